@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test bench
+
+demo: .venv/runtime
+	mkdir -p build
+	$(BIN)/textvec vectorize --min-df 5 sample_corpora/reviews/ -o build/reviews.npz
+
+test: .venv/development
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto
+
+# Timed as users install it: a compiled copy, not the editable checkout. ONLY picks cases by name.
+bench:
+	$(PYTHON) -m venv build/bench-venv
+	build/bench-venv/bin/pip install --quiet ".[dev]"
+	build/bench-venv/bin/python benchmarks/run.py $(ONLY)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/runtime: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/development: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@ .venv/runtime
