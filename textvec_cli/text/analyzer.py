@@ -1,0 +1,185 @@
+"""From text to terms: clean, split, normalize, replace, apply word rules, stem, join into n-grams."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from textvec_cli.errors import TextvecError
+from textvec_cli.text import markup, unicode
+from textvec_cli.text.segmentation import is_word_sign
+from textvec_cli.text.tokenizers import TOKENIZERS, Tokenizer
+
+LONGEST_NGRAM = 16
+ORDERS = ("alpha", "frequency")
+WORD_RULES = ("min-length", "max-length", "drop-numbers", "stop-words", "drop")
+
+_NUMBER = re.compile(r"[\W_]*+\d[\W\d_]*+")
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """Every setting that decides what a text's terms are. Its word lists are already normalized.
+
+    `terms` is the definition. The engine calls the same steps, once per distinct piece of text.
+    """
+
+    tokenizer: str = "word"
+    token_pattern: str | None = None
+    lowercase: bool = True
+    locale: str | None = None
+    strip_accents: bool = False
+    strip_html: bool = False
+    keep_apostrophes: bool = False
+    drop_numbers: bool = False
+    squeeze_repeats: bool = False
+    replace: tuple[tuple[str, str], ...] = ()
+    stem: str | None = None
+    ngram_range: tuple[int, int] = (1, 1)
+    order: str = "alpha"
+    min_length: int = 2
+    max_length: int | None = 1000
+    stop_words: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+    always_keep: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        require_choice("--tokenizer", self.tokenizer, TOKENIZERS)
+        require_choice("--order", self.order, ORDERS)
+        if self.locale is not None:
+            require_choice("--locale", self.locale, unicode.DOTLESS_I_LOCALES)
+        if self.stem is not None:
+            import Stemmer
+
+            require_choice("--stem", self.stem, Stemmer.algorithms())
+        shortest, longest = self.ngram_range
+        if not 1 <= shortest <= longest <= LONGEST_NGRAM:
+            raise TextvecError(
+                f"--ngram-range {shortest} {longest} is out of range. "
+                f"It needs 1 <= MIN <= MAX <= {LONGEST_NGRAM}, as in --ngram-range 1 2."
+            )
+        if self.max_length is not None and self.min_length > self.max_length:
+            raise TextvecError(
+                f"--min-length {self.min_length} is above --max-length {self.max_length}, so no word could pass. "
+                "Lower the first or raise the second."
+            )
+        self.splitter  # noqa: B018 (a bad pattern fails here, before any work)
+
+    @cached_property
+    def splitter(self) -> Tokenizer:
+        return TOKENIZERS[self.tokenizer](self)
+
+    @property
+    def ngram_sizes(self) -> range:
+        """How many words a term may have."""
+        shortest, longest = (1, 1) if self.splitter.joiner is None else self.ngram_range
+        return range(shortest, longest + 1)
+
+    @property
+    def joins_words(self) -> bool:
+        return self.ngram_sizes[-1] > 1
+
+    @property
+    def terms_are_words(self) -> bool:
+        """Whether terms are made of words as they are spelled, so that a word rule can be told from a term."""
+        return self.stem is None and self.splitter.joiner == " "
+
+    def terms(self, text: str) -> list[str]:
+        return self.ngrams(self.kept(self.words(text)))
+
+    def words(self, text: str) -> list[str]:
+        """The normalized words of a text, before any rule. Their number is the text's length."""
+        return self.normalize(self.splitter.split(self.clean(unicode.utf8(text).decode())))
+
+    def clean(self, text: str) -> str:
+        """The steps that have to see a whole document."""
+        if self.strip_html:
+            text = markup.strip_html(text)
+        if self.splitter.normalizes_first:
+            [text] = self._fold([text])
+        return text
+
+    def normalize(self, words: Iterable[str]) -> list[str]:
+        if not self.splitter.normalizes_first:
+            words = self._fold(words)
+        if self.splitter.knows_scripts:
+            words = map(unicode.compose, words)  # after lowercasing, which can undo NFC
+        if self.squeeze_repeats:
+            words = map(unicode.squeeze_repeats, words)
+        if self.replace:
+            words = [self._replacements.get(word, word) for word in words]
+        return list(words)
+
+    def rejected(self, words: list[str]) -> dict[str, str]:
+        """Those of the normalized words that a word rule drops, each with the first rule that does."""
+        shortest, longest = self.min_length, self.max_length
+        too_short = [word for word in words if len(word) < shortest]
+        if shortest == 2 and self.splitter.knows_scripts:
+            too_short = [word for word in too_short if not is_word_sign(word)]
+        by_rule: list[Iterable[str]] = [
+            too_short,
+            [word for word in words if len(word) > longest] if longest is not None else (),
+            filter(_NUMBER.fullmatch, words) if self.drop_numbers else (),
+            self._stop_words.intersection(words) if self.stop_words else (),
+            self._dropped_words.intersection(words) if self.drop else (),
+        ]
+        rule_of: dict[str, str] = {}
+        for rule, dropped in zip(WORD_RULES, by_rule, strict=True):
+            for word in dropped:
+                if word not in self._protected_words:
+                    rule_of.setdefault(word, rule)
+        return rule_of
+
+    def stems(self, words: list[str]) -> list[str]:
+        if self.stem is None:
+            return words
+        import Stemmer
+
+        stems = Stemmer.Stemmer(self.stem, 0).stemWords(words)
+        return [stem or word for stem, word in zip(stems, words, strict=True)]
+
+    def kept(self, words: list[str]) -> list[str]:
+        """The words that pass the word rules, stemmed."""
+        rejected = self.rejected(words)
+        return self.stems([word for word in words if word not in rejected])
+
+    def ngrams(self, words: list[str]) -> list[str]:
+        if not self.joins_words:
+            return words
+        join = (self.splitter.joiner or "").join
+        return [join(words[at : at + size]) for size in self.ngram_sizes for at in range(len(words) - size + 1)]
+
+    def words_of_term(self, term: str) -> list[str]:
+        if not self.joins_words:
+            return [term]
+        return term.split(" ") if self.splitter.joiner else list(term)
+
+    def _fold(self, texts: Iterable[str]) -> Iterable[str]:
+        if self.lowercase:
+            texts = map(unicode.lower_dotless, texts) if self.locale else self.splitter.lower(texts)
+        if self.strip_accents:
+            texts = map(unicode.strip_accents, texts)
+            if self.lowercase:
+                texts = self.splitter.lower(texts)  # ℌ has no lower case, but H has
+        return texts
+
+    @cached_property
+    def _replacements(self) -> dict[str, str]:
+        return dict(self.replace)
+
+    @cached_property
+    def _stop_words(self) -> frozenset[str]:
+        return frozenset(self.stop_words)
+
+    @cached_property
+    def _dropped_words(self) -> frozenset[str]:
+        return frozenset(self.drop)
+
+    @cached_property
+    def _protected_words(self) -> frozenset[str]:
+        return frozenset(self.always_keep)
+
+
+def require_choice(flag: str, value: object, choices: Iterable[str]) -> None:
+    if value not in list(choices):
+        raise TextvecError(f"{flag} {value} is not known. Use one of: {', '.join(choices)}.")

@@ -1,0 +1,238 @@
+"""The ways to split text into words. To add one, write a class and list it in `TOKENIZERS`."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, ClassVar
+
+from textvec_cli.errors import TextvecError
+from textvec_cli.text.segmentation import insert_spaces
+from textvec_cli.text.unicode import compose, unicode_pattern
+
+if TYPE_CHECKING:
+    from textvec_cli.text.analyzer import Analyzer
+
+_ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
+_WORD_OPTIONS = (
+    *("keep_apostrophes", "drop_numbers", "squeeze_repeats", "replace", "stem"),
+    *("min_length", "max_length", "stop_words", "drop"),
+)
+
+
+class Tokenizer:
+    """What the engine and the options need to know about a tokenizer."""
+
+    #: ASCII characters that `split` never looks across, so that the engine may cut text there.
+    #: Empty if it has to see whole documents.
+    separators = string.whitespace
+    #: Whether case and accents are changed in the whole text before it is split, as in scikit-learn.
+    normalizes_first = False
+    #: Whether words are put in NFC, and a word of one Han, kana or Hangul character is long enough.
+    knows_scripts = False
+    #: What stands between the words of an n-gram. None if `split` gives the n-grams itself.
+    joiner: str | None = " "
+    min_length = 1
+    max_length: int | None = 1000
+    ignored_options: ClassVar[tuple[str, ...]] = ("keep_apostrophes",)
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.analyzer = analyzer
+
+    def split(self, text: str) -> list[str]:
+        raise NotImplementedError
+
+    def split_each(self, pieces: list[str]) -> list[list[str]]:
+        """`split` for many pieces of text, none of which holds a separator."""
+        return list(map(self.split, pieces))
+
+    def lower(self, words: Iterable[str]) -> Iterable[str]:
+        return map(str.lower, words)
+
+
+class Word(Tokenizer):
+    """Runs of letters, digits and `_`, with their combining marks."""
+
+    separators = _ASCII_NON_WORD
+    knows_scripts = True
+    min_length = 2
+    ignored_options: ClassVar[tuple[str, ...]] = ()
+
+    # Soft hyphens, joiners and direction marks. A zero-width space is there to part words, so it stays.
+    _INVISIBLE = r"\p{Default_Ignorable_Code_Point}(?<!\u200b)"
+    _WORD = r"[\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*"
+    # Below U+0300 there are no marks and no unspaced scripts, so `re` finds the same words, and sooner.
+    _BEYOND_LATIN = re.compile("[^\0-\xac\xae-\u02ff\u2010-\u2027]")
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        super().__init__(analyzer)
+        repeat = "{0}(?:'{0})*" if analyzer.keep_apostrophes else "{0}"
+        self._any_word = repeat.format(self._WORD)
+        self._latin_word = re.compile(repeat.format(r"\w+"))
+        if analyzer.keep_apostrophes:
+            self.separators = self.separators.replace("'", "")
+
+    def split(self, text: str) -> list[str]:
+        return self._split_lines([text.replace("\n", " ")])[0]
+
+    def split_each(self, pieces: list[str]) -> list[list[str]]:
+        return self._split_lines(pieces)
+
+    def _split_lines(self, lines: list[str]) -> list[list[str]]:
+        text = "\n".join(lines)
+        if self.analyzer.keep_apostrophes:
+            text = text.replace("’", "'")
+        find_words = self._latin_word.findall
+        if not text.isascii() and self._BEYOND_LATIN.search(text):
+            text = insert_spaces(unicode_pattern(self._INVISIBLE).sub("", text))
+            find_words = unicode_pattern(self._any_word).findall
+        return [[line] if line.isalnum() else find_words(line) for line in text.split("\n")]
+
+    def lower(self, words: Iterable[str]) -> Iterable[str]:
+        # Python lowers İ to i and a combining dot, which would make İzmir and izmir two terms.
+        return [word.lower() if word.isascii() else compose(word).lower().replace("i\u0307", "i") for word in words]
+
+
+class Tweet(Word):
+    """As `word`, but URLs, @names, #tags and emoji stay whole."""
+
+    separators = string.whitespace
+
+    _KEPT_WHOLE = r"""(?x)(
+        (?<!\w) (?: (?i:https?://|www\.) \S* [^\s.,;:!?'"’”…)\]}>] | [@\#] [\p{L}\p{N}_] \w* )
+        | [0-9\#*] \ufe0f? \u20e3
+        | \p{Regional_Indicator}{2}
+        | (?=\p{Extended_Pictographic}) \X
+    )"""
+
+    def _split_lines(self, lines: list[str]) -> list[list[str]]:
+        split_out = unicode_pattern(self._KEPT_WHOLE).split
+        parted = [[line] if line.isascii() and line.isalnum() else split_out(line) for line in lines]
+        between = iter(super()._split_lines([text for parts in parted for text in parts[::2]]))
+        results = []
+        for parts in parted:
+            words = next(between)
+            for kept in parts[1::2]:
+                words += [kept, *next(between)]
+            results.append(words)
+        return results
+
+
+class Sklearn(Tokenizer):
+    """CountVectorizer's words. Its default pattern is this one with a minimum length of 2."""
+
+    separators = _ASCII_NON_WORD
+    normalizes_first = True
+    min_length = 2
+    max_length = None
+
+    _WORD = re.compile(r"\w+")
+
+    def split(self, text: str) -> list[str]:
+        return [text] if text.isalnum() else self._WORD.findall(text)
+
+
+class Whitespace(Tokenizer):
+    def split(self, text: str) -> list[str]:
+        return text.split()
+
+
+class Keras(Tokenizer):
+    """Keras's TextVectorization, which knows the case, punctuation and spaces of ASCII alone."""
+
+    ignored_options: ClassVar[tuple[str, ...]] = ("keep_apostrophes", "locale")
+
+    _PUNCTUATION = string.punctuation.encode()
+
+    def split(self, text: str) -> list[str]:
+        return [word.decode() for word in text.encode().translate(None, self._PUNCTUATION).split()]
+
+    def lower(self, words: Iterable[str]) -> Iterable[str]:
+        return [word.encode().lower().decode() for word in words]
+
+
+class Tm(Tokenizer):
+    """R's tm, after removeNumbers and removePunctuation."""
+
+    _DELETED = (string.digits + string.punctuation).encode()
+
+    def split(self, text: str) -> list[str]:
+        return text.encode().translate(None, self._DELETED).decode().split()
+
+
+class Characters(Tokenizer):
+    separators = ""
+    normalizes_first = True
+    joiner = ""
+    max_length = None
+    ignored_options = _WORD_OPTIONS
+
+    _SPACES = re.compile(r"\s\s+")
+
+    def squeeze_spaces(self, text: str) -> str:
+        return self._SPACES.sub(" ", text)
+
+    def split(self, text: str) -> list[str]:
+        return list(self.squeeze_spaces(text))
+
+
+class CharactersWithinWords(Tokenizer):
+    """Character n-grams of each word, which is padded with a space on both sides."""
+
+    normalizes_first = True
+    joiner = None
+    max_length = None
+    ignored_options = _WORD_OPTIONS
+
+    def split(self, text: str) -> list[str]:
+        shortest, longest = self.analyzer.ngram_range
+        ngrams: list[str] = []
+        for word in text.split():
+            padded = f" {word} "
+            # A word shorter than the shortest n-gram counts once, whole.
+            for size in range(min(shortest, len(padded)), min(longest, len(padded)) + 1):
+                ngrams += [padded[start : start + size] for start in range(len(padded) - size + 1)]
+        return ngrams
+
+
+class Pattern(Tokenizer):
+    """The matches of `--token-pattern`."""
+
+    separators = ""
+    normalizes_first = True
+    max_length = None
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        super().__init__(analyzer)
+        self._pattern = compile_pattern(analyzer.token_pattern or "", "--token-pattern")
+        if self._pattern.groups > 1:
+            raise TextvecError("--token-pattern has more than one capturing group. Write the others as (?:...).")
+        if self._pattern.match(""):
+            raise TextvecError("--token-pattern matches the empty string. Use + in place of * or ?.")
+
+    def split(self, text: str) -> list[str]:
+        return self._pattern.findall(text)
+
+
+def compile_pattern(source: str, flag: str) -> re.Pattern[str]:
+    try:
+        return re.compile(source)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise TextvecError(
+            f"{flag} '{source}' is not a regular expression: {error}. The syntax is that of Python's re module."
+        ) from error
+
+
+PATTERN = "pattern"  # chosen by --token-pattern, not by name
+TOKENIZERS: dict[str, type[Tokenizer]] = {
+    "word": Word,
+    "sklearn": Sklearn,
+    "tweet": Tweet,
+    "whitespace": Whitespace,
+    "keras": Keras,
+    "tm": Tm,
+    "char": Characters,
+    "char_wb": CharactersWithinWords,
+    PATTERN: Pattern,
+}

@@ -1,0 +1,63 @@
+"""Changes to the spelling of text: encoding, composition, case, accents and repeats."""
+
+import re
+import unicodedata
+from functools import cache, partial
+from typing import Any
+
+DOTLESS_I_LOCALES = ("tr", "az")
+
+compose = partial(unicodedata.normalize, "NFC")
+
+_REPEATED_LETTER = re.compile(r"([^\W\d_])\1{2,}")
+# Scripts whose marks are accents or optional vowels. In kana, Hangul and Indic text they spell the word.
+_ACCENTED_SCRIPTS = (
+    r"(?![\u3099-\u309c\uff70\uff9e\uff9f\u1cd0-\u1cff\u0951-\u0954])"
+    r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}\p{Common}\p{Inherited}]"
+)
+
+
+@cache
+def unicode_pattern(source: str) -> Any:
+    """A pattern that uses Unicode properties. `regex` is slow to import, and ASCII text never needs it."""
+    import regex
+
+    return regex.compile(source)
+
+
+def utf8(text: str) -> bytes:
+    """Encodes text. A lone surrogate, which JSON can hold and UTF-8 cannot, becomes U+FFFD."""
+    try:
+        return text.encode()
+    except UnicodeEncodeError:
+        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+
+
+def lower_dotless(text: str) -> str:
+    """Turkish and Azerbaijani lowercase, in which I and İ are different letters."""
+    return compose(text).replace("I", "ı").replace("İ", "i").lower()
+
+
+def squeeze_repeats(word: str) -> str:
+    return _REPEATED_LETTER.sub(r"\1\1", word)
+
+
+class _BareLetters(dict[int, str]):
+    """A table for `str.translate` that fills itself as characters turn up."""
+
+    def __missing__(self, code_point: int) -> str:
+        character = bare = chr(code_point)
+        if unicodedata.category(character)[0] in "LMN" and unicode_pattern(_ACCENTED_SCRIPTS).match(character):
+            parts = unicodedata.normalize("NFKD", character)
+            letters = "".join(part for part in parts if not unicodedata.combining(part))
+            if letters.isalnum() or not letters:  # ½ would become 1⁄2, which is not a word
+                bare = letters
+        self[code_point] = bare
+        return bare
+
+
+_BARE_LETTERS = _BareLetters()
+
+
+def strip_accents(text: str) -> str:
+    return text if text.isascii() else text.translate(_BARE_LETTERS)
