@@ -1,0 +1,70 @@
+"""Idioms for ragged arrays: many short lists laid end to end, with the offsets that part them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def offsets_of(sizes: Array) -> Array:
+    """Sizes [2, 0, 3] give offsets [0, 2, 2, 5]."""
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=offsets[1:])
+    return offsets
+
+
+def sizes_of(offsets: Array) -> Array:
+    sizes: Array = offsets[1:] - offsets[:-1]
+    return sizes
+
+
+def row_numbers(offsets: Array) -> Array:
+    """The row of each element: offsets [0, 2, 2, 5] give [0, 0, 2, 2, 2]."""
+    return np.arange(len(offsets) - 1).repeat(sizes_of(offsets))
+
+
+def ranges(starts: Array, sizes: Array) -> Array:
+    """Starts [10, 20] and sizes [2, 3] give [10, 11, 20, 21, 22]."""
+    offsets = offsets_of(sizes)
+    positions: Array = (starts - offsets[:-1]).repeat(sizes)
+    positions += np.arange(offsets[-1])
+    return positions
+
+
+def row_sums(values: Array, offsets: Array) -> Array:
+    """The sum of each row, with 0 for an empty one, which `reduceat` alone gets wrong."""
+    sums = np.zeros(len(offsets) - 1, np.float64 if values.dtype.kind == "f" else np.int64)
+    filled = sizes_of(offsets).nonzero()[0]
+    sums[filled] = np.add.reduceat(values, offsets[filled], dtype=sums.dtype)
+    return sums
+
+
+def row_groups(offsets: Array, elements: int, rows: int) -> Iterator[tuple[int, int]]:
+    """Ranges of rows with at most so many elements and rows. A longer row is a group of its own."""
+    first, end = 0, len(offsets) - 1
+    while first < end:
+        last = int(offsets.searchsorted(offsets[first] + elements, "right")) - 1
+        last = min(max(last, first + 1), first + rows)
+        yield first, last
+        first = last
+
+
+def joined(parts: list[Array], dtype: Any = np.int64) -> Array:
+    """`concatenate`, but of no parts too, and without copying a lone one."""
+    if len(parts) == 1:
+        return parts[0]
+    return np.concatenate(parts) if parts else np.zeros(0, dtype)
+
+
+def with_room(array: Array, size: int, fill: int = 0) -> Array:
+    """The array, or a longer copy of it, with at least `size` elements. It grows in steps, not each time."""
+    if size <= len(array):
+        return array
+    longer = np.zeros(max(size, len(array) * 3 // 2), array.dtype)  # zero pages cost nothing until used
+    longer[: len(array)] = array
+    if fill:
+        longer[len(array) :] = fill
+    return longer

@@ -1,0 +1,222 @@
+"""A matrix with all that belongs to it. Its blocks may be in memory or still in the spool."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from textvec_cli.errors import TextvecError, some
+from textvec_cli.model import sequences
+from textvec_cli.model.arrays import Array, joined
+from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, project
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.model.weighting import Weigher, Weighting
+
+NO_LABEL = -1
+EMPTY_TEXT = 0  # the `text_hash` of a text that is empty or all white space
+
+
+@dataclass
+class RowNames:
+    """Which documents a block's rows are."""
+
+    ids_json: bytes  # a JSON array; as Python strings, millions of ids would outweigh the counts
+    text_hash: Array
+    labels: Array  # codes into the label names
+
+
+@dataclass(frozen=True)
+class Matrix:
+    vocabulary: Vocabulary
+    weighting: Weighting
+    blocks: Sequence[Rows]
+    names: Iterable[RowNames]
+    eligible_words: int  # those that passed the word rules and word lists: the known and the unknown
+    label_names: tuple[str, ...] = ()
+    corpus: str = ""
+    skipped: int = 0  # broken records
+    skipped_places: list[str] = field(default_factory=list)  # the first of them
+    embeddings: Array | None = None  # the table to look sequences up in, when they are written
+    embedded: Array | None = None  # the result, when they are read
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows.stacked(self.blocks)
+
+    @cached_property
+    def documents(self) -> int:
+        return sum(len(block.lengths) for block in self.blocks)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return [name for block in self.names for name in json.loads(block.ids_json)]
+
+    @cached_property
+    def text_hash(self) -> Array:
+        return joined([block.text_hash for block in self.names], np.uint64)
+
+    @cached_property
+    def labels(self) -> Array:
+        return joined([block.labels for block in self.names], np.int32)
+
+    def label_of(self, row: int) -> str | None:
+        return None if self.labels[row] == NO_LABEL else self.label_names[self.labels[row]]
+
+    def row_of(self, document: str) -> int:
+        if document in self.ids:
+            return self.ids.index(document)
+        alike = [name for name in self.ids if document.casefold() in name.casefold()]
+        raise TextvecError(f"No document has the id '{document}'. Ids look like this: {some(alike or self.ids, 3)}.")
+
+    @property
+    def reserved_columns(self) -> dict[str, int]:
+        return self.weighting.reserved_columns(len(self.vocabulary.terms))
+
+    @property
+    def width(self) -> int:
+        return len(self.vocabulary.terms) + len(self.reserved_columns)
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        return self.weighting.column_names(self.vocabulary.terms)
+
+    @property
+    def form(self) -> str:
+        """`bag`, or the form that sequences take."""
+        return self.weighting.sequence_as if self.weighting.sequence else "bag"
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.form not in ("ids", "embed")
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        length = self.weighting.sequence or 0
+        if self.form == "embed":
+            vectors = self.embeddings if self.embedded is None else self.embedded
+            return self.documents, length, 0 if vectors is None else vectors.shape[-1]
+        if self.form == "ids":
+            return self.documents, length
+        return self.documents * (length if self.form == "one-hot" else 1), self.width
+
+    @cached_property
+    def stored_elements(self) -> int:
+        return sum(int(block.indptr[-1]) for block in self.sparse_blocks())
+
+    def sparse_blocks(self) -> Iterator[Rows]:
+        if length := self.weighting.sequence:
+            for rows in sequences.in_small_blocks(self.blocks, length):
+                yield sequences.one_hot(rows, length) if self.form == "one-hot" else sequences.multi_hot(rows)
+        else:
+            yield from self.blocks
+
+    def id_blocks(self, cells_per_id: int = 1) -> Iterator[Array]:
+        length = self.weighting.sequence or 0
+        for rows in sequences.in_small_blocks(self.blocks, length * cells_per_id):
+            yield sequences.padded(rows, length)
+
+    def dense_blocks(self) -> Iterator[Array]:
+        if self.embedded is not None:
+            yield self.embedded
+        elif self.embeddings is not None:
+            yield from (self.embeddings[ids] for ids in self.id_blocks(self.shape[-1]))
+        else:
+            yield from self.id_blocks()
+
+    def to_array(self) -> Any:
+        """A SciPy CSR matrix or, for ids and embeddings, a NumPy array."""
+        if not self.is_sparse:
+            return joined(list(self.dense_blocks())).astype(self.weighting.dtype, copy=False)
+        rows = Rows.stacked(list(self.sparse_blocks()))
+        return to_csr(rows, self.shape, self.weighting)
+
+    def require_bag(self, purpose: str) -> None:
+        if self.weighting.sequence:
+            raise TextvecError(f"{purpose} needs a row of terms for each document. Vectorize without --sequence.")
+
+    def counts(self, purpose: str) -> Rows:
+        """The rows as whole counts of the terms, without the reserved column."""
+        self.require_bag(purpose)
+        if not self.weighting.is_plain_counts:
+            raise TextvecError(
+                f"{purpose} needs plain counts, and this matrix is weighted. Vectorize with --weight count; "
+                "`textvec vectorize counts.npz --weight ...` adds the weights afterwards."
+            )
+        rows = replace(self.rows, data=self.rows.data.astype(np.int64, copy=False))
+        if self.weighting.oov_column:
+            return project(rows, np.append(np.arange(len(self.vocabulary.terms)), IGNORED))
+        return rows
+
+    def recast(self, purpose: str, vocabulary: Vocabulary, weighting: Weighting) -> "Matrix":
+        """This matrix of counts, with the columns of a narrower vocabulary or with other weights."""
+        rows, eligible_words, terms = self.counts(purpose), self.eligible_words, self.vocabulary.terms
+        if vocabulary.terms != terms:
+            columns = columns_in(vocabulary, terms)
+            now_listed = (columns == IGNORED) & have_words(terms, 1, vocabulary)
+            eligible_words -= int(rows.column_sums(len(terms))[now_listed].sum())
+            rows = project(rows, columns)
+        return replace(
+            self,
+            vocabulary=replace(vocabulary, weighting=weighting),
+            weighting=weighting,
+            blocks=[weigher_for(vocabulary, weighting).weigh(rows)],
+            eligible_words=eligible_words,
+        )
+
+
+def to_csr(rows: Rows, shape: tuple[int, ...], weighting: Weighting) -> Any:
+    from scipy.sparse import csr_matrix
+
+    return csr_matrix((rows.data.astype(weighting.dtype, copy=False), rows.indices, rows.indptr), shape)
+
+
+def weigher_for(vocabulary: Vocabulary, weighting: Weighting) -> Weigher:
+    if weighting.needs_statistics:
+        vocabulary.require_statistics(f"--weight {weighting.weight}")
+    return Weigher(weighting, vocabulary.tally.df, vocabulary.documents, vocabulary.tokens)
+
+
+def columns_in(vocabulary: Vocabulary, terms: list[str]) -> Array:
+    """The column of each term. Only a single word that no word list dropped can be UNKNOWN."""
+    columns = np.array([vocabulary.column_of.get(term, UNKNOWN) for term in terms], np.int32)
+    absent = (columns == UNKNOWN).nonzero()[0]
+    names = [terms[index] for index in absent.tolist()]
+    is_listed = np.fromiter(map(vocabulary.ignored(names).__contains__, names), bool, len(names))
+    columns[absent[is_listed | ~have_words(names, 1, vocabulary)]] = IGNORED
+    return columns
+
+
+def have_words(terms: list[str], number: int, vocabulary: Vocabulary) -> Array:
+    """Which of the terms have so many words."""
+    if not vocabulary.analyzer.joins_words:
+        return np.full(len(terms), number == 1)
+    return np.array([len(vocabulary.analyzer.words_of_term(term)) == number for term in terms], bool)
+
+
+def repeats(text_hash: Array) -> Array:
+    """Which rows have a non-empty text that an earlier row has too."""
+    is_repeat: Array = text_hash != EMPTY_TEXT
+    is_repeat[np.unique(text_hash, return_index=True)[1]] = False
+    return is_repeat
+
+
+def count_plainly(texts: list[str], vocabulary: Vocabulary) -> Rows:
+    """Counts by the analyzer's definition. For a short text, that is done before the engine has started."""
+    analyzer, column_of = vocabulary.analyzer, vocabulary.column_of
+    indptr, lengths, unknown = [0], [], []
+    entries: list[tuple[int, int]] = []
+    for text in texts:
+        words = analyzer.words(text)
+        kept = analyzer.kept(words)
+        entries += sorted(Counter([column_of[term] for term in analyzer.ngrams(kept) if term in column_of]).items())
+        absent = [word for word in kept if word not in vocabulary.known_words]
+        ignored = vocabulary.ignored(absent)
+        indptr.append(len(entries))
+        lengths.append(len(words))
+        unknown.append(sum(word not in ignored for word in absent))
+    indices, data = np.array(entries, np.int64).reshape(-1, 2).T
+    return Rows(np.array(indptr), indices.astype(np.int32), data.copy(), np.array(lengths), np.array(unknown))

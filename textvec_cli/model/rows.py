@@ -1,0 +1,126 @@
+"""Blocks of rows in CSR form, and the two things done to them: counting and changing columns.
+
+Both pack a row and a column into one integer and sort. NumPy sorts with SIMD, twice as fast when the
+integers have 32 bits, and rows are taken a few at a time so that they mostly do.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, row_sums, sizes_of
+
+# What a word without a column maps to.
+UNKNOWN = -1  # it is counted in its row's `unknown`
+IGNORED = -2  # a rule dropped it
+
+_ELEMENTS_PER_SORT = 1 << 15
+_FEWEST_ROW_BITS = 5  # with fewer rows to a sort, calling NumPy costs more than 32-bit keys save
+
+
+@dataclass
+class Rows:
+    """Row i holds `data[indptr[i]:indptr[i + 1]]`, in the columns that `indices` gives.
+
+    In a block of sequences, `indices` holds the ids in text order, and `data` is empty.
+    """
+
+    indptr: Array
+    indices: Array
+    data: Array
+    lengths: Array  # words in the document, before any rule
+    unknown: Array  # words that passed the word rules and have no column
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @classmethod
+    def stacked(cls, blocks: Sequence[Rows]) -> Rows:
+        indptr = offsets_of(joined([sizes_of(block.indptr) for block in blocks]))
+        fields = ("indices", "data", "lengths", "unknown")
+        return cls(indptr, *(joined([getattr(block, name) for block in blocks]) for name in fields))
+
+    def take(self, rows: Array) -> Rows:
+        sizes = sizes_of(self.indptr)[rows]
+        entries = ranges(self.indptr[rows], sizes)
+        data = self.data[entries] if len(self.data) else self.data
+        return Rows(offsets_of(sizes), self.indices[entries], data, self.lengths[rows], self.unknown[rows])
+
+    def per_entry(self, per_row: Array) -> Array:
+        return per_row.repeat(sizes_of(self.indptr))
+
+    def column_sums(self, width: int) -> Array:
+        return np.bincount(self.indices, self.data, width)
+
+    def as_one_row(self) -> Rows:
+        """The sum of the rows, which are the fragments of one document."""
+        sums = self.column_sums(0).astype(np.int64)
+        columns = sums.nonzero()[0].astype(np.int32)
+        totals = (np.array([values.sum()]) for values in (self.lengths, self.unknown))
+        return Rows(np.array([0, len(columns)]), columns, sums[columns], *totals)
+
+
+def count(columns: Array, offsets: Array, lengths: Array) -> Rows:
+    """Counts each row's columns: [7, 3, 7 | 5] gives indices [3, 7 | 5] and data [1, 2 | 1]."""
+    column_bits = int(columns.max(initial=0)).bit_length()
+    key_type, most_rows = _key_layout(column_bits)
+    sizes, indices, counts = [], [], []
+    for first, last in row_groups(offsets, _ELEMENTS_PER_SORT, most_rows):
+        row_keys = np.arange(last - first, dtype=key_type) << column_bits
+        keys = row_keys.repeat(sizes_of(offsets[first : last + 1]))
+        keys |= columns[offsets[first] : offsets[last]].astype(key_type)
+        keys.sort()
+        is_edge = np.ones(len(keys) + 1, bool)
+        np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
+        run_edges = is_edge.nonzero()[0]
+        distinct = keys.take(run_edges[:-1])
+        sizes.append(np.diff(distinct.searchsorted(row_keys), append=len(distinct)))
+        indices.append((distinct & (1 << column_bits) - 1).astype(np.int32))
+        counts.append(sizes_of(run_edges))
+    data = joined(counts)
+    data = data.astype(np.min_scalar_type(data.max(initial=0)))
+    return Rows(offsets_of(joined(sizes)), joined(indices, np.int32), data, lengths, np.zeros_like(lengths))
+
+
+def project(rows: Rows, column_of: Array) -> Rows:
+    """Moves old column c to `column_of[c]`, which may be UNKNOWN or IGNORED, and sorts each row again."""
+    count_bits = int(rows.data.max(initial=0)).bit_length()
+    column_bits = int(column_of.max(initial=0)).bit_length()
+    key_type, most_rows = _key_layout(column_bits + count_bits)
+    sizes, indices, counts, unknown = [], [], [], []
+    for first, last in row_groups(rows.indptr, _ELEMENTS_PER_SORT, most_rows):
+        start, end = rows.indptr[first], rows.indptr[last]
+        offsets = rows.indptr[first : last + 1] - start
+        columns, data = column_of.take(rows.indices[start:end]), rows.data[start:end]
+        is_lost = columns < 0
+        lost = is_lost.nonzero()[0]
+        lost_offsets = lost.searchsorted(offsets)
+        unknown.append(row_sums(data[lost] * (columns[lost] == UNKNOWN), lost_offsets))
+        sizes.append(sizes_of(offsets - lost_offsets))
+
+        keys = columns.astype(key_type) << count_bits
+        keys |= data.astype(key_type)
+        keys |= (np.arange(last - first, dtype=key_type) << column_bits + count_bits).repeat(sizes_of(offsets))
+        keys = keys[~is_lost]
+        keys.sort()
+        counts.append((keys & (1 << count_bits) - 1).astype(data.dtype))
+        keys >>= count_bits
+        indices.append((keys & (1 << column_bits) - 1).astype(np.int32))
+    return replace(
+        rows,
+        indptr=offsets_of(joined(sizes)),
+        indices=joined(indices, np.int32),
+        data=joined(counts),
+        unknown=rows.unknown + joined(unknown),
+    )
+
+
+def _key_layout(payload_bits: int) -> tuple[Any, int]:
+    """The integer type for keys with so many bits below the row, and how many rows fit above them."""
+    if payload_bits + _FEWEST_ROW_BITS <= 32:
+        return np.uint32, 1 << 32 - payload_bits
+    return np.uint64, 1 << 64 - payload_bits

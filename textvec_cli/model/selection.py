@@ -1,0 +1,169 @@
+"""Applying column rules.
+
+Most rules judge each term alone. `sift` applies those to a batch of candidates, and spells out the survivors
+only, so millions of rare n-grams never become strings. `select` then applies the rules that rank.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from textvec_cli.errors import TextvecError, plural
+from textvec_cli.model.arrays import Array
+from textvec_cli.model.ranking import elbow, ranked, scores
+from textvec_cli.model.rules import (
+    BOUNDS,
+    ELBOW,
+    NAME_RULES,
+    Rule,
+    protected_terms,
+    protecting,
+    refuse_looser,
+    resolved,
+)
+from textvec_cli.model.tally import Tally
+from textvec_cli.model.vocabulary import Vocabulary, in_column_order
+from textvec_cli.text.analyzer import Analyzer
+
+
+@dataclass
+class Sifted:
+    terms: list[str]
+    tally: Tally
+    effects: list[Rule]  # each rule, with what it dropped from this batch
+    nearest_misses: dict[str, int]  # by bound, the statistic of the dropped term that came closest
+
+
+def sift(
+    tally: Tally,
+    spell: Callable[[Array], list[str]],
+    analyzer: Analyzer,
+    rules: Sequence[Rule],
+    earlier: Sequence[Rule] = (),
+) -> Sifted:
+    """Applies resolved rules to the candidates in `tally`. `spell` gives the candidates at some indices."""
+    alive = tally.df > 0
+    protected = protected_terms([*earlier, *rules])
+    needs_names = protected or any(rule.rule in NAME_RULES for rule in rules)
+    names = spell(np.arange(len(tally))) if needs_names else []
+    droppable = ~_among(names, protected) if protected else np.True_
+    effects, nearest_misses = [], {}
+    for rule in rules:
+        failing: Array
+        if rule.rule in NAME_RULES:
+            failing = _among(names, NAME_RULES[rule.rule](rule, protecting(analyzer, [*earlier, *rules]), names))
+        elif rule.rule in BOUNDS:
+            statistic = tally.columns()[BOUNDS[rule.rule].statistic]
+            failing = statistic < rule.cutoff if BOUNDS[rule.rule].is_lower else statistic > rule.cutoff
+        elif rule.rule == "max-features" and rule.cutoff is not None:
+            places = rule.cutoff + sum(other.cutoff or 0 for other in rules if other.rule == "drop-top")
+            failing = _out_of_reach(scores(tally, rule.rank_by), alive, places)
+        else:
+            failing = np.zeros_like(alive)
+        dropped = (alive & failing & droppable).nonzero()[0]
+        alive[dropped] = False
+        if rule.rule in BOUNDS and len(dropped):
+            misses = statistic[dropped]
+            nearest_misses[rule.rule] = int(misses.max() if BOUNDS[rule.rule].is_lower else misses.min())
+        frequent = spell(dropped) if rule.rule == "max-df" else ()
+        effects.append(replace(rule, dropped=len(dropped), terms=tuple(frequent)))
+    survivors = alive.nonzero()[0]
+    return Sifted(spell(survivors), tally.take(survivors), effects, nearest_misses)
+
+
+def select(counted: Vocabulary, batches: Iterable[Sifted]) -> Vocabulary:
+    """`counted`, with the best of the batches' survivors as its terms."""
+    batches = list(batches)
+    terms = [term for batch in batches for term in batch.terms]
+    tally = Tally.joined([batch.tally for batch in batches])
+    effects = [_summed(same_rule) for same_rule in zip(*(batch.effects for batch in batches), strict=True)]
+    protected = protected_terms([*counted.filters, *effects])
+    for index, rule in enumerate(effects):
+        if rule.rule in ("drop-top", "max-features"):
+            kept, effects[index] = _apply_ranking(rule, terms, tally, protected)
+            terms, tally = [terms[at] for at in kept.tolist()], tally.take(kept)
+    if not terms:
+        raise TextvecError(_why_nothing_is_left(counted, effects, batches))
+    terms, tally = in_column_order(counted.analyzer, terms, tally)
+    # A merged vocabulary already holds its parts' --always-keep, as one run over all of them would.
+    new = [rule for rule in effects if rule.dropped or rule not in counted.filters]
+    return replace(counted, terms=terms, tally=tally, filters=(*counted.filters, *new))
+
+
+def narrow(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Vocabulary:
+    """Applies more rules to a finished vocabulary."""
+    vocabulary.require_statistics("Filtering")
+    rules = resolved(rules, vocabulary.documents)
+    refuse_looser(rules, vocabulary.analyzer, vocabulary.filters)
+
+    def spell(indices: Array) -> list[str]:
+        return [vocabulary.terms[index] for index in indices.tolist()]
+
+    return select(vocabulary, [sift(vocabulary.tally, spell, vocabulary.analyzer, rules, vocabulary.filters)])
+
+
+def _among(names: list[str], chosen: set[str]) -> Array:
+    return np.fromiter(map(chosen.__contains__, names), bool, len(names))
+
+
+def _out_of_reach(score: Array, alive: Array, places: int) -> Array:
+    """The candidates that `places` others of this batch beat outright."""
+    rivals = score[alive]
+    if len(rivals) <= places:
+        return np.zeros_like(alive)
+    beaten: Array = score < np.partition(rivals, -places)[-places]
+    return beaten
+
+
+def _summed(effects: Sequence[Rule]) -> Rule:
+    terms = sorted(term for effect in effects for term in effect.terms)
+    return replace(effects[0], dropped=sum(effect.dropped for effect in effects), terms=tuple(terms))
+
+
+def _apply_ranking(rule: Rule, terms: list[str], tally: Tally, protected: set[str]) -> tuple[Array, Rule]:
+    order = ranked(terms, tally, rule.rank_by)
+    is_protected = _among(terms, protected)[order]
+    cutoff = elbow(scores(tally, rule.rank_by)[order]) if rule.value == ELBOW else rule.cutoff or 0
+    if rule.rule == "drop-top":
+        is_kept = is_protected | (np.arange(len(order)) >= cutoff)
+        rule = replace(rule, terms=tuple(terms[index] for index in order[~is_kept]))
+    else:
+        free_places = cutoff - int(is_protected.sum())
+        if free_places < 0:
+            raise TextvecError(
+                f"--always-keep holds more terms than {rule} allows. Raise it to {cutoff - free_places}."
+            )
+        is_kept = is_protected | (np.cumsum(~is_protected) <= free_places)
+    return order[is_kept], replace(rule, cutoff=cutoff, dropped=rule.dropped + int((~is_kept).sum()))
+
+
+def _why_nothing_is_left(counted: Vocabulary, effects: list[Rule], batches: list[Sifted]) -> str:
+    analyzer = counted.analyzer
+    if last := next((rule for rule in reversed(effects) if rule.dropped), None):
+        cause = f"No term is left: {last} took the last {plural(last.dropped, 'term')}."
+        if last.rule in BOUNDS:
+            bound = BOUNDS[last.rule]
+            misses = [batch.nearest_misses[last.rule] for batch in batches if last.rule in batch.nearest_misses]
+            nearest, end = (max(misses), "highest") if bound.is_lower else (min(misses), "lowest")
+            return (
+                f"{cause} The {end} {bound.statistic} is {nearest:,}, in {plural(counted.documents, 'document')}, "
+                f"so --{last.rule} {bound.value(nearest, counted.documents)} would keep some."
+            )
+        if last.rule == "drop-top" and last.dropped > 1:
+            return f"{cause} --drop-top {last.dropped - 1} would keep one."
+        return f"{cause} Loosen it or leave it out."
+    if not counted.tokens:
+        return (
+            f"No term is left: the {analyzer.tokenizer} tokenizer found no word in "
+            f"{plural(counted.documents, 'document')}. Check --text-field, or try another --tokenizer."
+        )
+    if sum(counted.dropped_tokens.values()) < counted.tokens:
+        return (
+            f"No term is left: no document keeps {analyzer.ngram_range[0]} words. "
+            f"--ngram-range 1 {analyzer.ngram_range[1]} would keep some."
+        )
+    name, words = list(counted.dropped_tokens.items())[-1]
+    remedy = "--min-length 1 would keep them." if name == "min-length" else "Loosen it, or use --always-keep."
+    value = f" {analyzer.min_length}" if name == "min-length" else ""
+    return f"No term is left: --{name}{value} took the last {plural(words, 'word')}. {remedy}"

@@ -1,0 +1,122 @@
+"""A vocabulary: terms in column order, what was counted of them, and how they were chosen."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+
+import numpy as np
+import xxhash
+
+from textvec_cli.errors import TextvecError
+from textvec_cli.model.ranking import alphabetical, ranked
+from textvec_cli.model.rules import LATE_WORD_RULES, NAME_RULES, Rule, protected_terms, protecting
+from textvec_cli.model.tally import Tally
+from textvec_cli.model.weighting import Weighting
+from textvec_cli.text.analyzer import WORD_RULES, Analyzer
+from textvec_cli.text.unicode import utf8
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    analyzer: Analyzer
+    terms: list[str]
+    tally: Tally
+    documents: int  # 0 for a word list, which has no statistics
+    tokens: int  # the sum of the documents' lengths
+    dropped_tokens: dict[str, int] = field(default_factory=dict)  # by word rule
+    filters: tuple[Rule, ...] = ()
+    libraries: dict[str, str] = field(default_factory=dict)
+    weighting: Weighting | None = None
+    label_names: tuple[str, ...] = ()
+
+    @cached_property
+    def column_of(self) -> dict[str, int]:
+        return dict(zip(self.terms, range(len(self.terms)), strict=True))
+
+    @cached_property
+    def known_words(self) -> Container[str]:
+        """Those with a column or, where every term has several words, those that some term has."""
+        if 1 in self.analyzer.ngram_sizes:
+            return self.column_of
+        return {word for term in self.terms for word in self.analyzer.words_of_term(term)}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        # Settings at their default are left out, so that adding a setting changes no old fingerprint.
+        settings = {
+            setting.name: value
+            for setting in fields(Analyzer)
+            if (value := getattr(self.analyzer, setting.name)) != setting.default
+        }
+        digest = xxhash.xxh3_128(json.dumps([settings, self.documents, self.tokens], sort_keys=True).encode())
+        digest.update(utf8("".join(self.terms)))
+        for column in (np.fromiter(map(len, self.terms), np.int64), *self.tally.columns().values()):
+            digest.update(column.astype("<i8").tobytes())
+        return digest.hexdigest()
+
+    @cached_property
+    def word_lists(self) -> list[Rule]:
+        """The column rules that drop words by choice, not by their counts."""
+        return [rule for rule in self.filters if rule.rule in (*LATE_WORD_RULES, "only")]
+
+    def ignored(self, words: list[str]) -> set[str]:
+        """Those of the words that a word list dropped. They have no column, but they are not unknown."""
+        if not self.word_lists:
+            return set()
+        analyzer = protecting(self.analyzer, self.filters)
+        dropped = [NAME_RULES[rule.rule](rule, analyzer, words) for rule in self.word_lists]
+        return set().union(*dropped) - protected_terms(self.filters)
+
+    def require_statistics(self, purpose: str) -> None:
+        if not self.documents:
+            raise TextvecError(
+                f"{purpose} needs counts of the terms, and a word list has none. "
+                "Fit a vocabulary on a corpus; `--only LIST` keeps it to the listed words."
+            )
+
+
+def in_column_order(analyzer: Analyzer, terms: list[str], tally: Tally) -> tuple[list[str], Tally]:
+    order = ranked(terms, tally, "tf") if analyzer.order == "frequency" else alphabetical(terms)
+    return [terms[index] for index in order.tolist()], tally.take(order)
+
+
+def differing_settings(first: Analyzer, second: Analyzer) -> list[str]:
+    return [
+        setting.name.replace("_", "-")
+        for setting in fields(Analyzer)
+        if getattr(first, setting.name) != getattr(second, setting.name)
+    ]
+
+
+def merge(parts: Sequence[tuple[str, Vocabulary]]) -> Vocabulary:
+    """The vocabulary of the named parts' corpora, one after the other."""
+    first_name, first = parts[0]
+    index_of: dict[str, int] = {}
+    tally = Tally.zeros(0, first.analyzer.order == "frequency")
+    documents = tokens = 0
+    dropped_tokens: Counter[str] = Counter()
+    for name, part in parts:
+        part.require_statistics(f"{name}: --merge")
+        if differences := differing_settings(first.analyzer, part.analyzer):
+            raise TextvecError(
+                f"{name} and {first_name} differ in {', '.join(differences)}, so their terms cannot be added. "
+                "Make every part with the same word options."
+            )
+        if applied := [rule for rule in part.filters if rule.rule != "always-keep"]:
+            raise TextvecError(
+                f"{name} was made with {applied[0]}, so the counts of what that dropped are lost. "
+                "Make the parts with no column rules, and give those to `vocab --merge`."
+            )
+        indices = [index_of.setdefault(term, len(index_of)) for term in part.terms]
+        tally.make_room(len(index_of))
+        tally.add(np.array(indices), part.tally, tokens)
+        documents += part.documents
+        tokens += part.tokens
+        dropped_tokens.update(part.dropped_tokens)
+    terms, tally = in_column_order(first.analyzer, list(index_of), tally.take(slice(len(index_of))))
+    by_rule = {rule: dropped_tokens[rule] for rule in WORD_RULES if dropped_tokens[rule]}
+    return Vocabulary(first.analyzer, terms, tally, documents, tokens, by_rule, first.filters, first.libraries)

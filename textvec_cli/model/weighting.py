@@ -1,0 +1,137 @@
+"""From counts to the values in the matrix."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from textvec_cli.errors import TextvecError
+from textvec_cli.model.arrays import Array, offsets_of, row_sums
+from textvec_cli.model.choices import DTYPES, IDFS, NORMS, SEQUENCE_FORMS, WEIGHTS
+from textvec_cli.model.rows import Rows
+from textvec_cli.model.sequences import RESERVED_IDS
+from textvec_cli.text.analyzer import require_choice
+
+
+@dataclass(frozen=True)
+class Weighting:
+    weight: str = "count"
+    binary: bool = False
+    sublinear_tf: bool = False
+    idf: str = "smooth"
+    k1: float = 1.2
+    b: float = 0.75
+    norm: str = "none"
+    dtype: str = "int64"
+    oov_column: bool = False
+    sequence: int | None = None
+    sequence_as: str = "ids"
+
+    def __post_init__(self) -> None:
+        require_choice("--weight", self.weight, WEIGHTS)
+        require_choice("--idf", self.idf, IDFS)
+        require_choice("--norm", self.norm, NORMS)
+        require_choice("--dtype", self.dtype, DTYPES)
+        require_choice("--sequence-as", self.sequence_as, SEQUENCE_FORMS)
+        if not (0 <= self.k1 < np.inf and 0 <= self.b <= 1):
+            raise TextvecError("BM25 needs --k1 of 0 or more and --b from 0 to 1, as in --k1 1.2 --b 0.75.")
+        if self.sequence is not None and self.sequence < 1:
+            raise TextvecError("--sequence needs a length of 1 or more.")
+
+    @property
+    def has_fractions(self) -> bool:
+        if self.sequence:
+            return self.sequence_as == "embed"
+        return self.weight != "count" or self.sublinear_tf or self.norm != "none"
+
+    @property
+    def is_plain_counts(self) -> bool:
+        return not (self.has_fractions or self.binary or self.sequence)
+
+    @property
+    def needs_statistics(self) -> bool:
+        return self.weight in ("tfidf", "bm25")
+
+    def reserved_columns(self, terms: int) -> dict[str, int]:
+        if self.sequence:
+            return {name: column for column, name in enumerate(RESERVED_IDS)}
+        return {"[UNK]": terms} if self.oov_column else {}
+
+    def column_names(self, terms: list[str]) -> list[str]:
+        reserved = list(self.reserved_columns(len(terms)))
+        return reserved + terms if self.sequence else terms + reserved
+
+    def require_room_for(self, largest: float) -> None:
+        """Refuses a dtype that cannot hold a value, or that would round a whole number."""
+        dtype = np.dtype(self.dtype)
+        if dtype.kind != "f":
+            limit = float(np.iinfo(dtype).max)
+        else:
+            limit = float(np.finfo(dtype).max) if self.has_fractions else 2.0 ** (np.finfo(dtype).nmant + 1)
+        if largest > limit:
+            roomy = "float64" if self.has_fractions else np.min_scalar_type(int(largest))
+            raise TextvecError(f"--dtype {self.dtype} cannot hold the value {largest:,.0f}. Use --dtype {roomy}.")
+
+
+class Weigher:
+    """A weighting with the statistics that it needs, which come from the vocabulary and never from the rows."""
+
+    def __init__(self, weighting: Weighting, df: Array, documents: int, tokens: int) -> None:
+        self.weighting = weighting
+        self.width = len(df)
+        self.mean_length = tokens / max(documents, 1)
+        self.idf = _idf(weighting, df, documents) if weighting.needs_statistics else np.zeros(0)
+
+    def weigh(self, rows: Rows) -> Rows:
+        """The weighted rows. Whole numbers stay in a small type until they are written."""
+        weighting = self.weighting
+        if weighting.oov_column:
+            rows = _with_unknown_column(rows, self.width)
+        values = np.ones_like(rows.data) if weighting.binary else rows.data
+        if weighting.has_fractions:
+            values = self._fractions(rows, values.astype(np.float64))
+        weighting.require_room_for(float(values.max(initial=0)))
+        return replace(rows, data=values)
+
+    def _fractions(self, rows: Rows, values: Array) -> Array:
+        weighting = self.weighting
+        if weighting.sublinear_tf:
+            values = np.log(values) + 1
+        if weighting.weight == "relative":
+            values /= rows.per_entry(rows.lengths)
+        if weighting.weight == "bm25":  # Lucene's form: Kamphuis, de Vries, Boytsov and Lin, ECIR 2020
+            damping = weighting.k1 * (1 - weighting.b + weighting.b * rows.lengths / self.mean_length)
+            values /= values + rows.per_entry(damping)
+        if weighting.needs_statistics:
+            values *= self.idf.take(rows.indices)
+        if weighting.norm != "none":
+            norms = row_sums(values, rows.indptr) if weighting.norm == "l1" else l2_norms(values, rows.indptr)
+            norms[norms == 0] = 1
+            values /= rows.per_entry(norms)
+        return values
+
+
+def l2_norms(values: Array, indptr: Array) -> Array:
+    norms: Array = np.sqrt(row_sums(values * values, indptr))
+    return norms
+
+
+def _idf(weighting: Weighting, df: Array, documents: int) -> Array:
+    idf: Array
+    if weighting.weight == "bm25":
+        idf = np.log(1 + (documents - df + 0.5) / (df + 0.5))
+    elif weighting.idf == "smooth":
+        idf = np.log((documents + 1) / (df + 1)) + 1
+    else:
+        idf = np.log(documents / df) + (weighting.idf == "unsmoothed")
+    return idf
+
+
+def _with_unknown_column(rows: Rows, column: int) -> Rows:
+    has_unknown = rows.unknown > 0
+    row_ends = rows.indptr[1:][has_unknown]
+    return replace(
+        rows,
+        indptr=rows.indptr + offsets_of(has_unknown),
+        indices=np.insert(rows.indices, row_ends, column),
+        data=np.insert(rows.data.astype(np.int64), row_ends, rows.unknown[has_unknown]),
+    )
