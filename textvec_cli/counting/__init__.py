@@ -1,0 +1,1 @@
+"""The engine: Python on distinct pieces of text, NumPy on tokens. See docs/architecture.md."""

@@ -1,0 +1,116 @@
+"""Text to word codes, running the analyzer only on pieces that have not been seen before."""
+
+import os
+from collections import defaultdict
+from itertools import chain, count, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from textvec_cli.counting.pieces import Batch, batches
+from textvec_cli.counting.strings import StringTable, unpack
+from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, with_room
+from textvec_cli.text.analyzer import WORD_RULES, Analyzer
+
+#: Codes below this stand for words that a rule dropped, one code for each rule.
+FIRST_WORD_CODE = len(WORD_RULES)
+
+_NOT_ONE_WORD = -1
+# Unspaced text seldom repeats a piece, and some vocabularies never stop growing.
+_MOST_PIECES = 1 << 19
+_MOST_PIECE_BYTES = 1 << 24
+
+
+class Tokens(NamedTuple):
+    codes: Array  # of every word of every document, in order
+    lengths: Array  # of the documents
+
+
+class Lexicon:
+    """Codes are private to one lexicon. `take_new_words` tells others what they stand for."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.analyzer = analyzer
+        self.name = os.urandom(8).hex()
+        self._code_of: defaultdict[str | int, int] = defaultdict(count(FIRST_WORD_CODE).__next__)
+        self._code_of.update({code: code for code in range(FIRST_WORD_CODE)})
+        self._reported = FIRST_WORD_CODE
+        self._pieces = StringTable()
+        self._piece_bytes = 0
+        # By piece: its one code, if it is one word; and where its codes are in `_piece_codes`.
+        self._only_code = np.zeros(0, np.int32)
+        self._code_offsets = np.zeros(1, np.int64)
+        self._piece_codes = np.zeros(0, np.int32)
+
+    def __len__(self) -> int:
+        return len(self._code_of)
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._pieces) > _MOST_PIECES or self._piece_bytes > _MOST_PIECE_BYTES
+
+    def take_new_words(self) -> list[str]:
+        """The words that got a code since the last call, in the order of their codes."""
+        newest_first = list(islice(reversed(self._code_of), len(self) - self._reported))
+        self._reported = len(self)
+        return newest_first[::-1]  # type: ignore[return-value]
+
+    def tokenize(self, texts: list[str]) -> Tokens:
+        codes, document_ends, words_before = [], [], 0
+        for batch in batches(texts, self.analyzer):
+            batch_codes, ends = self._tokenize_batch(batch)
+            codes.append(batch_codes)
+            document_ends.append(ends + words_before)
+            words_before += len(batch_codes)
+        return Tokens(joined(codes, np.int32), np.diff(joined(document_ends), prepend=0))
+
+    def _tokenize_batch(self, batch: Batch) -> tuple[Array, Array]:
+        """The codes of a batch's words, and how many of them come before each document's end."""
+        pieces, new_pieces = self._pieces.intern(batch.pieces)
+        if len(new_pieces.sizes):
+            self._learn(new_pieces.packed())
+        codes = self._only_code.take(pieces)
+        irregular = (codes == _NOT_ONE_WORD).nonzero()[0]
+        if not len(irregular):
+            return codes, batch.document_ends
+        # Widen each irregular piece to its number of words, then fill those places in.
+        irregular_pieces = pieces.take(irregular)
+        starts = self._code_offsets.take(irregular_pieces)
+        sizes = self._code_offsets.take(irregular_pieces + 1) - starts
+        widths = np.ones(len(codes), np.intp)
+        widths[irregular] = sizes
+        codes = codes.repeat(widths)
+        codes[codes == _NOT_ONE_WORD] = self._piece_codes.take(ranges(starts, sizes))
+        added_before = offsets_of(sizes - 1).take(irregular.searchsorted(batch.document_ends))
+        return codes, batch.document_ends + added_before
+
+    def _learn(self, packed: bytes) -> None:
+        self._piece_bytes += len(packed)
+        words = unpack(packed)
+        sizes = np.ones(len(words), np.int64)
+        if self.analyzer.splitter.separators:
+            by_piece = self.analyzer.splitter.split_each(words)
+            sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
+            words = list(chain.from_iterable(by_piece))
+        if len(words) > 2 * len(sizes):  # long pieces, so the same words many times over
+            distinct = list(set(words))
+            code_of = dict(zip(distinct, self._codes(distinct), strict=True))
+            codes = np.fromiter(map(code_of.__getitem__, words), np.int32, len(words))
+        else:
+            codes = np.array(self._codes(words), np.int32)
+
+        end = len(self._pieces)
+        start = end - len(sizes)
+        offsets = self._code_offsets[start] + offsets_of(sizes)
+        self._code_offsets = with_room(self._code_offsets, end + 1)
+        self._code_offsets[start : end + 1] = offsets
+        self._piece_codes = with_room(self._piece_codes, offsets[-1] + 1)
+        self._piece_codes[offsets[0] : offsets[-1]] = codes
+        self._only_code = with_room(self._only_code, end)
+        self._only_code[start:end] = np.where(sizes == 1, self._piece_codes.take(offsets[:-1]), _NOT_ONE_WORD)
+
+    def _codes(self, words: list[str]) -> list[int]:
+        words = self.analyzer.normalize(words)
+        rule_code = {word: WORD_RULES.index(rule) for word, rule in self.analyzer.rejected(words).items()}
+        rules_or_stems = map(rule_code.get, words, self.analyzer.stems(words))
+        return list(map(self._code_of.__getitem__, rules_or_stems))

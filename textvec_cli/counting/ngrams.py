@@ -1,0 +1,172 @@
+"""N-grams as tuples of word ids, packed into as few integers as they fit."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from textvec_cli.counting.keys import ABSENT, KeyTable, mixed
+from textvec_cli.counting.lexicon import Tokens
+from textvec_cli.counting.strings import Spellings
+from textvec_cli.counting.tallies import first_positions, tally_columns
+from textvec_cli.counting.words import DROPPED
+from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_sums
+from textvec_cli.model.rows import Rows, count
+from textvec_cli.model.tally import Tally
+
+
+class Packing(NamedTuple):
+    """How n-grams of up to `longest` words become keys.
+
+    Each word takes `bits` bits and is stored plus one, so a shorter n-gram ends in zeros and equals no other.
+    With 4 bits, words (2, 0) are 0x13 and words (2, 0, 5) are 0x613.
+    """
+
+    bits: int
+    longest: int
+
+    @classmethod
+    def for_words(cls, words: int, longest: int) -> "Packing":
+        return cls(max(words.bit_length(), 1), longest)
+
+    @property
+    def width(self) -> int:
+        return self._place(self.longest - 1)[0] + 1
+
+    def keys(self, words: Array, starts: Array, size: int) -> list[Array]:
+        """The keys of the n-grams of `size` words that begin at `starts`."""
+        keys = [np.zeros(len(starts), np.uint64) for _ in range(self.width)]
+        for position in range(size):
+            part, shift = self._place(position)
+            keys[part] |= (words[position:].take(starts) + 1).astype(np.uint64) << shift
+        return keys
+
+    def words(self, keys: Sequence[Array], position: int) -> Array:
+        """The word at one position of each n-gram, or -1 where it has ended."""
+        part, shift = self._place(position)
+        return (keys[part] >> shift & (1 << self.bits) - 1).astype(np.int64) - 1
+
+    def spell(self, keys: Sequence[Array], spellings: Spellings, joiner: str) -> list[str]:
+        ids = np.stack([self.words(keys, position) for position in range(self.longest)], axis=1)
+        distinct = np.bincount(ids[ids >= 0], minlength=1).nonzero()[0]
+        spelling_of = np.empty(distinct.max(initial=0) + 1, object)
+        spelling_of[distinct] = np.array(spellings.spell(distinct), object)
+        terms, sizes = np.empty(len(ids), object), (ids >= 0).sum(axis=1)
+        for size in range(1, self.longest + 1):
+            by_position = spelling_of[ids[sizes == size, :size].T].tolist()
+            terms[sizes == size] = np.array(list(map(joiner.join, zip(*by_position, strict=True))), object)
+        return list(terms.tolist())
+
+    def _place(self, position: int) -> tuple[int, int]:
+        part, place = divmod(position, 64 // self.bits)
+        return part, place * self.bits
+
+
+class Passage(NamedTuple):
+    """The words of some documents that passed the word rules.
+
+    If it continues a document, it starts with the last words of the passage before, `carried` in number.
+    """
+
+    words: Array
+    offsets: Array  # of the documents in `words`
+    positions: Array  # of each word among all words, dropped ones too
+    lengths: Array
+    carried: int
+
+    def starts(self, size: int) -> tuple[Array, Array]:
+        """Where the n-grams of this size begin, and the offsets of the documents among those."""
+        first = self.offsets[:-1] + max(self.carried - size + 1, 0)
+        number = np.maximum(self.offsets[1:] - size + 1 - first, 0)
+        return ranges(first, number), offsets_of(number)
+
+
+def passage_of(tokens: Tokens, earlier: Iterable[Array], longest: int) -> Passage:
+    """`earlier` holds the word ids of the same document's fragments so far, the nearest first."""
+    positions = (tokens.codes != DROPPED).nonzero()[0]
+    words, offsets = tokens.codes.take(positions), positions.searchsorted(offsets_of(tokens.lengths))
+    carried = distance = 0
+    for ids in earlier:
+        distance += len(ids)
+        last = (ids != DROPPED).nonzero()[0][-(longest - 1 - carried) :]
+        words, positions = (np.concatenate([ids.take(last), words]), np.concatenate([last - distance, positions]))
+        carried += len(last)
+        if carried == longest - 1:
+            break
+    offsets[1:] += carried
+    return Passage(words, offsets, positions, tokens.lengths, carried)
+
+
+class Ngrams(NamedTuple):
+    keys: list[Array]
+    tally: Tally
+
+    def take(self, which: Array | slice) -> "Ngrams":
+        return Ngrams([part[which] for part in self.keys], self.tally.take(which))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Ngrams"]) -> "Ngrams":
+        keys = [joined(list(part)) for part in zip(*(ngrams.keys for ngrams in parts), strict=True)]
+        return cls(keys, Tally.joined([ngrams.tally for ngrams in parts]))
+
+    def partitioned(self, partitions: int) -> list["Ngrams"]:
+        """Deals the n-grams out by hash, so that equal ones meet in one partition."""
+        if partitions == 1:
+            return [self]
+        # The table's own hash would leave each partition crowded into one stretch of its slots.
+        hashes = mixed([*self.keys, self.keys[0]]) >> np.uint64(32)
+        partition = (hashes * np.uint64(partitions) >> np.uint64(32)).astype(np.min_scalar_type(partitions))
+        ordered = self.take(partition.argsort(kind="stable"))
+        offsets = offsets_of(np.bincount(partition, minlength=partitions))
+        return [ordered.take(slice(offsets[number], offsets[number + 1])) for number in range(partitions)]
+
+
+def tally_ngrams(passage: Passage, packing: Packing, size: int, with_first_seen: bool) -> Ngrams:
+    starts, offsets = passage.starts(size)
+    table = KeyTable(packing.width)
+    ids = table.intern(packing.keys(passage.words, starts, size))
+    tally = tally_columns(count(ids, offsets, passage.lengths), table.size)
+    if with_first_seen:
+        tally.first_seen = first_positions(ids, passage.positions.take(starts), table.size)
+    return Ngrams(table.keys, tally)
+
+
+def add_up(parts: Iterable[tuple[Ngrams, int]], packing: Packing, with_first_seen: bool) -> Ngrams:
+    """Sums tallies, each given with the number of words that came before its text."""
+    table, tally = KeyTable(packing.width), Tally.zeros(0, with_first_seen)
+    for ngrams, words_before in parts:
+        ids = table.intern(ngrams.keys)
+        tally.make_room(table.size)
+        tally.add(ids, ngrams.tally, words_before)
+    return Ngrams(table.keys, tally.take(slice(table.size)))
+
+
+class NgramColumns:
+    """Finds a vocabulary's n-grams in text."""
+
+    def __init__(self, words: Array, sizes: Array, wanted_sizes: range, word_count: int) -> None:
+        """`words` holds the word ids of each term in turn, and `sizes` how many each has."""
+        self._packing = Packing.for_words(word_count, wanted_sizes[-1])
+        self._table = KeyTable(self._packing.width)
+        self._sizes = wanted_sizes
+        self._column_of = np.zeros(len(sizes), np.int32)
+        starts = offsets_of(sizes)[:-1]
+        for size in self._sizes:
+            columns = (sizes == size).nonzero()[0]
+            ids = self._table.intern(self._packing.keys(words, starts.take(columns), size))
+            self._column_of[ids] = columns
+
+    def count(self, passage: Passage) -> Rows:
+        found = []  # for each size, the columns of its n-grams and how many each document has
+        for size in self._sizes:
+            starts, offsets = passage.starts(size)
+            ids = self._table.find(self._packing.keys(passage.words, starts, size))
+            is_known = ids != ABSENT
+            found.append((self._column_of.take(ids[is_known]), row_sums(is_known, offsets)))
+        # Gather the sizes document by document.
+        offsets = offsets_of(np.sum([number for _, number in found], axis=0))
+        columns, free = np.empty(offsets[-1], np.int32), offsets[:-1].copy()
+        for some_columns, number in found:
+            columns[ranges(free, number)] = some_columns
+            free += number
+        return count(columns, offsets, passage.lengths)

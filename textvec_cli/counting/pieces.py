@@ -1,0 +1,95 @@
+"""Cutting documents into pieces: stretches of text that the tokenizer can be shown one at a time."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from textvec_cli.counting.strings import NUL_STAND_IN, PADDING, Spans, pack
+from textvec_cli.model.arrays import Array, offsets_of
+from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.tokenizers import Characters
+from textvec_cli.text.unicode import utf8
+
+#: Bytes handled at once. Larger batches fall out of the cache; smaller ones pay for more NumPy calls.
+BATCH_BYTES = 1 << 19
+
+
+class Batch(NamedTuple):
+    pieces: Spans
+    document_ends: Array  # for each document that ends in this batch, how many of the pieces come before its end
+
+
+def batches(texts: list[str], analyzer: Analyzer) -> Iterator[Batch]:
+    if analyzer.strip_html or analyzer.splitter.normalizes_first:
+        texts = list(map(analyzer.clean, texts))
+    if analyzer.splitter.separators:
+        return _between_separators(texts, analyzer.splitter.separators)
+    if isinstance(analyzer.splitter, Characters):
+        return _characters(list(map(analyzer.splitter.squeeze_spaces, texts)))
+    return _whole_words(texts, analyzer)
+
+
+def _between_separators(texts: list[str], separators: str) -> Iterator[Batch]:
+    encoded = list(map(utf8, texts))
+    # With a newline before and after each document, pieces begin and end in pairs of edges.
+    buffer = b"\n".join([b"", *encoded, PADDING])
+    end_of_text = len(buffer) - len(PADDING)
+    if "\0" not in separators and buffer.find(0) < end_of_text:
+        buffer = buffer[:end_of_text].replace(b"\0", NUL_STAND_IN) + PADDING
+    document_ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1)
+    del encoded
+    start = 0
+    while start < end_of_text - 1:
+        end = _next_separator(buffer, min(start + BATCH_BYTES, end_of_text - 1), separators)
+        inside = _inside_pieces(np.frombuffer(buffer, np.uint8, end + 1 - start, start), separators)
+        edges = (inside[1:] != inside[:-1]).nonzero()[0]
+        starts = edges[::2] + (start + 1)
+        ending = document_ends[slice(*document_ends.searchsorted([start, end], "right"))]
+        yield Batch(Spans(buffer, starts, edges[1::2] - edges[::2]), starts.searchsorted(ending))
+        start = end
+
+
+def _next_separator(buffer: bytes, start: int, separators: str) -> int:
+    match = re.compile(b"[%s]" % re.escape(separators.encode())).search(buffer, start)
+    return match.start() if match else len(buffer)
+
+
+def _inside_pieces(data: Array, separators: str) -> Array:
+    """Which bytes are no separator. A few SIMD comparisons are several times faster than a table look-up."""
+    inside = np.zeros(len(data), bool)
+    for low, high in _other_byte_ranges(separators):
+        inside |= data - np.uint8(low) <= high - low  # bytes below `low` wrap round
+    return inside
+
+
+@cache
+def _other_byte_ranges(separators: str) -> list[tuple[int, int]]:
+    fences = [-1, *sorted(separators.encode()), 256]
+    return [(low + 1, high - 1) for low, high in pairwise(fences) if high - low > 1]
+
+
+def _characters(texts: list[str]) -> Iterator[Batch]:
+    text = "".join(texts)
+    document_ends = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))[1:]
+    step = BATCH_BYTES // 4
+    for start in range(0, max(len(text), 1), step):
+        encoded = utf8(text[start : start + step]).replace(b"\0", NUL_STAND_IN)
+        starts = (np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80).nonzero()[0]  # all but continuation bytes
+        ending = document_ends[slice(*document_ends.searchsorted([start or -1, start + step], "right"))]
+        yield Batch(Spans(encoded + PADDING, starts, np.diff(starts, append=len(encoded))), ending - start)
+
+
+def _whole_words(texts: list[str], analyzer: Analyzer) -> Iterator[Batch]:
+    """For a tokenizer that has to see whole documents: it runs here, and each piece is one word."""
+    words: list[str] = []
+    document_ends = []
+    for number, text in enumerate(texts, 1):
+        words += analyzer.splitter.split(text)
+        document_ends.append(len(words))
+        if len(words) >= BATCH_BYTES // 16 or number == len(texts):
+            yield Batch(Spans.of_packed(pack(words)), np.array(document_ends))
+            words, document_ends = [], []

@@ -1,0 +1,40 @@
+"""The words of a whole corpus, gathered from the lexicons that counted its shards."""
+
+import numpy as np
+
+from textvec_cli.counting.lexicon import FIRST_WORD_CODE
+from textvec_cli.counting.strings import Spans, Spellings, StringTable, pack
+from textvec_cli.model.arrays import Array
+
+#: The id of a word that a word rule dropped. As an index, it picks a table's last entry.
+DROPPED = -1
+
+_INTERNED_AT_A_TIME = 1 << 18
+
+
+class Words:
+    """Gives each word one id, and knows which id each lexicon's codes stand for."""
+
+    def __init__(self) -> None:
+        self.spellings = Spellings()
+        self.ids_by_lexicon: dict[str, Array] = {}
+        self._table = StringTable()
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def learn(self, lexicon: str, packed_new_words: bytes) -> Array:
+        """Takes note of a lexicon's newest words, and gives the id of each of its codes."""
+        known = self.ids_by_lexicon.get(lexicon, np.full(FIRST_WORD_CODE, DROPPED, np.int32))
+        self.ids_by_lexicon[lexicon] = np.concatenate([known, self._intern(packed_new_words)])
+        return self.ids_by_lexicon[lexicon]
+
+    def ids(self, words: list[str]) -> Array:
+        """The ids of some words, which need not have been in the corpus."""
+        starts = range(0, max(len(words), 1), _INTERNED_AT_A_TIME)
+        return np.concatenate([self._intern(pack(words[at : at + _INTERNED_AT_A_TIME])) for at in starts])
+
+    def _intern(self, packed: bytes) -> Array:
+        ids, new = self._table.intern(Spans.of_packed(packed))
+        self.spellings.extend(new)
+        return ids
