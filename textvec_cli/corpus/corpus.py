@@ -1,0 +1,156 @@
+"""The corpora named on a command line, as one ordered stream of shards."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from textvec_cli.corpus import advice
+from textvec_cli.corpus.documents import Notes, Shard, bundled
+from textvec_cli.corpus.fields import Fields, RecordShard, choose_text_fields, column, no_such_field
+from textvec_cli.corpus.folders import File, list_folder
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, READERS
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.records import Records
+from textvec_cli.corpus.sources import Source, cannot_read, readable_name, split_suffixes
+from textvec_cli.corpus.text_files import TextFiles, stream_text
+from textvec_cli.errors import TextvecError, some
+
+_BYTES_PER_FILE = 256  # what opening a file costs, in bytes of text
+
+
+class Corpus:
+    def __init__(self, sources: Sequence[Source], reading: Reading, label_file: str | None = None) -> None:
+        self.sources, self.reading = sources, reading
+        self.skipped: Counter[str] = Counter()  # files, by kind
+        self.text_fields: dict[str, None] = {}  # those that were chosen for the user
+        self.files: list[File] = []
+        self._pipes = {source.path: source for source in sources if not (source.is_file or source.is_folder)}
+        for source, name in zip(sources, _distinct_names(sources), strict=True):
+            self.files += self._files_of(source, name)
+        if label_file is not None and len(self.files) > 1:  # it may lie in the folder that it labels
+            self.files = [file for file in self.files if not _is_same_path(file.path, label_file)]
+        self.formats = {file.format for file in self.files}
+        self._labels = [_label_from_path(file.name, reading.label_from) for file in self.files]
+        if reading.label_from and not any(self._labels):
+            raise TextvecError(
+                f"--label-from {reading.label_from}: no file lies that deep. Paths look like {self.files[0].name}."
+            )
+        if label_file is None and self.formats <= {"text", "lines"}:
+            advice.warn_of_odd_labels(self.files, self._labels)
+
+    def __str__(self) -> str:
+        return some(map(str, self.sources), 3)
+
+    @property
+    def name(self) -> str:
+        """What a matrix of this corpus is called. Several corpora have no one name."""
+        source, *others = self.sources
+        return (
+            ""
+            if others or not (source.is_file or source.is_folder)
+            else source.name
+            if source.is_folder
+            else source.stem
+        )
+
+    def size(self) -> int | None:
+        if self._pipes or any(file.is_compressed for file in self.files):
+            return None
+        return sum(_size(file) + _BYTES_PER_FILE for file in self.files)
+
+    def shards(self) -> Iterator[Shard]:
+        if self.reading.input_format is None:
+            advice.warn_of_short_lines(self.files)
+        return bundled(self._shards(), self.reading.shard_bytes)
+
+    def require_fields(self, notes: Notes) -> None:
+        """Once all is read: a field that was asked for must be in some record."""
+        reading = self.reading
+        wanted = [("--text-field", name) for name in reading.text_field]
+        for flag, name in [*wanted, ("--id-field", reading.id_field), ("--label-field", reading.label_field)]:
+            if name is not None and name not in notes.found and notes.fields and self.formats != {"lines"}:
+                raise no_such_field(str(self), flag, name, list(notes.fields))
+
+    def _files_of(self, source: Source, name: str) -> list[File]:
+        if source.is_folder:
+            files = list_folder(source.path, self.reading, self.skipped)
+            if not files:
+                skipped = ", ".join(f"{number:,} {kind}" for kind, number in self.skipped.items())
+                cause = f"all its files were skipped ({skipped})" if skipped else "the folder is empty"
+                raise TextvecError(f"{source}: no documents: {cause}. Give a folder of text or record files.")
+            return files if len(self.sources) == 1 else [file._replace(name=f"{name}/{file.name}") for file in files]
+        known = self.reading.input_format or FORMAT_BY_SUFFIX.get(source.suffix)
+        if not known and source.is_file and len(self.sources) == 1:
+            advice.refuse_if_not_one_text(source)
+        is_text = source.is_file or source.suffix == ".txt"
+        return [File(name, source.path, known or ("text" if is_text else "jsonl"), bool(source.compression))]
+
+    def _shards(self) -> Iterator[Shard]:
+        reading = self.reading
+        small = TextFiles(reading, os.getcwd())
+        for file, label in zip(self.files, self._labels, strict=True):
+            is_plain_text = file.format == "text" and not file.is_compressed and file.path not in self._pipes
+            is_small = is_plain_text and (size := _size(file)) <= 2 * reading.shard_bytes
+            if small.paths and (small.size >= reading.shard_bytes or not is_small):
+                yield small
+                small = TextFiles(reading, small.folder)
+            if is_small:
+                small.paths.append(file.path)
+                small.ids.append(file.name)
+                small.labels.append(label)
+                small.size += size + _BYTES_PER_FILE
+                continue
+            source = self._pipes.get(file.path) or Source(file.path, file.name)
+            yield from (
+                stream_text(source, label, reading) if file.format == "text" else self._records(source, file, label)
+            )
+        if small.paths:
+            yield small
+
+    def _records(self, source: Source, file: File, label: str | None) -> Iterator[Shard]:
+        blocks = READERS[file.format](source, self.reading)
+        if (first := next(blocks, None)) is None:
+            return
+        sample = first.parse(sample=True)
+        text = ("text",) if file.format == "lines" else choose_text_fields(sample, str(source), self.reading)
+        if text not in (("text",), self.reading.text_field):
+            self.text_fields[text[0]] = None
+        has_own_labels = column(sample.columns, self.reading.label_field or "label") is not None
+        file_label = None if has_own_labels and not self.reading.label_from else label
+        id_prefix = f"{file.name}/" if len(self.sources) > 1 else ""
+        fields = Fields(str(source), file.name, self.reading, text, id_prefix, file_label)
+        for block in chain([first], blocks):
+            # Of records that are parsed already, only the wanted fields travel to a worker.
+            yield fields.documents(block) if isinstance(block, Records) else RecordShard(block, fields)
+
+
+def _is_same_path(first: str, second: str) -> bool:
+    return os.path.basename(first) == os.path.basename(second) and os.path.realpath(first) == os.path.realpath(second)
+
+
+def _size(file: File) -> int:
+    try:
+        return os.stat(file.path).st_size
+    except OSError as error:
+        raise cannot_read(file.path, error) from error
+
+
+def _label_from_path(name: str, label_from: str | None) -> str | None:
+    parts = name.split("/")
+    if label_from == "filename":
+        return split_suffixes(parts[-1])[0].strip()
+    depth = int(label_from.partition(":")[2] or 1) if label_from else 1
+    return parts[depth - 1].strip() or None if depth < len(parts) else None
+
+
+def _distinct_names(sources: Sequence[Source]) -> list[str]:
+    """Each corpus's name, with as many of the folders above it as it takes to tell them apart."""
+    paths = [os.path.abspath(source.path) for source in sources]
+    if twice := [path for path, times in Counter(paths).items() if times > 1]:
+        raise TextvecError(f"{sources[paths.index(twice[0])]} is given twice. Give each corpus once.")
+    names, depth = [source.name for source in sources], 1
+    while len(set(names)) < len(names) and depth < max(path.count(os.sep) for path in paths):
+        depth += 1
+        names = [readable_name("/".join(path.split(os.sep)[-depth:])) for path in paths]
+    return names

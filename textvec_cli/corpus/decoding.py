@@ -1,0 +1,47 @@
+"""Bytes to text: one decode call, and an error that says where it failed. Nothing is guessed."""
+
+import codecs
+from collections.abc import Iterator
+from itertools import chain
+
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.sources import Source
+from textvec_cli.errors import TextvecError
+
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_REMEDY_BY_FIRST_BYTES = {
+    codecs.BOM_UTF32_LE: "It starts as UTF-32 does: use --encoding utf-32.",
+    **dict.fromkeys(_UTF16_MARKS, "It starts as UTF-16 does: use --encoding utf-16."),
+    b"\x1f\x8b": "It starts as gzip data does: give it the suffix .gz, or pipe it through zcat.",
+}
+
+
+def decode(
+    data: bytes, place: str, reading: Reading, offset: int = 0, decoder: codecs.IncrementalDecoder | None = None
+) -> str:
+    """Decodes bytes that lie at `offset` in a file. With a `decoder`, empty `data` marks the end."""
+    try:
+        text = decoder.decode(data, not data) if decoder else data.decode(reading.encoding, reading.decode_error)
+    except UnicodeDecodeError as error:
+        at = offset + len(data) - len(error.object) + error.start
+        cause = f"byte 0x{error.object[error.start]:02x} at offset {at} is not {reading.encoding}"
+        remedy = "Name the file's encoding, as in --encoding latin-1, or use --decode-error replace."
+    except UnicodeError as error:
+        cause, remedy = f"it is not {reading.encoding} ({error})", "Name the file's encoding with --encoding."
+    else:
+        if "\0" not in text or (reading.decode_error != "strict" and not data.startswith(_UTF16_MARKS)):
+            return text if offset else text.removeprefix("\ufeff")
+        cause = f"there is a NUL byte at offset {offset + max(data.find(0), 0)}, so it is binary or UTF-16"
+        remedy = (
+            "Use --encoding utf-16-le, leave it out with --exclude, or read it as it is with --decode-error ignore."
+        )
+    if not offset:
+        remedy = next((hint for start, hint in _REMEDY_BY_FIRST_BYTES.items() if data.startswith(start)), remedy)
+    raise TextvecError(f"{place}: {cause}. {remedy}")
+
+
+def decoded_chunks(source: Source, reading: Reading) -> Iterator[str]:
+    decoder, offset = codecs.getincrementaldecoder(reading.encoding)(reading.decode_error), 0
+    for chunk in chain(source.chunks(), [b""]):
+        yield decode(chunk, str(source), reading, offset, decoder)
+        offset += len(chunk)

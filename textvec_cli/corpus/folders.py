@@ -1,0 +1,171 @@
+"""Which files of a folder are its documents."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.sources import cannot_read, readable_name, split_suffixes
+from textvec_cli.errors import TextvecError, warn
+
+NOT_TEXT = frozenset(
+    f".{suffix}"
+    for suffix in [
+        "pdf",
+        "doc",
+        "docx",
+        "odt",
+        "rtf",
+        "xls",
+        "xlsx",
+        "ods",
+        "ppt",
+        "pptx",
+        "odp",
+        "epub",
+        "mobi",
+        "pages",
+        "png",
+        "jpg",
+        "jpeg",
+        "gif",
+        "bmp",
+        "tif",
+        "tiff",
+        "webp",
+        "ico",
+        "heic",
+        "psd",
+        "mp3",
+        "wav",
+        "flac",
+        "ogg",
+        "m4a",
+        "mp4",
+        "mov",
+        "avi",
+        "mkv",
+        "webm",
+        "zip",
+        "tar",
+        "tgz",
+        "7z",
+        "rar",
+        "jar",
+        "whl",
+        "exe",
+        "dll",
+        "so",
+        "dylib",
+        "o",
+        "bin",
+        "class",
+        "pyc",
+        "pkl",
+        "pickle",
+        "joblib",
+        "npy",
+        "h5",
+        "hdf5",
+        "pt",
+        "onnx",
+        "safetensors",
+        "arrow",
+        "feather",
+        "db",
+        "sqlite",
+        "ttf",
+        "otf",
+        "woff",
+        "woff2",
+    ]
+)
+_OWN_OUTPUT_SUFFIXES = (".npz", ".mtx", ".svmlight")
+_SYSTEM_FILES = ("__MACOSX", "desktop.ini", "_SUCCESS")
+_ABOUT_THE_FOLDER = re.compile(r"(?i)(readme|licen[sc]e)(\.\w+)?")
+_VOCABULARY = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*("format"\s*:\s*"textvec-vocabulary"|"analyzer"\s*:\s*\{)')
+
+
+class File(NamedTuple):
+    name: str  # the relative path, as text
+    path: str
+    format: str
+    is_compressed: bool
+
+
+def starts_as_vocabulary(head: bytes) -> bool:
+    return _VOCABULARY.match(head) is not None
+
+
+def list_folder(folder: str, reading: Reading, skipped: Counter[str]) -> list[File]:
+    """The files to read, in code-point order. `skipped` gets the number of the others, by kind."""
+    texts, records = [], []
+    for name, path in _walk(folder, "", reading, skipped, ()):
+        _, suffix, compression = split_suffixes(name.rpartition("/")[2])
+        if reading.glob and not _matches(name, reading.glob):
+            skipped["outside --glob"] += 1
+        elif "/" not in name and _ABOUT_THE_FOLDER.fullmatch(name):
+            skipped["README or LICENSE"] += 1
+        elif suffix in NOT_TEXT:
+            skipped["not plain text"] += 1
+        elif suffix in _OWN_OUTPUT_SUFFIXES or (suffix == ".json" and _is_vocabulary(path)):
+            skipped["textvec output"] += 1
+        elif suffix in FORMAT_BY_SUFFIX:
+            records.append(File(name, path, reading.input_format or FORMAT_BY_SUFFIX[suffix], bool(compression)))
+        else:
+            texts.append(File(name, path, reading.input_format or "text", bool(compression)))
+    if texts and records and reading.input_format in (None, "lines"):
+        skipped["record files beside text files"] += len(records)
+        if len(records) >= len(texts):
+            suffix = records[0].name.rpartition(".")[2]
+            warn(f"{folder}: record files beside text files are skipped. To read them: --glob '*.{suffix}'")
+        records = []
+    return sorted(texts + records)
+
+
+def _walk(
+    folder: str, prefix: str, reading: Reading, skipped: Counter[str], ancestors: tuple[tuple[int, int], ...]
+) -> Iterator[tuple[str, str]]:
+    try:
+        status = os.stat(folder)
+        identity = (status.st_dev, status.st_ino)
+        if identity in ancestors:
+            raise TextvecError(f"{folder}: this link leads back to a folder above it. Remove it, or use --exclude.")
+        for entry in list(os.scandir(folder)):
+            name = prefix + readable_name(entry.name)
+            if entry.name[0] == "." or entry.name in _SYSTEM_FILES:
+                skipped["hidden"] += 1
+            elif reading.exclude and _matches(name, reading.exclude):
+                skipped["by --exclude"] += 1
+            elif entry.is_file():
+                yield name, entry.path
+            elif entry.is_dir():
+                yield from _walk(entry.path, f"{name}/", reading, skipped, (*ancestors, identity))
+            elif entry.is_symlink() and not os.path.exists(entry.path):
+                yield name, entry.path  # it fails when read, unless it is no document anyway
+            else:
+                skipped["not plain text"] += 1
+    except OSError as error:
+        raise cannot_read(error.filename or folder, error) from error
+
+
+def _matches(name: str, patterns: tuple[str, ...]) -> bool:
+    """A pattern may match the relative path or its last part. `**/` also stands for no folder."""
+    return any(
+        fnmatchcase(name, pattern)
+        or fnmatchcase(name, pattern.replace("**/", ""))
+        or fnmatchcase(name.rpartition("/")[2], pattern)
+        for pattern in (pattern.removeprefix("./").rstrip("/") for pattern in patterns)
+    )
+
+
+def _is_vocabulary(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return starts_as_vocabulary(file.read(256))
+    except OSError:
+        return False

@@ -1,0 +1,98 @@
+"""JSON Lines, and JSON that has to be read whole: an array, or objects spread over lines."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import ujson
+
+from textvec_cli.corpus.decoding import decoded_chunks
+from textvec_cli.corpus.lines import Lines, line_blocks
+from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
+from textvec_cli.corpus.records import RecordBlock, Records, columns_of
+from textvec_cli.corpus.sources import Source
+from textvec_cli.errors import TextvecError
+
+_NOT_A_RECORD_A_LINE = re.compile(r"\ufeff?\s*(\[|\{[ \t]*[\r\n])")
+_SPACE = re.compile(r"\s*")
+_BLANK = object()
+
+
+def read_json(source: Source, reading: Reading) -> Iterator[RecordBlock]:
+    if _NOT_A_RECORD_A_LINE.match(source.head()[:4096].decode(reading.encoding, "ignore")):
+        return _read_whole(source, reading)
+    return map(JsonLines, line_blocks(source, reading))
+
+
+@dataclass
+class JsonLines:
+    lines: Lines
+
+    @property
+    def size(self) -> int:
+        return self.lines.size
+
+    def parse(self, sample: bool = False) -> Records:
+        lines = self.lines.split(sample)
+        try:
+            values = list(map(ujson.loads, lines))
+        except (ValueError, OverflowError):
+            values = list(map(_parse_odd_line, lines))
+        return _records(values, self.lines.first_line, self.size)
+
+
+def _parse_odd_line(line: bytes) -> Any:
+    """The line's value, or the error in it."""
+    try:
+        return ujson.loads(line)
+    except (ValueError, OverflowError):
+        text = line.decode().lstrip("\ufeff").strip()  # files joined by `cat` keep their byte-order marks
+    try:
+        return ujson.loads(text) if text else _BLANK
+    except (ValueError, OverflowError) as error:
+        return error
+
+
+def _records(values: list[Any], first_number: int, size: int) -> Records:
+    if set(map(type, values)) <= {dict}:
+        return Records(columns_of(values), range(first_number, first_number + len(values)), size)
+    objects, numbers, broken = [], [], []
+    for number, value in enumerate(values, first_number):
+        if isinstance(value, dict | str):
+            objects.append(value if isinstance(value, dict) else {"text": value})
+            numbers.append(number)
+        elif isinstance(value, Exception):
+            broken.append((number, f"it is not JSON ({value})"))
+        elif value is not _BLANK:
+            broken.append((number, "it is not a JSON object"))
+    return Records(columns_of(objects), numbers, size, broken)
+
+
+def _read_whole(source: Source, reading: Reading) -> Iterator[Records]:
+    chunks, size = [], 0
+    for chunk in decoded_chunks(source, reading):
+        chunks.append(chunk)
+        size += len(chunk)
+        if max(size, source.size or 0) > LARGEST_RECORD:
+            raise too_large(str(source), "the JSON array", "Write it as JSON Lines, as `jq -c '.[]'` does.")
+    text = "".join(chunks)
+    del chunks
+    try:
+        values = list(_top_level_values(text))
+    except (ValueError, RecursionError) as error:
+        line = f":{error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise TextvecError(f"{source}{line}: it is not JSON ({error}). Mend the file.") from error
+    del text
+    step = max(len(values) * reading.shard_bytes // size, 1)
+    for first in range(0, len(values), step):
+        some = values[first : first + step]
+        yield _records(some, first + 1, size * len(some) // len(values))
+
+
+def _top_level_values(text: str) -> Iterable[Any]:
+    decoder, position = json.JSONDecoder(), 0
+    while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        value, position = decoder.raw_decode(text, position)
+        yield from value if isinstance(value, list) else [value]

@@ -1,0 +1,88 @@
+"""Labels from a file of their own: a table joined on id, or a label a line."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from textvec_cli.corpus.fields import broken_record, column, names, no_such_field
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, READERS
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.records import folded
+from textvec_cli.corpus.sources import Source, split_suffixes
+from textvec_cli.errors import TextvecError, plural, some, warn
+
+# A table may name a file by its path, by its name, or by its name without the suffix.
+_ID_SPELLINGS: tuple[Callable[[str], str], ...] = (
+    str,
+    os.path.basename,
+    lambda path: split_suffixes(os.path.basename(path))[0],
+)
+
+
+class LabelFile:
+    def __init__(self, source: Source, reading: Reading) -> None:
+        self.source, self._id_field = source, reading.id_field
+        file_format = FORMAT_BY_SUFFIX.get(source.suffix, "lines")
+        label_field = reading.label_field or "label"
+        # The reader finds a table's header by its text field, which here is the label.
+        blocks = READERS[file_format](source, replace(reading, text_field=(label_field,), header=True))
+        self._blocks = [block.parse() for block in blocks]
+        for records in self._blocks:
+            if records.broken:
+                raise broken_record(str(source), *records.broken[0], "Mend it.")
+        self._fields = list(dict.fromkeys(name for records in self._blocks for name in records.columns))
+        self.is_table = file_format != "lines"
+        self._label_field = label_field if self.is_table else "text"
+        self._labels = self._column(self._label_field, "--label-field")
+        self._by_id: dict[str | None, str | None] | None = None
+        self._spell_id = _ID_SPELLINGS[0]
+        self._documents = self._unlabelled = 0
+        self.joined_on: str | None = None
+
+    def labels_for(self, ids: Sequence[str]) -> list[str | None]:
+        """The labels of the next documents, which have these ids."""
+        self._documents += len(ids)
+        if not ids:
+            return []
+        if not self.is_table or len(self._fields) == 1:
+            labels = self._labels[self._documents - len(ids) : self._documents]
+            return labels + [None] * (len(ids) - len(labels))
+        if self._by_id is None:
+            self._by_id = self._join(ids)
+        labels = [self._by_id.get(self._spell_id(name)) for name in ids]
+        self._unlabelled += labels.count(None)
+        return labels
+
+    def finish(self) -> None:
+        if self._by_id is None and self._documents != len(self._labels):
+            raise TextvecError(
+                f"{self.source} has {plural(len(self._labels), 'label')} for {plural(self._documents, 'document')}. "
+                "Give one for each, in order, or a table with an id column."
+            )
+        if self._unlabelled:
+            warn(f"{self.source} has no label for {plural(self._unlabelled, 'document')}.")
+
+    def _column(self, name: str, flag: str) -> list[str | None]:
+        columns = [(column(records.columns, name), records) for records in self._blocks]
+        if all(values is None for values, _ in columns):
+            raise no_such_field(str(self.source), flag, name, self._fields)
+        return [each for values, records in columns for each in names(values or [None] * len(records.numbers))]
+
+    def _join(self, ids: Sequence[str]) -> dict[str | None, str | None]:
+        """Joins on the column that holds the most of these ids, as they are or as bare file names."""
+        asked = [name for name in self._fields if folded(name) == folded(self._id_field or "")]
+        fields = asked or sorted(self._fields, key=lambda name: folded(name) != "id")
+        keys = {name: self._column(name, "--id-field") for name in fields if folded(name) != folded(self._label_field)}
+        ways = [(name, spell) for spell in _ID_SPELLINGS for name in keys]
+        matches = [len(set(map(spell, ids)).intersection(keys[name])) for name, spell in ways]
+        if not any(matches):
+            raise TextvecError(
+                f"{self.source}: no id of the documents, such as {ids[0]}, is in its columns ({some(keys)}). "
+                "Add a column of ids, or give a file of a label a line."
+            )
+        self.joined_on, self._spell_id = ways[matches.index(max(matches))]
+        by_id: dict[str | None, str | None] = {}
+        for key, label in zip(keys[self.joined_on], self._labels, strict=True):
+            if key is not None and by_id.setdefault(key, label) != label:
+                raise TextvecError(f"{self.source}: {key} has two labels, {by_id[key]} and {label}. Keep one.")
+        return by_id

@@ -1,0 +1,127 @@
+"""Cutting a stream into blocks of whole lines, and reading a document a line."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from textvec_cli.corpus.decoding import decode, decoded_chunks
+from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
+from textvec_cli.corpus.records import Records
+from textvec_cli.corpus.sources import Source, cannot_read
+from textvec_cli.errors import TextvecError
+from textvec_cli.text.unicode import utf8
+
+_SAMPLE_LINES = 200
+_MOST_LINES = 1 << 16  # memory goes by documents too, not by bytes alone
+
+
+@dataclass
+class Lines:
+    """Whole lines. Of a plain file it holds just the range, and the worker reads the bytes."""
+
+    place: str
+    reading: Reading
+    first_line: int
+    offset: int
+    size: int
+    newline: bytes
+    data: bytes | None
+    path: str
+
+    def utf8(self) -> bytes:
+        data = self._read_range() if self.data is None else self.data
+        if self.reading.is_utf8 and (0 in data or not data.isascii()):
+            text = decode(data, self.place, self.reading, self.offset)
+            data = data if self.reading.decode_error == "strict" else text.encode()
+        if not self.offset:
+            data = data.removeprefix(codecs.BOM_UTF8)
+        return data if self.newline == b"\n" else data.replace(self.newline, b"\n")
+
+    def split(self, sample: bool = False) -> list[bytes]:
+        """The lines with their endings. Unlike `str.splitlines`, this does not cut at U+2028 or U+0085."""
+        stream = io.BytesIO(self.utf8())
+        return [line for _, line in zip(range(_SAMPLE_LINES), stream, strict=False)] if sample else stream.readlines()
+
+    def _read_range(self) -> bytes:
+        try:
+            with open(self.path, "rb") as file:
+                file.seek(self.offset)
+                data = file.read(self.size)
+        except OSError as error:
+            raise cannot_read(self.place, error) from error
+        if len(data) < self.size:
+            raise TextvecError(f"{self.place}: it shrank while it was being read. Run again once it is complete.")
+        return data
+
+
+def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
+    """Blank lines start the next block rather than end this one, so only the last block can end in them."""
+    chunks = source.chunks() if reading.is_utf8 else map(utf8, decoded_chunks(source, reading))
+    is_plain = reading.is_utf8 and source.size is not None
+    pending: list[bytes] = []
+    size = lines = offset = 0
+    first_line, newline = 1, b""
+
+    def block() -> Lines:
+        data = None if is_plain else b"".join(pending)
+        return Lines(
+            str(source), reading, first_line, offset, size, newline or b"\n", data, os.path.abspath(source.path)
+        )
+
+    for chunk in chunks:
+        newline = newline or (b"\n" if b"\n" in chunk else b"\r" if b"\r" in chunk[:-1] else b"")
+        is_due = size + len(chunk) >= reading.shard_bytes or lines >= _MOST_LINES
+        cut = _end_of_last_filled_line(chunk, newline) if is_due and newline else 0
+        pending.append(chunk[:cut] if cut else chunk)
+        size += len(pending[-1])
+        lines += _count(pending[-1], newline)
+        if size > LARGEST_RECORD:
+            raise too_large(
+                f"{source}:{first_line + lines}", "a line", "If the file is one document, use --input-format text."
+            )
+        if cut:
+            yield block()
+            first_line, offset, pending = first_line + lines, offset + size, [chunk[cut:]]
+            size, lines = len(pending[0]), _count(pending[0], newline)
+    if size:
+        yield block()
+
+
+def _end_of_last_filled_line(chunk: bytes, newline: bytes) -> int:
+    end = chunk.rfind(newline)
+    while end > 0:
+        before = chunk.rfind(newline, 0, end)
+        if chunk[before + 1 : end].strip():
+            return end + 1
+        end = before
+    return 0
+
+
+def _count(data: bytes, newline: bytes) -> int:
+    # Ten times as fast as bytes.count, and this runs in the one process that feeds all the others.
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == newline[0])) if newline else 0
+
+
+@dataclass
+class TextLines:
+    lines: Lines
+
+    @property
+    def size(self) -> int:
+        return self.lines.size
+
+    def parse(self, sample: bool = False) -> Records:
+        texts = [line.rstrip(b"\r\n").decode() for line in self.lines.split(sample)]
+        while texts and not texts[-1].strip(" \t\r\v\f"):
+            texts.pop()
+        return Records({"text": texts}, range(self.lines.first_line, self.lines.first_line + len(texts)), self.size)
+
+
+def read_lines(source: Source, reading: Reading) -> Iterator[TextLines]:
+    return map(TextLines, line_blocks(source, reading))

@@ -1,0 +1,47 @@
+"""The options that say how to read a corpus."""
+
+import codecs
+import re
+from dataclasses import dataclass
+
+from textvec_cli.errors import TextvecError
+
+INPUT_FORMATS = ("text", "lines", "jsonl", "json", "csv", "tsv", "parquet")
+DECODE_ERRORS = ("strict", "replace", "ignore")
+LARGEST_RECORD = 256 << 20
+
+
+@dataclass(frozen=True)
+class Reading:
+    input_format: str | None = None
+    text_field: tuple[str, ...] = ()
+    id_field: str | None = None
+    label_field: str | None = None
+    header: bool = True
+    encoding: str = "utf-8"
+    decode_error: str = "strict"
+    on_error: str = "stop"
+    label_from: str | None = None
+    glob: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    shard_bytes: int = 2 << 20
+    may_cut_documents: bool = True  # whether the analyzer gives the same words for a text cut at spaces
+
+    def __post_init__(self) -> None:
+        try:
+            b"\n\0\0\0".decode(self.encoding, "ignore")
+        except (LookupError, ValueError):
+            raise TextvecError(
+                f"--encoding {self.encoding} is not a text encoding that Python knows. "
+                "Usual ones are utf-8, utf-16, cp1252 and latin-1."
+            ) from None
+        if self.label_from is not None and not re.fullmatch(r"filename|folder(:[1-9][0-9]?)?", self.label_from):
+            raise TextvecError(f"--label-from {self.label_from} is not known. Use folder:1, folder:2, ... or filename.")
+
+    @property
+    def is_utf8(self) -> bool:
+        return codecs.lookup(self.encoding).name == "utf-8"
+
+
+def too_large(place: str, what: str, remedy: str) -> TextvecError:
+    return TextvecError(f"{place}: {what} is over the limit of {LARGEST_RECORD >> 20} MiB. {remedy}")

@@ -1,0 +1,74 @@
+"""How a table is laid out, told from its first lines: the delimiter, the quoting and where the header is."""
+
+import csv
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.records import folded
+
+_MOST_TITLE_ROWS = 8
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    is_quoted: bool
+    title_rows: int = 0  # above the header
+    pads_cells: bool = False  # a space follows each delimiter
+
+    def rows(self, lines: Iterator[str], strict: bool = True) -> Iterator[list[str]]:
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            quoting=csv.QUOTE_MINIMAL if self.is_quoted else csv.QUOTE_NONE,
+            strict=strict,
+            skipinitialspace=self.pads_cells,
+        )
+
+
+def find_layout(sample: list[str], delimiters: str, reading: Reading) -> Layout:
+    """The best fit: a header that names the text field, then rows as wide as the header, then the most columns."""
+    wanted = folded((reading.text_field or ["text"])[0])
+    fits = []
+    for delimiter in delimiters:
+        layout = Layout(delimiter, is_quoted=len(delimiters) > 1 or _is_plainly_quoted(sample))
+        rows = _filled_rows(layout, sample)
+        if not rows:
+            continue
+        title_rows = _title_rows(rows, wanted) if reading.header else 0
+        header, *body = rows[title_rows:]
+        pads_cells = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
+        is_even = len(header) > 1 and sum(len(row) == len(header) for row in body) >= 0.9 * len(body)
+        fit = (wanted in map(folded, header), is_even, len(header))
+        fits.append((fit, layout._replace(title_rows=title_rows, pads_cells=pads_cells)))
+    return max(fits, key=lambda pair: pair[0])[1] if fits else Layout(delimiters[0], True)
+
+
+def _filled_rows(layout: Layout, sample: list[str], strict: bool = False) -> list[list[str]]:
+    return [row for row in layout.rows(iter(sample), strict) if any(map(str.strip, row))]
+
+
+def _title_rows(rows: list[list[str]], wanted: str) -> int:
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[: _MOST_TITLE_ROWS + 1]]
+    for number, row in enumerate(rows[: len(filled)]):
+        if wanted in map(folded, row) and all(cells == 1 or cells < filled[number] for cells in filled[:number]):
+            return number
+    # With no name to go by, a title is a lone first cell above rows that all have more.
+    number = next((at for at, cells in enumerate(filled) if cells > 1 or not rows[at][0].strip()), 0)
+    return number if all(len(row) > 1 for row in rows[number:]) else 0
+
+
+def _is_plainly_quoted(sample: list[str]) -> bool:
+    """Whether a TSV was written by a CSV writer. In a true TSV, a quote is a character like any other."""
+    bare = _filled_rows(Layout("\t", False), sample)
+    if not any(cell.startswith('"') for row in bare for cell in row):
+        return False
+    try:
+        quoted = _filled_rows(Layout("\t", True), sample, strict=True)
+    except csv.Error as error:
+        if "end of data" not in str(error):
+            return False
+        quoted = _filled_rows(Layout("\t", True), sample)[:-1]  # the sample may end inside a field
+    # If the lines are even as they stand, quotes that join two of them are a coincidence.
+    is_even = len({len(row) for row in bare}) == 1 and len(bare[0]) > 1
+    return len(quoted) == len(bare) or not is_even
