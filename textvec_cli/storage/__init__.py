@@ -1,0 +1,1 @@
+"""Files: the two formats, the exports, safe writing and the spool."""

@@ -1,0 +1,79 @@
+"""Outputs that appear whole or not at all."""
+
+import os
+import stat
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
+
+from textvec_cli.errors import TextvecError
+
+Writer = Callable[[BinaryIO], object]
+
+
+def write_outputs(outputs: Sequence[tuple[str, Writer]]) -> None:
+    """Writes each output beside its place, and only then renames them all, in order."""
+    renames = []
+    try:
+        for path, write in outputs:
+            with _naming(path):
+                if is_stream(path):
+                    _write_stream(path, write)
+                    continue
+                target = os.path.realpath(path)
+                temporary = os.path.join(os.path.dirname(target), f".textvec-{os.urandom(6).hex()}.tmp")
+                renames.append((path, temporary, target))
+                with open(temporary, "xb") as file:
+                    with suppress(FileNotFoundError):
+                        os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
+                    write(file)
+        for path, temporary, target in renames:
+            with _naming(path):
+                os.replace(temporary, target)
+    finally:
+        for _, temporary, _ in renames:
+            with suppress(OSError):
+                os.unlink(temporary)
+
+
+def is_stream(path: str) -> bool:
+    """Whether this is standard output, a pipe or a device, which a rename would destroy."""
+    if path == "-" or os.path.abspath(path).startswith(("/dev/stdout", "/dev/fd/")):
+        return True
+    return os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path))
+
+
+def require_writable(path: str) -> None:
+    """Fails before the work, where that can be told."""
+    if is_stream(path):
+        return
+    folder = os.path.dirname(os.path.realpath(path))
+    if os.path.isdir(path) or path.endswith(os.sep) or not path:
+        raise TextvecError(f"{path or 'The empty path'} is a folder. Give the name of a file.")
+    if not os.path.isdir(folder):
+        raise TextvecError(f"{path}: the folder {os.path.dirname(path)} does not exist. Make it, or write elsewhere.")
+    if not os.access(folder, os.W_OK | os.X_OK):
+        raise TextvecError(f"{path}: cannot write to its folder. Check the permissions, or write elsewhere.")
+
+
+def _write_stream(path: str, write: Writer) -> None:
+    if path == "-":
+        write(sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+    else:
+        with open(path, "ab") as file:
+            write(file)
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = "standard output" if path == "-" else path
+        raise TextvecError(
+            f"{place}: cannot write it: {error.strerror or error}. Free some space or write elsewhere."
+        ) from error

@@ -1,0 +1,180 @@
+"""A matrix or sequences as .npz. docs/formats.md specifies it."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from textvec_cli.errors import TextvecError
+from textvec_cli.model import sequences
+from textvec_cli.model.arrays import Array
+from textvec_cli.model.integrity import Check, matrix_checks
+from textvec_cli.model.matrix import Matrix, RowNames
+from textvec_cli.model.rows import Rows
+from textvec_cli.model.weighting import Weighting
+from textvec_cli.storage.npz import NpzWriter, npz_writer, read_npz
+from textvec_cli.storage.settings_json import Damaged, checked, from_json, to_json
+from textvec_cli.storage.vocabulary_file import (
+    dumps,
+    encode_vocabulary,
+    loading,
+    parse_json,
+    require_format,
+    vocabulary_from_json,
+)
+
+MATRIX_FORMAT, SEQUENCE_FORMAT = "textvec-matrix", "textvec-sequences"
+VERSION = 1
+LARGEST_INT32 = 2**31 - 1
+
+
+def write_matrix(matrix: Matrix, file: BinaryIO, compress: bool = False) -> None:
+    documents = (matrix.documents,)
+    with npz_writer(file, compress) as archive:
+        _add_json(archive, "textvec", list(_header(matrix)).__iter__)
+        if matrix.is_sparse:
+            _add_csr(archive, matrix)
+        else:
+            archive.add_blocks("sequences", matrix.weighting.dtype, matrix.shape, matrix.dense_blocks())
+        if matrix.form not in ("bag", "ids"):
+            archive.add_blocks("token_ids", np.int32, (*documents, matrix.weighting.sequence or 0), matrix.id_blocks())
+        _add_json(archive, "ids", lambda: _joined_arrays(block.ids_json for block in matrix.names))
+        archive.add_blocks("lengths", np.int64, documents, (block.lengths for block in matrix.blocks))
+        archive.add_blocks("unknown", np.int64, documents, (block.unknown for block in matrix.blocks))
+        archive.add_blocks("text_hash", np.uint64, documents, (block.text_hash for block in matrix.names))
+        archive.add_blocks("labels", np.int32, documents, (block.labels for block in matrix.names))
+
+
+def _header(matrix: Matrix) -> Iterator[bytes]:
+    header = {
+        "format": SEQUENCE_FORMAT if matrix.weighting.sequence else MATRIX_FORMAT,
+        "version": VERSION,
+        "corpus": matrix.corpus,
+        "weighting": to_json(matrix.weighting),
+        "reserved_columns": matrix.reserved_columns,
+        "eligible_words": matrix.eligible_words,
+        "label_names": matrix.label_names,
+        "skipped_records": {"count": matrix.skipped, "first": matrix.skipped_places},
+    }
+    yield dumps(header)[:-1] + b',"vocabulary":'
+    yield from encode_vocabulary(matrix.vocabulary)
+    yield b"}"
+
+
+def _add_json(archive: NpzWriter, name: str, chunks: Callable[[], Iterable[bytes]]) -> None:
+    archive.add_bytes(name, chunks(), sum(map(len, chunks())))
+
+
+def _joined_arrays(arrays: Iterable[bytes]) -> Iterator[bytes]:
+    yield b"["
+    for number, array in enumerate(array for array in arrays if array != b"[]"):
+        yield (b"," if number else b"") + array[1:-1]
+    yield b"]"
+
+
+def _add_csr(archive: NpzWriter, matrix: Matrix) -> None:
+    def indptr() -> Iterator[Array]:
+        yield (ends := np.zeros(1, np.int64))
+        for block in matrix.sparse_blocks():
+            offsets = block.indptr + ends[-1]
+            ends = offsets[-1:]
+            yield offsets[1:]
+
+    stored = matrix.stored_elements
+    index_type = np.int32 if max(stored, *matrix.shape) <= LARGEST_INT32 else np.int64
+    archive.add("format", np.array(b"csr"))
+    archive.add("shape", np.array(matrix.shape, np.int64))
+    archive.add_blocks("indptr", index_type, (matrix.shape[0] + 1,), indptr())
+    archive.add_blocks("indices", index_type, (stored,), (block.indices for block in matrix.sparse_blocks()))
+    archive.add_blocks("data", matrix.weighting.dtype, (stored,), (block.data for block in matrix.sparse_blocks()))
+
+
+def read_header(file: str | bytes, name: str) -> dict[str, Any]:
+    """What a file says of itself, without its rows."""
+    with loading(name):
+        return _parse_header(read_npz(file, only=("textvec",)))
+
+
+def read_members(file: str | bytes, name: str) -> dict[str, Array]:
+    with loading(name):
+        return read_npz(file)
+
+
+def read_matrix(file: str | bytes, name: str) -> Matrix:
+    matrix, checks = unchecked_matrix(read_members(file, name), name)
+    with loading(name):
+        for check in checks:
+            if not check.passed:
+                raise Damaged(f"it fails the check that {check.name} ({check.found})")
+    return matrix
+
+
+def unchecked_matrix(members: dict[str, Array], name: str) -> tuple[Matrix, list[Check]]:
+    """The matrix, which is safe to use only if all the checks passed."""
+    with loading(name):
+        header = _parse_header(members)
+        weighting = from_json(Weighting, header.get("weighting"), "weighting")
+        skipped = header.get("skipped_records")
+        if not isinstance(skipped, dict):
+            raise Damaged("skipped_records is missing")
+        lengths, unknown, labels = (_member(members, key, "i") for key in ("lengths", "unknown", "labels"))
+        ids_json = _member(members, "ids", "u").tobytes()
+        checked(parse_json(ids_json), tuple[str, ...], "ids")
+        form = weighting.sequence_as if weighting.sequence else "bag"
+        payload: Rows | Array
+        if form in ("ids", "embed"):
+            payload = _member(members, "sequences", "iuf", 2 if form == "ids" else 3)
+            shape = payload.shape
+        else:
+            indptr, indices = _member(members, "indptr", "i"), _member(members, "indices", "i")
+            payload = Rows(indptr, indices, _member(members, "data", "iuf"), lengths, unknown)
+            shape = tuple(_member(members, "shape", "i").tolist())
+        if isinstance(payload, Rows) and form == "bag":
+            rows = payload
+        else:
+            ids = _member(members, "sequences" if form == "ids" else "token_ids", "iuf", 2)
+            rows = sequences.unpadded(ids.astype(np.int64), lengths, unknown)
+        matrix = Matrix(
+            vocabulary_from_json(header.get("vocabulary")),
+            weighting,
+            [rows],
+            [RowNames(ids_json, _member(members, "text_hash", "u"), labels)],
+            checked(header.get("eligible_words"), int, "eligible_words"),
+            checked(header.get("label_names"), tuple[str, ...], "label_names"),
+            checked(header.get("corpus"), str, "corpus"),
+            checked(skipped.get("count"), int, "skipped_records"),
+            list(checked(skipped.get("first"), tuple[str, ...], "skipped_records")),
+            embedded=members["sequences"] if form == "embed" else None,
+        )
+    return matrix, matrix_checks(matrix, shape, payload)
+
+
+def foreign_rows(file: str | bytes, name: str) -> tuple[Rows, tuple[int, ...]]:
+    """The rows and the shape of a sparse matrix that SciPy saved, in any of its formats."""
+    from scipy import sparse
+
+    with loading(name):
+        try:
+            foreign = sparse.load_npz(file if isinstance(file, str) else io.BytesIO(file))
+            if foreign.format in ("csc", "bsr"):
+                foreign.check_format()  # load_npz takes an index out of range, and converting would crash on it
+            csr = foreign.tocsr()
+        except Exception as error:
+            raise Damaged(f"it is not a sparse matrix as SciPy saves one ({error})") from error
+    zeros = np.zeros(csr.shape[0], np.int64)
+    return Rows(csr.indptr, csr.indices, csr.data, zeros, zeros), csr.shape
+
+
+def _parse_header(members: dict[str, Array]) -> dict[str, Any]:
+    if "textvec" not in members:
+        raise TextvecError("textvec did not write it, so it holds no vocabulary. Make it with `textvec vectorize`.")
+    header: dict[str, Any] = parse_json(members["textvec"].tobytes())
+    require_format(header, (MATRIX_FORMAT, SEQUENCE_FORMAT), VERSION)
+    return header
+
+
+def _member(members: dict[str, Array], key: str, kinds: str, dimensions: int = 1) -> Array:
+    if key not in members or members[key].dtype.kind not in kinds or members[key].ndim != dimensions:
+        raise Damaged(f"its member {key} is missing or has the wrong type")
+    return members[key]

@@ -1,0 +1,62 @@
+"""NumPy's .npz container, written as a stream and the same way every time."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy
+
+from textvec_cli.model.arrays import Array
+from textvec_cli.storage.settings_json import Damaged
+
+_ELEMENTS_AT_A_TIME = 1 << 16  # converted, summed and written while they are in the cache
+
+
+class _Pipe:
+    """Hides that a file can seek. zipfile would use that, and a file would then differ from a pipe."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.write, self.flush = file.write, file.flush
+
+
+class NpzWriter:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+
+    def add(self, name: str, array: Array) -> None:
+        self.add_blocks(name, array.dtype, array.shape, [array])
+
+    def add_bytes(self, name: str, chunks: Iterable[bytes], size: int) -> None:
+        self.add_blocks(name, np.uint8, (size,), (np.frombuffer(chunk, np.uint8) for chunk in chunks))
+
+    def add_blocks(self, name: str, dtype: Any, shape: tuple[int, ...], blocks: Iterable[Array]) -> None:
+        dtype = np.dtype(dtype).newbyteorder("<")
+        member = zipfile.ZipInfo(f"{name}.npy")  # dated 1980
+        member.create_system, member.compress_type = 3, self._archive.compression
+        member._compresslevel = self._archive.compresslevel  # type: ignore[attr-defined]  # public from 3.13
+        with self._archive.open(member, "w", force_zip64=True) as stream:
+            npy.write_array_header_1_0(stream, {"descr": dtype.str, "fortran_order": False, "shape": shape})
+            for block in blocks:
+                flat = block.reshape(-1)
+                for start in range(0, len(flat), _ELEMENTS_AT_A_TIME):
+                    stream.write(np.ascontiguousarray(flat[start : start + _ELEMENTS_AT_A_TIME], dtype).data)
+
+
+@contextmanager
+def npz_writer(file: BinaryIO, compress: bool) -> Iterator[NpzWriter]:
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with zipfile.ZipFile(_Pipe(file), "w", method, compresslevel=1) as archive:  # type: ignore[call-overload]
+        yield NpzWriter(archive)
+
+
+def read_npz(file: str | bytes, only: tuple[str, ...] | None = None) -> dict[str, Array]:
+    """The members of an archive, given its path or its bytes. Reading them checks their CRCs."""
+    try:
+        with np.load(file if isinstance(file, str) else io.BytesIO(file), allow_pickle=False) as archive:
+            members = {name: archive[name] for name in archive.files if only is None or name in only}
+    except Exception as error:  # zipfile, zlib and NumPy's header parser raise a dozen kinds between them
+        raise Damaged(f"it is not a whole .npz archive ({error})") from error
+    return {name: member for name, member in members.items() if isinstance(member, np.ndarray)}
