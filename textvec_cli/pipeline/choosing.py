@@ -1,0 +1,91 @@
+"""What has to be decided across shards before counting: duplicates, `--part`, and labels from a file."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from textvec_cli.corpus.documents import Documents, Notes, Shard
+from textvec_cli.corpus.labels import LabelFile
+from textvec_cli.counting.keys import KeyTable
+from textvec_cli.errors import TextvecError
+from textvec_cli.model.arrays import Array
+from textvec_cli.model.matrix import EMPTY_TEXT, repeats
+from textvec_cli.pipeline.runner import Runner
+
+_PERCENT_RANGE = re.compile(r"(?a)(\d{1,3}(?:\.\d{1,9})?)?%?\.\.(\d{1,3}(?:\.\d{1,9})?)?%?")
+
+
+def hash_range(part: str) -> range:
+    """`0..80` gives the lowest 80% of all text hashes."""
+    if match := _PERCENT_RANGE.fullmatch(part):
+        low, high = Fraction(match[1] or 0), Fraction(match[2] or 100)
+        if low < high <= 100:
+            return range(low * 2**64 // 100, high * 2**64 // 100)
+    raise TextvecError(f"--part {part} is not a range of percentages. Write it as 0..80 or 80..100.")
+
+
+@dataclass
+class Chosen:
+    """Some of the documents of a shard that has been read once already."""
+
+    documents: Documents
+    size: int
+    is_kept: list[bool]
+    labels: list[str | None] | None
+    notes: Notes
+
+    def read(self) -> Documents:
+        old = self.documents
+
+        def kept(values: list[Any]) -> list[Any]:
+            return list(compress(values, self.is_kept))
+
+        self.notes.add(old.notes)
+        texts, labels = kept(old.texts), kept(old.labels if self.labels is None else self.labels)
+        hashes, is_fragment = kept(old.known_hashes or []), old.is_fragment and bool(texts)
+        return Documents(texts, kept(old.ids), labels, self.size, self.notes, hashes, is_fragment, old.continues)
+
+
+class Chooser:
+    def __init__(self, dedupe: bool, part: range | None, labels: LabelFile | None) -> None:
+        self._part, self.labels = part, labels
+        self._seen = KeyTable() if dedupe else None
+
+    def choose(self, shards: Iterable[Shard], runner: Runner) -> Iterator[Shard]:
+        earlier_fragments = []  # they wait for their document's hash, which comes with the last
+        for documents in runner.map(_read_and_hash, shards):
+            if documents.continues:
+                earlier_fragments.append(documents)
+                continue
+            labels = self.labels.labels_for(documents.ids) if self.labels else None
+            notes = Notes()
+            is_kept = self._is_kept(np.array(documents.known_hashes, np.uint64), notes).tolist()
+            for fragment in earlier_fragments if any(is_kept) else ():
+                yield Chosen(fragment, fragment.size, is_kept, labels, Notes())
+            earlier_fragments = []
+            yield Chosen(documents, documents.size, is_kept, labels, notes)
+        if self.labels:
+            self.labels.finish()
+
+    def _is_kept(self, hashes: Array, notes: Notes) -> Array:
+        is_kept = np.ones(len(hashes), bool)
+        if self._part is not None:
+            is_kept = (hashes >= np.uint64(self._part[0])) & (hashes <= np.uint64(self._part[-1]))
+            notes.counts["outside --part"] = int((~is_kept).sum())
+        if self._seen is not None:
+            known = self._seen.size
+            is_repeat = repeats(hashes) | ((self._seen.intern([hashes]) < known) & (hashes != EMPTY_TEXT))
+            notes.counts["duplicates"] = int((is_repeat & is_kept).sum())
+            is_kept &= ~is_repeat
+        return is_kept
+
+
+def _read_and_hash(shard: Shard) -> Documents:
+    documents = shard.read()
+    documents.known_hashes = documents.hashes()
+    return documents

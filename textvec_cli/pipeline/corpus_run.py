@@ -1,0 +1,101 @@
+"""A corpus on disk or in a pipe, from the reading options to its scan."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from functools import cache
+from typing import Literal
+
+from textvec_cli.corpus.corpus import Corpus
+from textvec_cli.corpus.documents import Shard
+from textvec_cli.corpus.labels import LabelFile
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.sources import Source
+from textvec_cli.errors import TextvecError, plural, warn
+from textvec_cli.pipeline.inputs import kind_of
+from textvec_cli.pipeline.runner import Progress, Runner
+from textvec_cli.pipeline.scan import Scan, scan_shards
+from textvec_cli.pipeline.settings import Settings
+from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.tokenizers import PATTERN
+
+SHARD_BYTES = 2 << 20
+_CLUSTER_SHARDS_ARE_LARGER_BY = 4  # each starts with an empty lexicon
+
+
+class CorpusRun(Runner):
+    """Use it in a `with` block: a matrix made from its scan lives in its spool."""
+
+    def __init__(self, sources: Sequence[Source], settings: Settings, analyzer: Analyzer, progress: Progress) -> None:
+        settings = settings.one_of("scheduler", "jobs").one_of("input_format", "lines")
+        super().__init__(settings["jobs"], settings["scheduler"], progress)
+        for source in sources:
+            if (kind := kind_of(source)) != "corpus":
+                raise TextvecError(f"{source} is a {kind}, and a corpus is needed here. Give the documents themselves.")
+        self.analyzer, self._settings = analyzer, settings
+        reading = Reading(
+            **settings.given(field.name for field in fields(Reading) if field.name != "input_format"),
+            input_format="lines" if settings["lines"] else settings["input_format"],
+            shard_bytes=SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if self.scheduler else 1),
+            may_cut_documents=not analyzer.strip_html and analyzer.tokenizer != PATTERN,
+        )
+        self.labels = None
+        if settings["labels"]:
+            self.labels = LabelFile(Source(settings["labels"]), reading)
+            reading = replace(reading, label_field=None, label_from=None)
+        self.corpus = Corpus(sources, reading, settings["labels"])
+        self._refuse_idle_options()
+
+    @property
+    def paths(self) -> list[str]:
+        return [file.path for file in self.corpus.files]
+
+    def scan(self, needs: Literal["statistics", "rows", "sequences"]) -> Scan:
+        scan = scan_shards(self._shards(), self.analyzer, self, needs, cache(self.corpus.size))
+        counts = scan.notes.counts
+        self.corpus.require_fields(scan.notes)
+        if not scan.documents:
+            raise TextvecError(f"{self.corpus}: no documents{self._why_no_documents(scan)}")
+        if counts["missing text"]:
+            warn(
+                f"{plural(counts['missing text'], 'record')} had no text (missing, null or NaN), and became empty rows."
+            )
+        if counts["broken"]:
+            warn(f"Skipped {plural(counts['broken'], 'broken record')}. The first: {scan.notes.broken[0]}.")
+        return scan
+
+    def _shards(self) -> Iterator[Shard]:
+        settings = self._settings
+        chooser = None
+        if settings["dedupe"] or settings["part"] or self.labels:
+            from textvec_cli.pipeline.choosing import Chooser, hash_range
+
+            chooser = Chooser(bool(settings["dedupe"]), settings["part"] and hash_range(settings["part"]), self.labels)
+        paths = [source.path for source in self.corpus.sources if source.is_file or source.is_folder]
+        shards = self.start(self.corpus.shards(), paths)
+        return chooser.choose(shards, self) if chooser else shards
+
+    def _refuse_idle_options(self) -> None:
+        settings, formats = self._settings, self.corpus.formats
+        if not any(source.is_folder for source in self.corpus.sources):
+            settings.without(["glob", "exclude"], "unless a corpus is a folder")
+        if not formats & {"csv", "tsv"}:
+            settings.without(["header"], "unless the input is CSV or TSV; --input-format says that it is")
+        if formats == {"parquet"} and not self.labels:
+            settings.without(["encoding", "decode_error"], "on Parquet, which is always UTF-8")
+        if self.labels:
+            settings.without(["label_from"], "with --labels")
+        if self.labels and not self.labels.is_table:
+            settings.without(["label_field"], "with a file of a label a line")
+        if "label_from" in settings.typed:
+            settings.without(["label_field"], "with --label-from")
+        if formats <= {"text", "lines"}:
+            of_tables = [] if self.labels and self.labels.is_table else ["id_field", "label_field"]
+            reason = "on plain text, which has no records; if this is a table or JSON, --input-format says so"
+            settings.without(["text_field", "on_error", *of_tables], reason)
+
+    def _why_no_documents(self, scan: Scan) -> str:
+        if scan.notes.counts["outside --part"]:
+            return f" fall in --part {self._settings['part']}. Widen the range."
+        if scan.notes.broken:
+            return f": every record is broken. The first: {scan.notes.broken[0]}. Check --input-format."
+        return ": it has no records. Check the path, or the command that feeds the pipe."

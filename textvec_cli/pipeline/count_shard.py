@@ -1,0 +1,108 @@
+"""The first stage, on a worker: one shard's documents to word counts."""
+
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from textvec_cli.corpus.documents import Documents, Notes, Shard
+from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon, Tokens
+from textvec_cli.counting.strings import pack
+from textvec_cli.counting.tallies import first_positions, tally_columns
+from textvec_cli.model.arrays import Array, offsets_of
+from textvec_cli.model.matrix import NO_LABEL, RowNames
+from textvec_cli.model.rows import Rows, count
+from textvec_cli.model.tally import Tally
+from textvec_cli.storage.vocabulary_file import dumps
+from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.markup import has_markup
+
+_MARKUP_SAMPLE = 50
+
+
+class Request(NamedTuple):
+    analyzer: Analyzer
+    keep: Literal["nothing", "bags", "tokens"]  # for the later stages
+    #: Shards of one run share a lexicon on each worker, which needs their results to arrive in order.
+    run: str | None
+
+
+class Summary(NamedTuple):
+    lexicon: str
+    new_words: bytes
+    codes: Array  # of the words in this shard
+    tally: Tally  # of those
+    dropped_tokens: list[int]  # by word rule
+    documents: int
+    tokens: int
+    label_counts: dict[str, int]  # in the order of the shard's label codes
+    notes: Notes
+    size: int
+    is_fragment: bool
+    continues: bool
+
+
+@dataclass
+class Counted:
+    summary: Summary
+    names: RowNames | None
+    bags: Rows | None  # counts by word code
+    tokens: Tokens | None
+
+
+_this_thread = threading.local()
+
+
+def count_shard(shard: Shard, request: Request) -> Counted:
+    documents, lexicon = shard.read(), _lexicon_for(request)
+    tokens = lexicon.tokenize(documents.texts)
+    bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.lengths)
+    tally = tally_columns(bags, len(lexicon))
+    if request.analyzer.order == "frequency":
+        tally.first_seen = first_positions(tokens.codes, np.arange(len(tokens.codes)), len(lexicon))
+    codes = (tally.df[FIRST_WORD_CODE:] > 0).nonzero()[0] + FIRST_WORD_CODE
+
+    sample = documents.texts[:_MARKUP_SAMPLE]
+    documents.notes.counts.update(sampled=len(sample), markup=sum(has_markup(text[:4096]) for text in sample))
+    label_counts = {label: number for label, number in Counter(documents.labels).items() if label is not None}
+    summary = Summary(
+        lexicon.name,
+        pack(lexicon.take_new_words()),
+        codes,
+        tally.take(codes),
+        tally.tf[:FIRST_WORD_CODE].tolist(),
+        len(documents.texts),
+        len(tokens.codes),
+        label_counts,
+        documents.notes,
+        documents.size,
+        documents.is_fragment,
+        documents.continues,
+    )
+    return Counted(
+        summary,
+        None if request.keep == "nothing" else _names(documents, list(label_counts)),
+        bags if request.keep == "bags" else None,
+        tokens if request.keep == "tokens" else None,
+    )
+
+
+def forget_lexicon() -> None:
+    vars(_this_thread).clear()
+
+
+def _lexicon_for(request: Request) -> Lexicon:
+    if request.run is None:
+        return Lexicon(request.analyzer)
+    if getattr(_this_thread, "run", None) != request.run or _this_thread.lexicon.is_full:
+        _this_thread.run, _this_thread.lexicon = request.run, Lexicon(request.analyzer)
+    lexicon: Lexicon = _this_thread.lexicon
+    return lexicon
+
+
+def _names(documents: Documents, labels: list[str]) -> RowNames:
+    code_of: dict[str | None, int] = {label: code for code, label in enumerate(labels)} | {None: NO_LABEL}
+    codes = np.fromiter(map(code_of.__getitem__, documents.labels), np.int32, len(documents.labels))
+    return RowNames(dumps(documents.ids), np.array(documents.hashes(), np.uint64), codes)

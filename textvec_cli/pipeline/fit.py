@@ -1,0 +1,106 @@
+"""From a scan to a vocabulary.
+
+Single words were tallied during the scan. Longer n-grams can far outnumber them, so each block's are dealt
+into partitions by hash, and each partition is added up and sifted by itself.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from textvec_cli.counting.ngrams import Ngrams, Packing, add_up, tally_ngrams
+from textvec_cli.counting.strings import Spellings
+from textvec_cli.model.arrays import Array
+from textvec_cli.model.rules import Rule, resolved
+from textvec_cli.model.selection import Sifted, select, sift
+from textvec_cli.model.tally import Tally
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.pipeline.runner import Runner
+from textvec_cli.pipeline.scan import Block, Scan, passage_in
+from textvec_cli.storage.spool import discard
+from textvec_cli.text.analyzer import WORD_RULES, Analyzer
+from textvec_cli.text.libraries import library_versions
+
+NGRAMS_PER_PARTITION = 1 << 20
+
+
+def fit(scan: Scan, rules: Sequence[Rule], runner: Runner) -> Vocabulary:
+    analyzer, rules = scan.analyzer, resolved(rules, scan.documents)
+    batches = []
+    if 1 in analyzer.ngram_sizes:
+        batches.append(sift(scan.tally.take(slice(len(scan.words))), scan.words.spellings.spell, analyzer, rules))
+    if analyzer.joins_words:
+        batches += _sift_ngrams(scan, rules, runner)
+    dropped_tokens = {rule: scan.dropped_tokens[rule] for rule in WORD_RULES if scan.dropped_tokens[rule]}
+    counted = Vocabulary(
+        analyzer, [], Tally.zeros(0), scan.documents, scan.tokens, dropped_tokens, (), library_versions()
+    )
+    return select(counted, batches)
+
+
+class _Plan(NamedTuple):
+    analyzer: Analyzer
+    packing: Packing
+    sizes: list[int]
+    partitions: int
+
+
+class _Tallied(NamedTuple):
+    """A part's n-grams: for each of its blocks, a list by partition and the number of words before it."""
+
+    blocks: list[tuple[list[Ngrams], int]]
+    tokens: int
+
+
+@dataclass
+class _Sifting:
+    parts: list[_Tallied]
+    spellings: Spellings
+    rules: Sequence[Rule]
+
+
+def _sift_ngrams(scan: Scan, rules: Sequence[Rule], runner: Runner) -> list[Sifted]:
+    sizes = [size for size in scan.analyzer.ngram_sizes if size > 1]
+    packing = Packing.for_words(len(scan.words), sizes[-1])
+    at_most = sum(min(scan.tokens, len(scan.words) ** size * len(scan.parts)) for size in sizes)
+    plan = _Plan(scan.analyzer, packing, sizes, at_most // NGRAMS_PER_PARTITION + 1)
+
+    with_earlier = [part.blocks[: end + 1] for part in scan.parts for end in range(len(part.blocks))]
+    tallies = runner.map_all(
+        "Counting n-grams", _tally_block, with_earlier, plan, runner.share(scan.words.ids_by_lexicon)
+    )
+    in_order = iter(tallies)
+    parts = [
+        _Tallied([(next(in_order), block.words_before) for block in part.blocks], part.tokens) for part in scan.parts
+    ]
+    sifting = runner.share(_Sifting(parts, scan.words.spellings, rules))
+    batches = runner.map_all("Choosing n-grams", _sift_partition, range(plan.partitions), plan, sifting)
+    for tally in tallies:
+        discard(tally)
+    return batches
+
+
+def _tally_block(blocks: list[Block], plan: _Plan, ids_by_lexicon: Mapping[str, Array]) -> list[Ngrams]:
+    passage = passage_in(blocks, ids_by_lexicon, plan.packing.longest)
+    by_size = [tally_ngrams(passage, plan.packing, size, plan.analyzer.order == "frequency") for size in plan.sizes]
+    return Ngrams.joined(by_size).partitioned(plan.partitions)
+
+
+def _sift_partition(partition: int, plan: _Plan, sifting: _Sifting) -> Sifted:
+    with_first_seen, spellings = plan.analyzer.order == "frequency", sifting.spellings
+
+    def of_part(part: _Tallied) -> tuple[Ngrams, int]:
+        blocks = [(by_partition[partition], words_before) for by_partition, words_before in part.blocks]
+        if len(blocks) == 1:
+            return blocks[0]
+        keys, tally = add_up(blocks, plan.packing, with_first_seen)
+        return Ngrams(keys, tally.as_one_document(part.tokens)), 0
+
+    ngrams = add_up(map(of_part, sifting.parts), plan.packing, with_first_seen)
+
+    def spell(indices: Array) -> list[str]:
+        return plan.packing.spell(
+            [part[indices] for part in ngrams.keys], spellings, plan.analyzer.splitter.joiner or ""
+        )
+
+    return sift(ngrams.tally, spell, plan.analyzer, sifting.rules)

@@ -1,0 +1,71 @@
+"""Everything that `vectorize` is asked to do, checked before any text is read."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from textvec_cli.errors import TextvecError
+from textvec_cli.model.arrays import Array
+from textvec_cli.model.matrix import Matrix, weigher_for
+from textvec_cli.model.rules import Rule
+from textvec_cli.model.sequences import require_dense_fits
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.model.weighting import Weighting
+from textvec_cli.pipeline.fit import fit
+from textvec_cli.pipeline.runner import Runner
+from textvec_cli.pipeline.scan import Scan
+from textvec_cli.pipeline.settings import Settings
+from textvec_cli.pipeline.text_options import build_analyzer, column_rules
+from textvec_cli.pipeline.transform import transform
+from textvec_cli.pipeline.weight_options import build_weighting, embedding_table
+from textvec_cli.text.analyzer import Analyzer
+
+
+@dataclass(frozen=True)
+class Recipe:
+    analyzer: Analyzer
+    weighting: Weighting
+    rules: list[Rule]
+    vocabulary: Vocabulary | None = None  # None if one is to be fitted
+    embeddings: str | Array | None = None
+
+    def __post_init__(self) -> None:
+        if self.weighting.sequence and self.analyzer.ngram_range != (1, 1):
+            raise TextvecError("--sequence gives each word one id, so it cannot take n-grams. Leave out --ngram-range.")
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> "Recipe":
+        if settings["vocab"] is not None:
+            from textvec_cli.pipeline.given_vocabulary import given_vocabulary
+
+            vocabulary = given_vocabulary(settings)
+            weighting = build_weighting(settings, vocabulary.weighting)
+            weigher_for(vocabulary, weighting)  # a word list has no idf
+            return cls(vocabulary.analyzer, weighting, [], None, settings["embeddings"]).fitted(vocabulary)
+        weighting = build_weighting(settings)
+        if weighting.sequence:
+            settings = Settings(settings.typed, {**settings.configured, "order": "frequency"})
+        analyzer = build_analyzer(settings)
+        return cls(analyzer, weighting, column_rules(settings, analyzer), None, settings["embeddings"])
+
+    @property
+    def needs(self) -> Literal["rows", "sequences"]:
+        return "sequences" if self.weighting.sequence else "rows"
+
+    def fitted(self, vocabulary: Vocabulary) -> "Recipe":
+        embeds = self.weighting.sequence and self.weighting.sequence_as == "embed" and self.embeddings is not None
+        table = embedding_table(self.embeddings, vocabulary.terms, self.weighting) if embeds else None  # type: ignore[arg-type]
+        return replace(self, vocabulary=vocabulary, embeddings=table)
+
+    def fit(self, scan: Scan, runner: Runner) -> "Recipe":
+        return self if self.vocabulary is not None else self.fitted(fit(scan, self.rules, runner))
+
+    def transform(self, scan: Scan, runner: Runner) -> Matrix:
+        assert self.vocabulary is not None, "fit comes first"
+        matrix = transform(scan, self.vocabulary, self.weighting, runner)
+        if isinstance(self.embeddings, np.ndarray):
+            matrix = replace(matrix, embeddings=self.embeddings)
+            remedy = "Keep the ids and look them up in the model, or use --dtype float32."
+            require_dense_fits(matrix.shape, self.embeddings.itemsize, remedy)
+        return matrix

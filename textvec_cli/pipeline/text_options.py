@@ -1,0 +1,142 @@
+"""From settings to an analyzer and its column rules."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from textvec_cli.errors import TextvecError, some, warn
+from textvec_cli.model.choices import RANKINGS
+from textvec_cli.model.rules import ALWAYS_KEEP, BOUNDS, COLUMN_RULES, ELBOW, Rule, protecting
+from textvec_cli.pipeline.settings import TEXT, Settings
+from textvec_cli.pipeline.word_lists import comma_separated, entries_of, replacement_pairs, title_of
+from textvec_cli.text.analyzer import Analyzer, require_choice
+from textvec_cli.text.lists import NEGATIONS, listed_terms, listed_words
+from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS, compile_pattern
+
+
+def build_analyzer(settings: Settings) -> Analyzer:
+    if settings["tokenizer"] != "sklearn":
+        settings = settings.one_of("token_pattern", "tokenizer")
+    name = PATTERN if settings["token_pattern"] is not None else settings.get("tokenizer", "word")
+    require_choice("--tokenizer", name, TOKENIZERS)
+    tokenizer = TOKENIZERS[name]
+    settings = settings.without(tokenizer.ignored_options, f"with the {name} tokenizer")
+    if settings["lowercase"] is False:
+        settings = settings.without(["locale"], "with --no-lowercase")
+
+    options: dict[str, Any] = settings.given(TEXT) | {
+        "tokenizer": name,
+        "replace": (),
+        "min_length": settings.get("min_length", 1 if settings["only"] else tokenizer.min_length),
+        "max_length": settings.get("max_length", tokenizer.max_length),
+    }
+    analyzer = Analyzer(**options)
+    if settings["replace"]:
+        analyzer = replace(analyzer, replace=_replacements(analyzer, settings))
+    kept = comma_separated(settings.get("always_keep", ())) if tokenizer.joiner == " " else []
+    analyzer = replace(
+        analyzer,
+        stop_words=_stop_words(analyzer, settings),
+        drop=_dropped_words(analyzer, settings),
+        always_keep=tuple(sorted({word for entry in kept for word in analyzer.words(entry)})),
+    )
+    _warn_of_lost_negations(analyzer, (*analyzer.stop_words, *analyzer.drop))
+    return analyzer
+
+
+def column_rules(settings: Settings, analyzer: Analyzer) -> list[Rule]:
+    if settings["drop_top"] is None and settings["max_features"] is None:
+        settings = settings.without(["rank_by"], "without --drop-top or --max-features")
+    rank_by = settings.get("rank_by", "tf")
+    require_choice("--rank-by", rank_by, RANKINGS)
+    rules = []
+    if kept := comma_separated(settings.get("always_keep", ())):
+        rules.append(Rule(ALWAYS_KEEP, ",".join(kept), words=_matchable("--always-keep", listed_terms, analyzer, kept)))
+    for name in COLUMN_RULES:
+        value = settings[name.replace("-", "_")]
+        if value is None:
+            continue
+        if name == "only":
+            terms = _matchable("--only", listed_terms, analyzer, entries_of("--only", value))
+            rules.append(Rule(name, title_of(value), words=terms))
+        elif name == "drop-pattern":
+            rules += [Rule(name, compile_pattern(pattern, "--drop-pattern").pattern) for pattern in value]
+        elif name in BOUNDS:
+            BOUNDS[name].cutoff(str(value), 1)  # a bad value fails now, not after the counting
+            rules.append(Rule(name, str(value)))
+        elif name == "max-features" and value == ELBOW:
+            rules.append(Rule(name, ELBOW, rank_by=rank_by))
+        elif str(value).isdecimal() and 0 < int(value) < 2**63:
+            rules.append(Rule(name, str(value), int(value), rank_by))
+        else:
+            elbow = ", or elbow" if name == "max-features" else ""
+            raise TextvecError(f"--{name} {value} is not a number of terms. Give 1 or more{elbow}.")
+    return rules
+
+
+def late_rules(settings: Settings, analyzer: Analyzer) -> list[Rule]:
+    """The rules of `filter`, where a word rule drops every term that holds such a word."""
+    on_columns = column_rules(settings, analyzer)
+    rules = [
+        Rule(name.replace("_", "-"), str(limit), limit)
+        for name, limit in settings.given(["min_length", "max_length"]).items()
+    ]
+    if settings["stop_words"]:
+        rules.append(Rule("stop-words", title_of(settings["stop_words"]), words=_stop_words(analyzer, settings)))
+    if settings["drop"]:
+        rules.append(
+            Rule("drop", ",".join(comma_separated(settings["drop"])), words=_dropped_words(analyzer, settings))
+        )
+    if rules and not analyzer.terms_are_words:
+        kind = "stems" if analyzer.stem else "characters"
+        raise TextvecError(
+            f"{rules[0]} goes by words, and these terms are {kind}. Give it to `vocab` with the corpus, "
+            "or use --drop-pattern."
+        )
+    _warn_of_lost_negations(protecting(analyzer, on_columns), [word for rule in rules for word in rule.words])
+    return rules + on_columns
+
+
+def _stop_words(analyzer: Analyzer, settings: Settings) -> tuple[str, ...]:
+    return _matchable(
+        "--stop-words", listed_words, analyzer, entries_of("--stop-words", settings.get("stop_words", ()))
+    )
+
+
+def _dropped_words(analyzer: Analyzer, settings: Settings) -> tuple[str, ...]:
+    return _matchable("--drop", listed_words, analyzer, comma_separated(settings.get("drop", ())))
+
+
+def _matchable(
+    flag: str,
+    normalize: Callable[[Analyzer, list[str]], tuple[set[str], list[str]]],
+    analyzer: Analyzer,
+    entries: list[str],
+) -> tuple[str, ...]:
+    found, unmatchable = normalize(analyzer, entries)
+    warn_of_unmatchable(flag, unmatchable)
+    return tuple(sorted(found))
+
+
+def warn_of_unmatchable(flag: str, entries: list[str]) -> None:
+    if entries:
+        warn(f"{flag}: these entries can never match, as the tokenizer splits or drops them: {some(entries)}.")
+
+
+def _replacements(analyzer: Analyzer, settings: Settings) -> tuple[tuple[str, str], ...]:
+    new_word: dict[str, str] = {}
+    for place, old, new in replacement_pairs(settings["replace"]):
+        old_words, new_words = analyzer.words(old), analyzer.words(new)
+        if len(old_words) != 1 or len(new_words) != 1:
+            raise TextvecError(
+                f"{place}: {old if len(old_words) != 1 else new} is not one word to the {analyzer.tokenizer} "
+                "tokenizer. Remove the pair, or keep contractions whole with --keep-apostrophes."
+            )
+        if new_word.setdefault(old_words[0], new_words[0]) != new_words[0]:
+            raise TextvecError(f"{place}: {old} is already replaced by {new_word[old_words[0]]}. Keep one pair.")
+    return tuple(sorted(new_word.items()))
+
+
+def _warn_of_lost_negations(analyzer: Analyzer, dropped: Iterable[str]) -> None:
+    if analyzer.joins_words and (lost := sorted(NEGATIONS.intersection(dropped).difference(analyzer.always_keep))):
+        warn(f"The stop list removes negations, as in 'not good'. To keep them: --always-keep {','.join(lost)}")

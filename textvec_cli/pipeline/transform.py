@@ -1,0 +1,117 @@
+"""From a scan and a vocabulary to a matrix."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import cast
+
+import numpy as np
+
+from textvec_cli.counting.ngrams import NgramColumns
+from textvec_cli.counting.words import Words
+from textvec_cli.errors import plural, some, warn
+from textvec_cli.model import sequences
+from textvec_cli.model.arrays import Array, offsets_of, row_sums
+from textvec_cli.model.matrix import NO_LABEL, Matrix, RowNames, weigher_for
+from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, project
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.model.weighting import Weigher, Weighting
+from textvec_cli.pipeline.runner import Runner
+from textvec_cli.pipeline.scan import Block, Part, Scan, passage_in
+
+
+def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: Runner) -> Matrix:
+    if weighting.sequence:
+        weighting.require_room_for(len(vocabulary.terms) + 1 if weighting.sequence_as == "ids" else 1)
+        shape = (scan.documents, weighting.sequence)
+        sequences.require_dense_fits(shape, np.dtype(weighting.dtype).itemsize, "Shorten --sequence.")
+    ids = np.arange(len(scan.words))  # looking the terms up may add words
+    columns = _columns(scan.words, vocabulary, weigher_for(vocabulary, weighting))
+    eligible_words = int(scan.tally.tf[ids[columns.of_word[ids] != IGNORED]].sum())
+    shared = runner.share(columns), runner.share(scan.words.ids_by_lexicon)
+    blocks = runner.map_all("Building rows", _rows_of_part, scan.parts, *shared)
+    label_names = _label_names(scan, vocabulary)
+    return Matrix(
+        replace(vocabulary, weighting=weighting, label_names=vocabulary.label_names or label_names),
+        weighting,
+        blocks,
+        _Names(scan.parts, {name: code for code, name in enumerate(label_names)}),
+        eligible_words,
+        label_names,
+        skipped=scan.notes.counts["broken"],
+        skipped_places=scan.notes.broken,
+    )
+
+
+@dataclass
+class _Columns:
+    of_word: Array  # by word id, with IGNORED at the end for the dropped words' id of -1
+    of_ngrams: NgramColumns | None
+    longest: int
+    weigher: Weigher
+
+
+def _columns(words: Words, vocabulary: Vocabulary, weigher: Weigher) -> _Columns:
+    analyzer, terms = vocabulary.analyzer, vocabulary.terms
+    ngrams = None
+    if analyzer.joins_words:
+        joiner = analyzer.splitter.joiner or ""
+        sizes = np.array([term.count(joiner) + 1 for term in terms] if joiner else list(map(len, terms)))
+        ids = words.ids(analyzer.words_of_term(joiner.join(terms)))
+        ngrams = NgramColumns(ids, sizes, analyzer.ngram_sizes, len(words))
+        # With no columns for single words, a word counts as known if some term has it.
+        known = ids[offsets_of(sizes)[:-1][sizes == 1]] if 1 in analyzer.ngram_sizes else ids
+    else:
+        known = words.ids(terms)
+    of_word = np.full(len(words) + 1, UNKNOWN, np.int32)
+    if vocabulary.word_lists:
+        spelled = words.spellings.spell(np.arange(len(words)))
+        of_word[:-1][np.fromiter(map(vocabulary.ignored(spelled).__contains__, spelled), bool, len(spelled))] = IGNORED
+    of_word[known] = np.arange(len(known))
+    of_word[-1] = IGNORED
+    return _Columns(of_word, ngrams, analyzer.ngram_sizes[-1], weigher)
+
+
+def _rows_of_part(part: Part, columns: _Columns, ids_by_lexicon: Mapping[str, Array]) -> Rows:
+    columns = _Columns(columns.of_word, columns.of_ngrams, columns.longest, columns.weigher)  # read the spool once
+    limit = columns.weigher.weighting.sequence
+    rows = _rows_of_block(part.blocks[:1], columns, ids_by_lexicon)
+    for end in range(2, len(part.blocks) + 1):
+        fragments = Rows.stacked([rows, _rows_of_block(part.blocks[:end], columns, ids_by_lexicon)])
+        rows = sequences.as_one_sequence(fragments, limit) if limit else fragments.as_one_row()
+    return rows if limit else columns.weigher.weigh(rows)
+
+
+def _rows_of_block(blocks: list[Block], columns: _Columns, ids_by_lexicon: Mapping[str, Array]) -> Rows:
+    """The rows of the last block. Any others are the earlier fragments of its document."""
+    block = blocks[-1]
+    if limit := columns.weigher.weighting.sequence:
+        ids, lengths = block.word_ids(ids_by_lexicon)
+        return sequences.to_sequences(columns.of_word.take(ids), lengths, limit)
+    if columns.of_ngrams is None:
+        return project(cast(Rows, block.counted.bags), columns.of_word.take(ids_by_lexicon[block.lexicon]))
+    passage = passage_in(blocks, ids_by_lexicon, columns.longest)
+    is_unknown = columns.of_word.take(passage.words) == UNKNOWN
+    is_unknown[: passage.carried] = False
+    return replace(columns.of_ngrams.count(passage), unknown=row_sums(is_unknown, passage.offsets))
+
+
+def _label_names(scan: Scan, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Saved labels keep their codes, and new ones follow them."""
+    new = sorted(scan.label_counts.keys() - set(vocabulary.label_names))
+    if new and vocabulary.label_names:
+        warn(f"The vocabulary has no code for {plural(len(new), 'label')}, so new ones are added: {some(new)}.")
+    return (*vocabulary.label_names, *new)
+
+
+@dataclass
+class _Names:
+    """Each part's row names, read from the spool when they are needed, with the whole corpus's label codes."""
+
+    parts: list[Part]
+    code_of: dict[str, int]
+
+    def __iter__(self) -> Iterator[RowNames]:
+        for part in self.parts:
+            names = cast(RowNames, part.blocks[-1].counted.names)
+            codes = np.array([*map(self.code_of.__getitem__, part.labels), NO_LABEL], np.int32)
+            yield RowNames(names.ids_json, names.text_hash, codes[names.labels])

@@ -1,0 +1,60 @@
+"""From what a list option names to its entries."""
+
+import os
+from collections.abc import Iterable, Mapping
+
+from textvec_cli.corpus.sources import STANDARD_STREAM, Source, readable_name
+from textvec_cli.errors import TextvecError
+from textvec_cli.text import lists
+
+#: A built-in name or a path; from Python, also the entries themselves.
+WordList = str | tuple[str, ...]
+
+
+def entries_of(flag: str, word_lists: Iterable[WordList]) -> list[str]:
+    entries: list[str] = []
+    for word_list in word_lists:
+        if not isinstance(word_list, str):
+            entries += word_list
+        elif word_list in lists.built_in_names():
+            entries += lists.built_in(word_list)
+        elif word_list == STANDARD_STREAM or os.path.exists(word_list):
+            entries += filter(None, lines_of(Source(word_list)))
+        else:
+            raise TextvecError(
+                f"{flag} {word_list} is neither a file nor a built-in list. "
+                f"The built-in lists are: {', '.join(lists.built_in_names())}."
+            )
+    return entries
+
+
+def title_of(word_lists: Iterable[WordList]) -> str:
+    """Names the lists in a saved file, which must not hold a path."""
+    return ", ".join(
+        readable_name(os.path.basename(each)) if isinstance(each, str) else "(a list)" for each in word_lists
+    )
+
+
+def comma_separated(values: Iterable[WordList]) -> list[str]:
+    words = (word for value in values for word in (value.split(",") if isinstance(value, str) else value))
+    return list(filter(None, map(str.strip, words)))
+
+
+def replacement_pairs(replace: str | Mapping[str, str]) -> list[tuple[str, str, str]]:
+    """Each pair, after the place where it was given."""
+    if not isinstance(replace, str):
+        return [("replace", old, new) for old, new in replace.items()]
+    pairs = []
+    for number, line in enumerate(lines_of(Source(replace)), 1):
+        if len(words := line.split()) == 2:
+            pairs.append((f"{replace}:{number}", words[0], words[1]))
+        elif words:
+            raise TextvecError(f"{replace}:{number}: a line needs a word and its replacement, as in: ran run")
+    return pairs
+
+
+def lines_of(source: Source) -> list[str]:
+    try:
+        return [line.decode("utf-8-sig").strip() for line in source.read().splitlines()]
+    except UnicodeDecodeError as error:
+        raise TextvecError(f"{source}: a word list must be UTF-8, and this is not. Save it as UTF-8.") from error
