@@ -1,0 +1,180 @@
+"""Held-out accuracy of logistic regression, to tell whether a filter helps."""
+
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from textvec_cli.errors import TextvecError, needs_extra, plural, warn
+from textvec_cli.model.arrays import Array
+from textvec_cli.model.matrix import EMPTY_TEXT, NO_LABEL, Matrix
+
+_MOST_ITERATIONS = 1000
+
+
+class Candidate(NamedTuple):
+    name: str
+    matrix: Matrix
+    file_bytes: int | None = None
+
+
+@dataclass
+class Score:
+    file: str
+    columns: int
+    file_bytes: int | None
+    accuracy: float
+    spread: float  # the standard deviation over folds; on a test set, the standard error
+    macro_f1: float
+    macro_f1_spread: float | None
+    accuracies: list[float]
+    difference: float | None = None  # from the first matrix
+    within_spread: bool | None = None
+
+
+@dataclass
+class Evaluation:
+    folds: int | None  # None on a test set
+    rows: int  # that were scored
+    classes: int
+    majority_accuracy: float
+    scores: list[Score]
+
+
+class _Split(NamedTuple):
+    train: Any
+    train_labels: Array
+    test: Any
+    test_labels: Array
+
+
+def evaluate(
+    candidates: Sequence[Candidate], tests: Sequence[Candidate], folds: int, seed: int, progress: Callable[[int], None]
+) -> Evaluation:
+    with needs_extra("evaluate", "evaluate"):
+        import sklearn  # noqa: F401
+    for group in (candidates, tests):
+        for candidate in group:
+            _require_same_rows(candidate, group[0])
+    labels = _labelled(candidates[0])[1]
+    if len(classes := np.unique(labels)) < 2:
+        raise TextvecError(
+            f"{candidates[0].name} has one class, {classes[0]}. Label it with --label-from or --label-field."
+        )
+    fold_of = None if tests else _folds(candidates[0], folds, seed)
+
+    scores, done = [], 0
+    majority: list[bool] = []
+    for number, candidate in enumerate(candidates):
+        splits = [_test_split(candidate, tests[number])] if fold_of is None else _fold_splits(candidate, fold_of)
+        results, majority = [], []
+        for split in splits:
+            results.append(_fit_and_score(split, candidate.name))
+            names, sizes = np.unique(split.train_labels, return_counts=True)
+            majority += (split.test_labels == names[sizes.argmax()]).tolist()
+            progress(done := done + 1)
+        scores.append(_summed_up(candidate, np.array(results), len(majority)))
+    for score in scores[1:]:
+        score.difference = score.accuracy - scores[0].accuracy
+        score.within_spread = abs(score.difference) <= max(score.spread, scores[0].spread)
+    return Evaluation(None if tests else folds, len(majority), len(classes), float(np.mean(majority)), scores)
+
+
+def _labelled(candidate: Candidate) -> tuple[Array, Array]:
+    """The rows that have a label, and those labels by name, since two files may code them differently."""
+    matrix = candidate.matrix
+    matrix.require_bag(f"{candidate.name}: evaluate")
+    rows = (matrix.labels != NO_LABEL).nonzero()[0]
+    if not len(rows):
+        raise TextvecError(
+            f"{candidate.name} has no labels. Vectorize it with label folders, --label-field or --labels."
+        )
+    return rows, np.array(matrix.label_names)[matrix.labels[rows]]
+
+
+def _require_same_rows(candidate: Candidate, first: Candidate) -> None:
+    is_same = np.array_equal(candidate.matrix.text_hash, first.matrix.text_hash)
+    if not (is_same and all(map(np.array_equal, _labelled(candidate), _labelled(first)))):
+        raise TextvecError(
+            f"{candidate.name} and {first.name} hold different texts or labels, so their scores cannot be compared. "
+            "Make both from one corpus; a held-out set goes after --test."
+        )
+
+
+def _folds(candidate: Candidate, folds: int, seed: int) -> Array:
+    """The fold of each labelled row: stratified, and the same for equal texts."""
+    rows, labels = _labelled(candidate)
+    hashes = candidate.matrix.text_hash[rows]
+    groups = np.where(hashes == EMPTY_TEXT, np.arange(len(rows), dtype=np.uint64), hashes)
+    _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
+    names, sizes = np.unique(labels[firsts], return_counts=True)
+    if len(names) < 2 or np.sort(sizes)[-2] < folds:
+        raise TextvecError(
+            f"{candidate.name}: {folds} folds need two classes with {folds} distinct texts each. "
+            "Use fewer --folds, or add documents."
+        )
+    if sizes.min() < folds:
+        warn(
+            f"The class {names[sizes.argmin()]} has {plural(int(sizes.min()), 'distinct text')}, so some folds lack it."
+        )
+    # Shuffle, line the texts up class by class, and deal them out in turn.
+    shuffled = np.random.RandomState(seed).permutation(len(firsts))
+    fold_of_group = np.empty(len(firsts), int)
+    fold_of_group[shuffled[labels[firsts][shuffled].argsort(kind="stable")]] = np.arange(len(firsts)) % folds
+    fold_of: Array = fold_of_group[group_of]
+    return fold_of
+
+
+def _features(candidate: Candidate) -> tuple[Any, Array]:
+    rows, labels = _labelled(candidate)
+    return candidate.matrix.to_array()[rows], labels
+
+
+def _fold_splits(candidate: Candidate, fold_of: Array) -> Iterator[_Split]:
+    features, labels = _features(candidate)
+    for fold in range(fold_of.max() + 1):
+        is_held_out = fold_of == fold
+        yield _Split(features[~is_held_out], labels[~is_held_out], features[is_held_out], labels[is_held_out])
+
+
+def _test_split(candidate: Candidate, test: Candidate) -> _Split:
+    train, held_out = candidate.matrix, test.matrix
+    if (train.vocabulary.fingerprint, train.weighting) != (held_out.vocabulary.fingerprint, held_out.weighting):
+        raise TextvecError(
+            f"{test.name} has other columns or weights than {candidate.name}. "
+            f"Vectorize it with --vocab {candidate.name}."
+        )
+    if shared := int((np.isin(held_out.text_hash, train.text_hash) & (held_out.text_hash != EMPTY_TEXT)).sum()):
+        warn(f"{test.name} shares {plural(shared, 'text')} with {candidate.name}, which flatters the score.")
+    return _Split(*_features(candidate), *_features(test))
+
+
+def _fit_and_score(split: _Split, name: str) -> tuple[float, float]:
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.metrics import f1_score
+
+    with warnings.catch_warnings(action="ignore"):
+        model = LogisticRegression(max_iter=_MOST_ITERATIONS).fit(split.train, split.train_labels)
+        predicted = model.predict(split.test)
+        macro_f1 = f1_score(split.test_labels, predicted, average="macro")
+    if model.n_iter_.max() >= _MOST_ITERATIONS:
+        warn(f"{name}: the model did not converge. Normalized weights, such as --weight tfidf, converge sooner.")
+    return float((predicted == split.test_labels).mean()), float(macro_f1)
+
+
+def _summed_up(candidate: Candidate, results: Array, rows: int) -> Score:
+    accuracy, macro_f1 = results.mean(axis=0).tolist()
+    standard_error = (accuracy * (1 - accuracy) / rows) ** 0.5
+    spread, f1_spread = results.std(axis=0, ddof=1).tolist() if len(results) > 1 else (standard_error, None)
+    return Score(
+        candidate.name,
+        candidate.matrix.width,
+        candidate.file_bytes,
+        accuracy,
+        spread,
+        macro_f1,
+        f1_spread,
+        results[:, 0].tolist(),
+    )

@@ -1,0 +1,125 @@
+"""Why a word has a column, or has none."""
+
+from bisect import bisect_left
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from textvec_cli.errors import plural
+from textvec_cli.model.matrix import Matrix
+from textvec_cli.model.rules import BOUNDS, NAME_RULES, Rule, protecting
+from textvec_cli.model.tally import Tally
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.text.lists import term_of
+
+_NEIGHBOURS = 3
+_FIRST_DOCUMENTS = 5
+
+
+@dataclass
+class Occurrences:
+    df: int
+    tf: int
+    first_documents: list[str]
+
+
+@dataclass
+class Why:
+    word: str
+    term: str
+    reason: str
+    rule: str | None = None
+    column: int | None = None
+    df: int | None = None
+    tf: int | None = None
+    before: tuple[str, ...] = ()
+    after: tuple[str, ...] = ()
+    corpus: Occurrences | None = None
+
+
+def probe_for(word: str, vocabulary: Vocabulary) -> Vocabulary:
+    """A vocabulary of this word alone, with any rule against it lifted, to count it in a corpus."""
+    analyzer = replace(vocabulary.analyzer, order="alpha")
+    if analyzer.splitter.joiner == " ":
+        words = analyzer.words(word)
+        if rejected := analyzer.rejected(words):
+            analyzer = replace(analyzer, always_keep=(*analyzer.always_keep, *rejected), stem=None)
+        size = min(max(len(words), 1), 16)
+        analyzer = replace(analyzer, ngram_range=(size, size))
+    return Vocabulary(analyzer, [term_of(analyzer, word)], Tally.zeros(1), 0, 0)
+
+
+def occurrences_in(matrix: Matrix) -> Occurrences:
+    """From the matrix that a probe gave."""
+    rows = np.diff(matrix.rows.indptr).nonzero()[0]
+    return Occurrences(len(rows), int(matrix.rows.data.sum()), [matrix.ids[row] for row in rows[:_FIRST_DOCUMENTS]])
+
+
+def explain(word: str, vocabulary: Vocabulary, corpus: Occurrences | None = None, first_column: int = 0) -> Why:
+    analyzer, terms = vocabulary.analyzer, vocabulary.terms
+    term = term_of(analyzer, word)
+    if term not in vocabulary.column_of and word in vocabulary.column_of:
+        term = word  # a stem, say, which need not be its own stem
+    words = analyzer.words(word) if analyzer.splitter.joiner == " " else []
+    rejected = analyzer.rejected(words)
+    if term in vocabulary.column_of and not rejected:
+        index = vocabulary.column_of[term]
+        df, tf = (
+            int(counts[index]) if vocabulary.documents else None
+            for counts in (vocabulary.tally.df, vocabulary.tally.tf)
+        )
+        before, after = terms[max(index - _NEIGHBOURS, 0) : index], terms[index + 1 : index + 1 + _NEIGHBOURS]
+        return Why(word, term, "it has a column", None, index + first_column, df, tf, (*before,), (*after,), corpus)
+
+    rule = None
+    if rejected:
+        (dropped, rule), term = next(iter(rejected.items())), " ".join(words)
+        limit = {"min-length": f" {analyzer.min_length}", "max-length": f" {analyzer.max_length}"}.get(rule, "")
+        reason = f"{dropped} is dropped by --{rule}{limit}"
+    elif analyzer.splitter.joiner == " " and len(words) not in analyzer.ngram_sizes:
+        shortest, longest = analyzer.ngram_range
+        reason = f"the {analyzer.tokenizer} tokenizer finds {plural(len(words), 'word')} in it"
+        reason += f", and terms have --ngram-range {shortest} {longest}" if words else ""
+    elif culprit := _column_rule_against(term, vocabulary, corpus):
+        rule, reason = culprit.rule, f"dropped by {culprit}"
+    else:
+        reason = _likely_reason(vocabulary, corpus)
+    in_order = sorted(terms)
+    place = bisect_left(in_order, term)
+    before, after = in_order[max(place - _NEIGHBOURS, 0) : place], in_order[place : place + _NEIGHBOURS]
+    return Why(word, term, reason, rule, before=(*before,), after=(*after,), corpus=corpus)
+
+
+def _column_rule_against(term: str, vocabulary: Vocabulary, corpus: Occurrences | None) -> Rule | None:
+    analyzer = protecting(vocabulary.analyzer, vocabulary.filters)
+    for rule in vocabulary.filters:
+        if term in rule.terms or (rule.rule in NAME_RULES and NAME_RULES[rule.rule](rule, analyzer, [term])):
+            return rule
+        if corpus is None or not corpus.df:
+            continue
+        bound = BOUNDS.get(rule.rule)
+        if bound and bound.is_lower and getattr(corpus, bound.statistic) < rule.cutoff:
+            return rule
+        if rule.rule == "max-features" and rule.dropped and _ranks_too_low(corpus, rule, vocabulary):
+            return rule
+    return None
+
+
+def _ranks_too_low(corpus: Occurrences, rule: Rule, vocabulary: Vocabulary) -> bool:
+    if rule.rank_by not in ("tf", "df") or rule is vocabulary.filters[-1]:
+        return True
+    return bool(getattr(corpus, rule.rank_by) <= vocabulary.tally.columns()[rule.rank_by].min())
+
+
+def _likely_reason(vocabulary: Vocabulary, corpus: Occurrences | None) -> str:
+    if not vocabulary.documents:
+        return "it is not on the word list"
+    if corpus is not None:
+        return "it passes every rule, so the vocabulary is from another corpus" if corpus.df else "unseen"
+    # Rare terms are not stored, since they are often names and addresses.
+    against_rare = [
+        f"{'under' if rule.rule in BOUNDS else 'outside'} {rule.rule} {rule.value}"
+        for rule in vocabulary.filters
+        if rule.dropped and (rule.rule == "max-features" or (rule.rule in BOUNDS and BOUNDS[rule.rule].is_lower))
+    ]
+    return ", or ".join(["unseen", *against_rare])

@@ -1,0 +1,124 @@
+"""How a vocabulary's counts fall with rank, and where one might cut."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from textvec_cli.analysis.power_law import PowerLaw, fit_power_law
+from textvec_cli.errors import some, warn
+from textvec_cli.model.arrays import Array
+from textvec_cli.model.ranking import elbow, ranked
+from textvec_cli.model.vocabulary import Vocabulary
+
+_COVERAGES = (50, 80, 90, 95, 99)
+_CURVE_POINTS = 400
+_HEAPS_FROM_TOKENS = 100
+
+
+@dataclass
+class Rank:
+    rank: int
+    term: str
+    count: int
+    expected: float  # the top count over the rank
+
+
+@dataclass
+class Heaps:
+    """After n words, there are about k * n ** beta distinct terms."""
+
+    k: float
+    beta: float
+
+
+@dataclass
+class CutOff:
+    option: str
+    meaning: str
+    terms: int  # that it keeps
+    share_of_tokens: float
+
+
+@dataclass
+class Zipf:
+    terms: int
+    tokens: int
+    top: list[Rank]
+    power_law: PowerLaw | None
+    least_squares_exponent: float | None
+    heaps: Heaps | None
+    share_seen_once: float
+    coverage: dict[str, int]  # the terms that it takes to cover a share of the tokens
+    elbow: int
+    cut_offs: list[CutOff]
+    curve: list[tuple[int, int]]  # ranks, evenly spaced on a log scale, with their counts
+
+    def fitted_line(self) -> list[tuple[float, float]]:
+        """The two ends of the fitted law, over the ranks that it was fitted to."""
+        if (law := self.power_law) is None:
+            return []
+        # Rank is the number of terms at or above a count; xmin - 0.5 is the continuous law's lower end.
+        return [(rank, (law.xmin - 0.5) * (law.terms / rank) ** law.rank_exponent) for rank in (1, law.terms)]
+
+
+def describe(vocabulary: Vocabulary, top: int) -> Zipf:
+    vocabulary.require_statistics("zipf")
+    _warn_of_distortions(vocabulary)
+    counts = np.sort(vocabulary.tally.tf)[::-1]
+    terms, covered = len(counts), counts.cumsum()
+    tokens, bend, repeated = int(covered[-1]), elbow(counts), int((counts > 1).sum())
+    coverage = {f"{percent}%": int((covered * 100).searchsorted(percent * tokens)) + 1 for percent in _COVERAGES}
+
+    def keeping(option: str, meaning: str, first: int, end: int) -> CutOff:
+        return CutOff(option, meaning, end - first, int(counts[first:end].sum()) / tokens)
+
+    cut_offs = [
+        keeping("--max-features elbow", "up to the elbow", 0, bend),
+        keeping(f"--drop-top {bend}", "past the elbow", bend, terms),
+        keeping(f"--max-features {coverage['95%']}", "95% of tokens", 0, coverage["95%"]),
+        keeping("--min-tf 2", "seen twice or more", 0, repeated),
+    ]
+    law = fit_power_law(counts)
+    ranks = np.unique(np.geomspace(1, terms, _CURVE_POINTS).round().astype(int))
+    return Zipf(
+        terms,
+        tokens,
+        _top_ranks(vocabulary, counts, top),
+        law,
+        -_log_log_line(np.arange(1, terms + 1), counts)[0] if law else None,
+        _heaps(vocabulary) if law else None,
+        1 - repeated / terms,
+        coverage,
+        bend,
+        [cut_off for cut_off in cut_offs if 0 < cut_off.terms < terms],
+        list(zip(ranks.tolist(), counts[ranks - 1].tolist(), strict=True)),
+    )
+
+
+def _top_ranks(vocabulary: Vocabulary, counts: Array, top: int) -> list[Rank]:
+    contenders = (vocabulary.tally.tf >= counts[:top][-1]).nonzero()[0]
+    terms = [vocabulary.terms[index] for index in contenders]
+    tally = vocabulary.tally.take(contenders)
+    tally.first_seen = None  # so that a corpus and its vocabulary rank ties alike
+    order = ranked(terms, tally, "tf")[:top]
+    return [Rank(rank, terms[at], int(tally.tf[at]), int(counts[0]) / rank) for rank, at in enumerate(order, 1)]
+
+
+def _heaps(vocabulary: Vocabulary) -> Heaps | None:
+    first_seen = vocabulary.tally.first_seen
+    if first_seen is None or vocabulary.filters or vocabulary.tokens < 10 * _HEAPS_FROM_TOKENS:
+        return None
+    words_read = np.geomspace(_HEAPS_FROM_TOKENS, vocabulary.tokens, 50)
+    beta, log_k = _log_log_line(words_read, np.maximum(np.sort(first_seen).searchsorted(words_read), 1))
+    return Heaps(float(np.exp(log_k)), beta)
+
+
+def _log_log_line(x: Array, y: Array) -> tuple[float, float]:
+    slope, intercept = np.polyfit(np.log(x), np.log(y), 1)
+    return float(slope), float(intercept)
+
+
+def _warn_of_distortions(vocabulary: Vocabulary) -> None:
+    rules = [f"--{rule}" for rule in ("stop-words", "drop") if vocabulary.dropped_tokens.get(rule)]
+    if rules := rules + [str(rule) for rule in vocabulary.filters if rule.dropped]:
+        warn(f"The input was filtered ({some(rules)}), which bends the curve and its fit. Use the unfiltered corpus.")
