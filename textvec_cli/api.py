@@ -1,0 +1,179 @@
+"""The Python interface: a thin face on the pipeline that the command uses."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from textvec_cli.corpus.documents import Documents
+from textvec_cli.corpus.sources import Source
+from textvec_cli.errors import TextvecError
+from textvec_cli.model.arrays import Array
+from textvec_cli.model.matrix import count_plainly, to_csr, weigher_for
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.pipeline.inputs import load_matrix
+from textvec_cli.pipeline.recipe import Recipe
+from textvec_cli.pipeline.runner import Runner
+from textvec_cli.pipeline.scan import Scan, scan_shards
+from textvec_cli.pipeline.settings import COLUMN_FILTERS, TEXT, WEIGHTS, WORD_FILTERS, Settings
+from textvec_cli.storage.atomic import write_outputs
+from textvec_cli.storage.vocabulary_file import write_vocabulary
+
+PathLike = str | os.PathLike[str]
+
+_OPTIONS = (*TEXT, *WORD_FILTERS, *COLUMN_FILTERS, *WEIGHTS, "vocab", "jobs")
+_LIST_OPTIONS = ("stop_words", "only", "drop", "always_keep")
+_SHARD_CHARACTERS = 2 << 20
+_SHORT_CHARACTERS = 20_000  # up to here the plain analyzer is done sooner than the engine
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A saved matrix."""
+
+    matrix: Any  #: a `scipy.sparse.csr_matrix`; for sequences of ids or embeddings, a NumPy array
+    terms: list[str]  #: the name of each column or id, reserved ones included
+    ids: list[str]
+    labels: list[str | None]
+
+
+def load(path: PathLike) -> Dataset:
+    """Opens a `.npz` that `textvec vectorize` wrote."""
+    saved = load_matrix(Source(os.fspath(path)))
+    names = [*saved.label_names, None]
+    return Dataset(saved.to_array(), saved.column_names, saved.ids, [names[code] for code in saved.labels.tolist()])
+
+
+class Vectorizer:
+    """Turns texts into a matrix, as `textvec vectorize` does and with its options: `min_df=5` is `--min-df 5`.
+
+    It follows scikit-learn's conventions, so it can be cloned, pickled and searched over in a Pipeline.
+    """
+
+    def __init__(self, **options: Any) -> None:
+        self._options: dict[str, Any] = {}
+        self._recipe: Recipe | None = None
+        self.set_params(**options)
+
+    def fit(self, texts: Iterable[str | None], y: object = None) -> Self:
+        recipe = Recipe.from_settings(self._settings())
+        with self._runner() as runner:
+            self._adopt(recipe.fit(self._scan(texts, recipe, runner), runner))
+        return self
+
+    def fit_transform(self, texts: Iterable[str | None], y: object = None) -> Any:
+        recipe = Recipe.from_settings(self._settings())
+        with self._runner() as runner:
+            scan = self._scan(texts, recipe, runner)
+            return self._adopt(recipe.fit(scan, runner)).transform(scan, runner).to_array()
+
+    def transform(self, texts: Iterable[str | None]) -> Any:
+        recipe, vocabulary = self._fitted()
+        if isinstance(texts, list | tuple) and not recipe.weighting.sequence and _are_short(texts):
+            rows = self._weigher.weigh(count_plainly(list(map(_as_text, texts)), vocabulary))
+            return to_csr(rows, (len(texts), len(vocabulary.terms) + recipe.weighting.oov_column), recipe.weighting)
+        with self._runner() as runner:
+            return recipe.transform(self._scan(texts, recipe, runner), runner).to_array()
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        recipe, vocabulary = self._fitted()
+        return np.array(recipe.weighting.column_names(vocabulary.terms), object)
+
+    def save(self, path: PathLike) -> None:
+        """Writes the vocabulary JSON that `load` and `textvec vectorize --vocab` read."""
+        recipe, vocabulary = self._fitted()
+        write_outputs([(os.fspath(path), partial(write_vocabulary, replace(vocabulary, weighting=recipe.weighting)))])
+
+    @classmethod
+    def load(cls, path: PathLike, **options: Any) -> Self:
+        """A fitted vectorizer, from a vocabulary or a matrix. Options of weighting override the saved ones."""
+        vectorizer = cls(vocab=os.path.abspath(path), **options)
+        vectorizer._fitted()
+        return vectorizer
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        return dict.fromkeys(_OPTIONS) | self._options
+
+    def set_params(self, **options: Any) -> Self:
+        if unknown := [name for name in options if name not in _OPTIONS]:
+            raise TextvecError(f"Vectorizer has no option {unknown[0]}. It has: {', '.join(_OPTIONS)}.")
+        self._options = {name: value for name, value in (self._options | options).items() if value is not None}
+        return self
+
+    def __repr__(self) -> str:
+        return f"Vectorizer({', '.join(f'{name}={value!r}' for name, value in self._options.items())})"
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._recipe is not None
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags  # only scikit-learn calls this
+
+        return Tags(None, TargetTags(False), TransformerTags(), input_tags=InputTags(two_d_array=False, string=True))
+
+    def _settings(self) -> Settings:
+        return Settings({name: _as_setting(name, value) for name, value in self._options.items()})
+
+    def _runner(self) -> Runner:
+        # One job unless asked: starting processes behind a caller's back is not safe in every program.
+        return Runner(self._options.get("jobs", 1), in_memory=True)
+
+    def _scan(self, texts: Iterable[str | None], recipe: Recipe, runner: Runner) -> Scan:
+        if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
+            raise TextvecError("Give a list or one column of texts. One text is written [text].")
+        return scan_shards(runner.start(_shards(texts)), recipe.analyzer, runner, recipe.needs)
+
+    def _adopt(self, recipe: Recipe) -> Recipe:
+        assert recipe.vocabulary is not None
+        self._recipe, self._weigher = recipe, weigher_for(recipe.vocabulary, recipe.weighting)
+        return recipe
+
+    def _fitted(self) -> tuple[Recipe, Vocabulary]:
+        if self._recipe is None and "vocab" in self._options:
+            self._adopt(Recipe.from_settings(self._settings()))
+        if self._recipe is None or self._recipe.vocabulary is None:
+            raise TextvecError("This Vectorizer is not fitted. Call fit first, or use Vectorizer.load.")
+        return self._recipe, self._recipe.vocabulary
+
+
+def _as_setting(name: str, value: Any) -> Any:
+    """A Python value as the command line would give it."""
+    if isinstance(value, os.PathLike):
+        value = os.fspath(value)
+    if name in _LIST_OPTIONS:
+        return (value if isinstance(value, str) else tuple(sorted(value)),)
+    if name == "drop_pattern":
+        return (value,) if isinstance(value, str) else tuple(value)
+    if name == "ngram_range":
+        return tuple(map(int, value))
+    if name == "dtype":
+        return np.dtype(value).name
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _as_text(text: object) -> str:
+    if isinstance(text, str):
+        return text
+    if text is None or type(text).__name__ == "NAType" or (isinstance(text, float) and text != text):
+        return ""
+    raise TextvecError(f"A text must be a str or None, not {type(text).__name__}. Decode or convert it first.")
+
+
+def _are_short(texts: list[Any] | tuple[Any, ...]) -> bool:
+    return 0 < len(texts) <= 50 and sum(len(_as_text(text)) for text in texts) <= _SHORT_CHARACTERS
+
+
+def _shards(texts: Iterable[str | None]) -> Iterator[Documents]:
+    """Rows that never leave memory need no ids or hashes."""
+    some: list[str] = []
+    size = 0
+    for text in map(_as_text, texts):
+        some.append(text)
+        size += len(text) + 16
+        if size >= _SHARD_CHARACTERS:
+            yield Documents(some, [], [], size, known_hashes=[])
+            some, size = [], 0
+    yield Documents(some, [], [], size, known_hashes=[])

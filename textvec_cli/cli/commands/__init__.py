@@ -1,0 +1,1 @@
+"""One module for each command. They import the pipeline late, so that `--help` needs no NumPy."""

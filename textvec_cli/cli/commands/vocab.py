@@ -1,0 +1,60 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from textvec_cli.cli import options
+from textvec_cli.cli.command import defines, switch
+from textvec_cli.pipeline.settings import EXECUTION, READING, TEXT, Settings
+
+if TYPE_CHECKING:
+    from textvec_cli.corpus.sources import Source
+    from textvec_cli.model.vocabulary import Vocabulary
+
+_MERGE = switch("--merge", "The inputs are vocabularies: add them up, in order.")
+
+
+@defines(
+    "vocab",
+    "CORPUS...",
+    {
+        "Files": [options.OUTPUT, _MERGE, options.QUIET],
+        **options.FILTERS,
+        "Words": options.WORDS,
+        "Reading": options.READING,
+    },
+)
+def command(sources: list[Source], settings: Settings) -> None:
+    """Count the terms of documents, and write the vocabulary as JSON.
+
+    A CORPUS is a folder, a text file, a file of records, or - for standard input.
+
+    Examples:
+        textvec vocab corpus/ --min-df 5 -o vocab.json
+        zcat docs.jsonl.gz | textvec vocab - | textvec zipf -
+        textvec vocab --merge 2025.json 2026.json --min-df 5 -o both.json
+    """
+    from textvec_cli.cli import steps
+
+    vocabulary, facts = (_merged(sources, settings), []) if settings["merge"] else steps.fit_corpus(sources, settings)
+    steps.deliver_vocabulary(vocabulary, facts, settings)
+
+
+def _merged(sources: list[Source], settings: Settings) -> Vocabulary:
+    from textvec_cli.cli.steps import require_safe_outputs
+    from textvec_cli.model.selection import narrow
+    from textvec_cli.model.vocabulary import merge
+    from textvec_cli.pipeline.inputs import load_vocabulary
+    from textvec_cli.pipeline.text_options import column_rules
+    from textvec_cli.text.libraries import warn_of_differences
+
+    word_rules = ("min_length", "max_length", "stop_words", "drop")
+    settings = settings.without(
+        (*READING, *EXECUTION, *TEXT, *word_rules), "with --merge: the parts are counted already"
+    )
+    require_safe_outputs(sources, settings)
+    parts = [(str(source), load_vocabulary(source)) for source in sources]
+    for name, part in parts[1:]:
+        warn_of_differences(name, part.libraries, parts[0][1].libraries, part.analyzer, part.terms)
+    merged = merge(parts)
+    rules = column_rules(settings, merged.analyzer)
+    return narrow(merged, rules) if rules else merged

@@ -1,0 +1,84 @@
+"""Defaults from `[tool.textvec.<command>]` in pyproject.toml."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from textvec_cli.cli.command import COMMANDS
+from textvec_cli.corpus.sources import STANDARD_STREAM, Source
+from textvec_cli.errors import TextvecError
+from textvec_cli.text.lists import built_in_names
+
+
+def load_config(context: click.Context, typed: Mapping[str, Any]) -> dict[str, Any]:
+    """The command's defaults, checked as its flags are. If there are any, `config` is the file's path."""
+    if "no_config" in typed and "config" in typed:
+        raise TextvecError("--config has no effect with --no-config. Leave one out.")
+    path = None if "no_config" in typed else typed.get("config") or _nearest_pyproject()
+    table = _tables(path, is_named="config" in typed).get(context.command.name or "") if path else None
+    if not (path and table):
+        return {}
+    options = {
+        flag.removeprefix("--"): option
+        for option in context.command.params
+        for flag in option.opts
+        if flag.startswith("--") and option.name not in ("config", "no_config")
+    }
+    defaults = {"config": path}
+    for key, value in table.items():
+        place = f"{path}: [tool.textvec.{context.command.name}] {key}"
+        if (option := options.get(key.replace("_", "-"))) is None:
+            from difflib import get_close_matches
+
+            hint = "".join(f" Did you mean {near}?" for near in get_close_matches(key, options, 1))
+            raise TextvecError(f"{place} is not an option. Keys are the flags in --help, without the dashes.{hint}")
+        defaults[option.name or key] = _converted(value, option, context, os.path.dirname(path), place)
+    return defaults
+
+
+def _nearest_pyproject() -> str | None:
+    folder = ""
+    while not os.path.isfile(path := os.path.join(folder, "pyproject.toml")):
+        if os.path.realpath(folder) == os.path.realpath(folder := os.path.join(folder, os.pardir)):
+            return None
+    return path
+
+
+def _tables(path: str, is_named: bool) -> dict[str, dict[str, Any]]:
+    data = Source(path).read()
+    if b"textvec" not in data and not is_named:
+        return {}  # another project's file is none of our business, even if it is broken
+    import tomllib
+
+    try:
+        tool = tomllib.loads(data.decode("utf-8-sig")).get("tool", {})
+    except (ValueError, RecursionError) as error:
+        raise TextvecError(f"{path}: it is not TOML ({error}). Mend it, or use --no-config.") from error
+    tables = tool.get("textvec", {}) if isinstance(tool, dict) else {}
+    if is_named and not tables:
+        raise TextvecError(f"{path} has no [tool.textvec.COMMAND] table. Add one, or leave out --config.")
+    for name, table in tables.items() if isinstance(tables, dict) else [("", None)]:
+        if name not in COMMANDS or not isinstance(table, dict):
+            raise TextvecError(
+                f"{path}: tool.textvec.{name} is not a command's table. Commands: {', '.join(COMMANDS)}."
+            )
+    return dict(tables)
+
+
+def _converted(value: Any, option: click.Parameter, context: click.Context, folder: str, place: str) -> Any:
+    items = value if isinstance(value, list) else [value]
+    is_switch = isinstance(option, click.Option) and option.is_flag
+    if any(isinstance(item, list | dict) or isinstance(item, bool) != is_switch for item in items):
+        raise TextvecError(f"{place} must be {'true or false' if is_switch else 'a string, a number or a list'}.")
+    if not option.multiple and len(items) != option.nargs:
+        raise TextvecError(f"{place} must be {'one value' if option.nargs == 1 else f'a list of {option.nargs}'}.")
+    texts = list(map(str, items))
+    if isinstance(option.type, click.Path):  # relative to the file, so that it works from any folder below
+        not_paths = [STANDARD_STREAM, *(built_in_names() if option.metavar == "LIST" else ())]
+        texts = [text if text in not_paths else os.path.join(folder, text) for text in texts]
+    try:
+        return option.type_cast_value(context, texts if option.multiple or option.nargs > 1 else texts[0])
+    except click.BadParameter as error:
+        raise TextvecError(f"{place}: {error.message}") from error

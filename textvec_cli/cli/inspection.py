@@ -1,0 +1,130 @@
+"""Gathering what `inspect` was asked for into one report."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from textvec_cli.analysis import checks, listings, overview, why
+from textvec_cli.corpus.sources import Source
+from textvec_cli.model.integrity import Check, columns_check, sparse_checks
+from textvec_cli.model.matrix import Matrix, repeats
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.model.weighting import Weighting
+from textvec_cli.pipeline.inputs import archive_of, kind_of, load_vocabulary
+from textvec_cli.pipeline.settings import EXECUTION, READING, Settings
+from textvec_cli.pipeline.word_lists import comma_separated
+from textvec_cli.storage.matrix_file import foreign_rows, read_members, unchecked_matrix
+
+_OF_ROWS = ("doc", "max_empty", "max_oov", "max_duplicates", "max_skipped")
+_OF_TERMS = ("slice", "top", "sweep", "why", "tsv", "expect_term", "forbid_term")
+
+
+@dataclass
+class Inspection:
+    file: str
+    kind: str
+    shape: tuple[int, ...]
+    passed: bool = True
+    checks: list[Check] = field(default_factory=list)
+    matrix: overview.MatrixOverview | None = None
+    duplicates: int | None = None
+    vocabulary: overview.VocabularyOverview | None = None
+    terms: list[listings.Term] | None = None
+    document: listings.Document | None = None
+    sweep: list[listings.SweepStep] | None = None
+    why: why.Why | None = None
+
+
+def inspect_file(source: Source, settings: Settings) -> Inspection:
+    if not settings["why"]:
+        settings = settings.without(["corpus"], "without --why")
+    if not settings["corpus"]:
+        settings = settings.without((*READING, *EXECUTION), "without --corpus")
+    if not (settings["slice"] or settings["top"] or settings["tsv"]):
+        settings = settings.without(["rank_by"], "without --slice, --top or --tsv")
+
+    if kind_of(source) != "matrix":
+        vocabulary = load_vocabulary(source)
+        settings = settings.without((*_OF_ROWS, "vocab"), "on a vocabulary, which has no rows")
+        report = Inspection(str(source), "vocabulary", (vocabulary.documents, len(vocabulary.terms)))
+        _look_at_terms(report, vocabulary, settings, vocabulary.weighting)
+    elif "textvec" in (members := read_members(archive := archive_of(source), str(source))):
+        matrix, integrity = unchecked_matrix(members, str(source))
+        report = Inspection(str(source), "matrix", matrix.shape, checks=integrity)
+        is_sound = all(check.passed for check in integrity)
+        if settings["vocab"]:
+            report.checks.append(
+                checks.same_vocabulary_check(matrix.vocabulary, load_vocabulary(Source(settings["vocab"])))
+            )
+        if is_sound:
+            _look_at_rows(report, matrix, settings)
+        _look_at_terms(report, matrix.vocabulary, settings, matrix.weighting)
+    else:
+        report = _inspect_foreign(archive, str(source), settings)
+    if settings["expect_shape"] is not None:
+        report.checks.append(checks.shape_check(settings["expect_shape"], report.shape))
+    report.passed = all(check.passed for check in report.checks)
+    return report
+
+
+def _inspect_foreign(archive: str | bytes, name: str, settings: Settings) -> Inspection:
+    rows, shape = foreign_rows(archive, name)
+    settings = settings.without(set(_OF_ROWS) - {"max_empty"}, "on a matrix that textvec did not write")
+    report = Inspection(name, "scipy", shape, checks=sparse_checks(rows, shape))
+    if settings["max_empty"] is not None:
+        empty = int((rows.indptr[1:] == rows.indptr[:-1]).sum())
+        report.checks.append(checks.limit_check("--max-empty", settings["max_empty"], empty, shape[0], "rows"))
+    if settings["vocab"]:
+        vocabulary = load_vocabulary(Source(settings["vocab"]))
+        names = (vocabulary.weighting or Weighting()).column_names(vocabulary.terms)
+        report.checks.insert(0, columns_check(shape, (len(names),)))
+        _look_at_terms(report, vocabulary, settings, vocabulary.weighting)
+    else:
+        settings.without(_OF_TERMS, "on a matrix that has no names; give its --vocab")
+    return report
+
+
+def _look_at_rows(report: Inspection, matrix: Matrix, settings: Settings) -> None:
+    report.matrix = summary = overview.of_matrix(matrix)
+    report.duplicates = int(repeats(matrix.text_hash).sum())
+    if settings["doc"] is not None:
+        report.document = listings.show_document(matrix, settings["doc"])
+    amounts = {
+        "empty": (summary.empty_rows, matrix.documents, "rows"),
+        "oov": (summary.unknown, summary.eligible_words, "words"),
+        "duplicates": (report.duplicates, matrix.documents, "rows"),
+        "skipped": (matrix.skipped, matrix.documents + matrix.skipped, "records"),
+    }
+    for name, amount in amounts.items():
+        if (limit := settings[f"max_{name}"]) is not None:
+            report.checks.append(checks.limit_check(f"--max-{name}", limit, *amount))
+
+
+def _look_at_terms(report: Inspection, vocabulary: Vocabulary, settings: Settings, weighting: Weighting | None) -> None:
+    first_column = len(weighting.reserved_columns(0)) if weighting and weighting.sequence else 0
+    report.vocabulary = overview.of_vocabulary(vocabulary)
+    wanted = [(listings.parse_slice(text), settings["rank_by"]) for text in settings.get("slice", ())]
+    if settings["top"]:
+        wanted.append((slice(settings["top"]), settings.get("rank_by", "tf")))
+    if settings["tsv"] and not wanted:
+        wanted.append((slice(None), settings["rank_by"]))
+    if wanted:
+        report.terms = [
+            term for which, by in wanted for term in listings.list_terms(vocabulary, which, by, first_column)
+        ]
+    if settings["sweep"]:
+        report.sweep = listings.sweep(vocabulary)
+    if word := settings["why"]:
+        occurrences = _count_in_corpus(why.probe_for(word, vocabulary), settings) if settings["corpus"] else None
+        report.why = why.explain(word, vocabulary, occurrences, first_column)
+    for name, is_expected in (("expect_term", True), ("forbid_term", False)):
+        for word in comma_separated(settings.get(name, ())):
+            report.checks.append(checks.term_check(word, vocabulary, is_expected, first_column))
+
+
+def _count_in_corpus(probe: Vocabulary, settings: Settings) -> why.Occurrences:
+    from textvec_cli.cli.steps import reading_corpus
+    from textvec_cli.pipeline.transform import transform
+
+    with reading_corpus(list(map(Source, settings["corpus"])), settings, probe.analyzer) as run:
+        return why.occurrences_in(transform(run.scan("rows"), probe, Weighting(), run))
