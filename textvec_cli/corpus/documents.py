@@ -106,5 +106,5 @@ def hashed_form(text: str) -> bytes:
         text = text.replace("\r\n", "\n")
     if not text.isascii():
         # One combining mark sends all the text down the slow path of NFC, so take a line at a time.
-        text = "\n".join(map(compose, text.split("\n")))
+        text = "\n".join(map(compose, text.split("\n"))) if "\n" in text else compose(text)
     return utf8(text)

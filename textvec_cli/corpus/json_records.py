@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import ujson
+import msgspec
 
 from textvec_cli.corpus.decoding import decoded_chunks
 from textvec_cli.corpus.lines import Lines, line_blocks
@@ -18,6 +19,7 @@ from textvec_cli.errors import TextvecError
 _NOT_A_RECORD_A_LINE = re.compile(r"\ufeff?\s*(\[|\{[ \t]*[\r\n])")
 _SPACE = re.compile(r"\s*")
 _BLANK = object()
+_DECODER = msgspec.json.Decoder()
 
 
 def read_json(source: Source, reading: Reading) -> Iterator[RecordBlock]:
@@ -35,24 +37,25 @@ class JsonLines:
         return self.lines.size
 
     def parse(self, sample: bool = False) -> Records:
-        lines = self.lines.split(sample)
-        try:
-            values = list(map(ujson.loads, lines))
-        except (ValueError, OverflowError):
-            values = list(map(_parse_odd_line, lines))
+        values: list[Any] = []
+        if not sample:
+            with suppress(ValueError, RecursionError):
+                values = _DECODER.decode_lines(self.lines.raw())  # it checks the UTF-8 too
+        if len(values) != self.lines.count:  # a blank line, a broken one, or one that is not strictly JSON
+            values = list(map(_parse_line, self.lines.split(sample)))
         return _records(values, self.lines.first_line, self.size)
 
 
-def _parse_odd_line(line: bytes) -> Any:
+def _parse_line(line: bytes) -> Any:
     """The line's value, or the error in it."""
     try:
-        return ujson.loads(line)
-    except (ValueError, OverflowError):
+        return _DECODER.decode(line)
+    except (ValueError, RecursionError):
         text = line.decode().lstrip("\ufeff").strip()  # files joined by `cat` keep their byte-order marks
     try:
-        return ujson.loads(text) if text else _BLANK
-    except (ValueError, OverflowError) as error:
-        return error
+        return json.loads(text, strict=False) if text else _BLANK  # it takes NaN and lone surrogates
+    except (ValueError, RecursionError) as error:
+        return ValueError(f"{error.msg}: column {error.colno}") if isinstance(error, json.JSONDecodeError) else error
 
 
 def _records(values: list[Any], first_number: int, size: int) -> Records:
@@ -92,7 +95,7 @@ def _read_whole(source: Source, reading: Reading) -> Iterator[Records]:
 
 
 def _top_level_values(text: str) -> Iterable[Any]:
-    decoder, position = json.JSONDecoder(), 0
+    decoder, position = json.JSONDecoder(strict=False), 0
     while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         value, position = decoder.raw_decode(text, position)
         yield from value if isinstance(value, list) else [value]

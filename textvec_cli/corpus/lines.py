@@ -28,14 +28,19 @@ class Lines:
     place: str
     reading: Reading
     first_line: int
+    count: int
     offset: int
     size: int
     newline: bytes
     data: bytes | None
     path: str
 
+    def raw(self) -> bytes:
+        """The bytes, which are meant to be UTF-8 but have not been checked."""
+        return self._read_range() if self.data is None else self.data
+
     def utf8(self) -> bytes:
-        data = self._read_range() if self.data is None else self.data
+        data = self.raw()
         if self.reading.is_utf8 and (0 in data or not data.isascii()):
             text = decode(data, self.place, self.reading, self.offset)
             data = data if self.reading.decode_error == "strict" else text.encode()
@@ -69,10 +74,9 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
     first_line, newline = 1, b""
 
     def block() -> Lines:
-        data = None if is_plain else b"".join(pending)
-        return Lines(
-            str(source), reading, first_line, offset, size, newline or b"\n", data, os.path.abspath(source.path)
-        )
+        count = lines + (not pending[-1].endswith(newline or b"\n"))
+        data, path = None if is_plain else b"".join(pending), os.path.abspath(source.path)
+        return Lines(str(source), reading, first_line, count, offset, size, newline or b"\n", data, path)
 
     for chunk in chunks:
         newline = newline or (b"\n" if b"\n" in chunk else b"\r" if b"\r" in chunk[:-1] else b"")

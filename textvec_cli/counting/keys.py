@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array, joined, with_room
+from textvec_cli.model.arrays import Array, with_room
 
 ABSENT = -1
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
-_KEYS_AT_A_TIME = 1 << 17  # so that the arrays in between stay in the cache
+_KEYS_IN_CACHE = 1 << 14
+_ADDED_AT_A_TIME = 1 << 16  # the table has to make room as if all of them were new
 _SLOTS_PER_KEY = 4  # sparse, because each extra round of probing is a dozen NumPy calls
 
 
@@ -37,23 +38,32 @@ class KeyTable:
 
     def find(self, keys: Sequence[Array]) -> Array:
         """The id of each key, or ABSENT."""
-        return self._probe_in_steps(keys, add=False)
+        ids, pending = self._look_at_home(keys)
+        ids[pending] = self._probe([part.take(pending) for part in keys], add=False)
+        return ids
 
     def intern(self, keys: Sequence[Array]) -> Array:
         """The id of each key. New keys get the next ids, in no particular order."""
-        return self._probe_in_steps(keys, add=True)
+        ids, pending = self._look_at_home(keys)
+        for start in range(0, len(pending), _ADDED_AT_A_TIME):
+            some = pending[start : start + _ADDED_AT_A_TIME]
+            self._make_room(len(some))
+            ids[some] = self._probe([part.take(some) for part in keys], add=True)
+        return ids
 
-    def _probe_in_steps(self, keys: Sequence[Array], add: bool) -> Array:
-        steps = (slice(at, at + _KEYS_AT_A_TIME) for at in range(0, len(keys[0]), _KEYS_AT_A_TIME))
-        return joined([self._probe([part[step] for part in keys], add) for step in steps], np.int32)
+    def _look_at_home(self, keys: Sequence[Array]) -> tuple[Array, Array]:
+        """Most keys are in the first slot tried. Gives those ids, and the indices of the other keys."""
+        ids, is_pending = np.empty(len(keys[0]), np.int32), np.empty(len(keys[0]), bool)
+        for start in range(0, len(ids), _KEYS_IN_CACHE):
+            some = slice(start, start + _KEYS_IN_CACHE)
+            some_keys = [part[some] for part in keys]
+            ids[some] = found = self._slots.take(self._home_slots(some_keys), mode="wrap")
+            is_pending[some] = self._differ(found, some_keys) | (found == ABSENT)
+        return ids, is_pending.nonzero()[0]
 
     def _probe(self, keys: Sequence[Array], add: bool) -> Array:
-        # Most keys are in their home slot. Each later round moves the others one probe on.
-        ids = self._slots.take(self._home_slots(keys))
-        pending = (self._differ(ids, keys) | (ids == ABSENT)).nonzero()[0]
-        keys = [part.take(pending) for part in keys]
-        if add:
-            self._make_room(len(pending))
+        """Each round settles the keys that meet themselves or a free slot, and moves the others on."""
+        ids, pending = np.empty(len(keys[0]), np.int32), np.arange(len(keys[0]))
         slots, step = self._home_slots(keys), 0
         while len(pending):
             found = self._slots.take(slots)

@@ -19,6 +19,7 @@ _NOT_ONE_WORD = -1
 # Unspaced text seldom repeats a piece, and some vocabularies never stop growing.
 _MOST_PIECES = 1 << 19
 _MOST_PIECE_BYTES = 1 << 24
+_REUSED_BLOCK_BYTES = 30 << 20
 
 
 class Tokens(NamedTuple):
@@ -30,6 +31,7 @@ class Lexicon:
     """Codes are private to one lexicon. `take_new_words` tells others what they stand for."""
 
     def __init__(self, analyzer: Analyzer) -> None:
+        _keep_freed_memory()
         self.analyzer = analyzer
         self.name = os.urandom(8).hex()
         self._code_of: defaultdict[str | int, int] = defaultdict(count(FIRST_WORD_CODE).__next__)
@@ -112,5 +114,13 @@ class Lexicon:
     def _codes(self, words: list[str]) -> list[int]:
         words = self.analyzer.normalize(words)
         rule_code = {word: WORD_RULES.index(rule) for word, rule in self.analyzer.rejected(words).items()}
-        rules_or_stems = map(rule_code.get, words, self.analyzer.stems(words))
-        return list(map(self._code_of.__getitem__, rules_or_stems))
+        stems = self.analyzer.stems(words)
+        return list(map(self._code_of.__getitem__, map(rule_code.get, words, stems) if rule_code else stems))
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands large blocks back to the kernel, so each batch would fault its arrays in afresh.
+
+    Freeing one block raises its idea of large to that block's size. The block is never touched, so it is free.
+    """
+    np.empty(_REUSED_BLOCK_BYTES, np.uint8)

@@ -14,8 +14,9 @@ from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.tokenizers import Characters
 from textvec_cli.text.unicode import utf8
 
-#: Bytes handled at once. Larger batches fall out of the cache; smaller ones pay for more NumPy calls.
-BATCH_BYTES = 1 << 19
+#: Bytes handled at once: a usual shard. Smaller batches pay more for NumPy's calls than they gain from the cache.
+BATCH_BYTES = 3 << 20
+_BYTES_IN_CACHE = 1 << 17
 
 
 class Batch(NamedTuple):
@@ -61,8 +62,10 @@ def _next_separator(buffer: bytes, start: int, separators: str) -> int:
 def _inside_pieces(data: Array, separators: str) -> Array:
     """Which bytes are no separator. A few SIMD comparisons are several times faster than a table look-up."""
     inside = np.zeros(len(data), bool)
-    for low, high in _other_byte_ranges(separators):
-        inside |= data - np.uint8(low) <= high - low  # bytes below `low` wrap round
+    for start in range(0, len(data), _BYTES_IN_CACHE):
+        some = slice(start, start + _BYTES_IN_CACHE)
+        for low, high in _other_byte_ranges(separators):
+            inside[some] |= data[some] - np.uint8(low) <= high - low  # bytes below `low` wrap round
     return inside
 
 
@@ -75,7 +78,7 @@ def _other_byte_ranges(separators: str) -> list[tuple[int, int]]:
 def _characters(texts: list[str]) -> Iterator[Batch]:
     text = "".join(texts)
     document_ends = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))[1:]
-    step = BATCH_BYTES // 4
+    step = BATCH_BYTES // 16
     for start in range(0, max(len(text), 1), step):
         encoded = utf8(text[start : start + step]).replace(b"\0", NUL_STAND_IN)
         starts = (np.frombuffer(encoded, np.uint8) & 0xC0 != 0x80).nonzero()[0]  # all but continuation bytes
@@ -90,6 +93,6 @@ def _whole_words(texts: list[str], analyzer: Analyzer) -> Iterator[Batch]:
     for number, text in enumerate(texts, 1):
         words += analyzer.splitter.split(text)
         document_ends.append(len(words))
-        if len(words) >= BATCH_BYTES // 16 or number == len(texts):
+        if len(words) >= BATCH_BYTES // 64 or number == len(texts):
             yield Batch(Spans.of_packed(pack(words)), np.array(document_ends))
             words, document_ends = [], []

@@ -18,7 +18,7 @@ NUL_STAND_IN = b"\xff"
 #: Follows every buffer, so that a key can be read at its last byte.
 PADDING = b"\0" * 32
 
-_FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)  # masks, by number of bytes
+_ALL_ONES = np.uint64(2**64 - 1)
 _PACKED_AT_A_TIME = 1 << 16
 
 
@@ -45,7 +45,8 @@ class Spans(NamedTuple):
         """Eight bytes of each string as an integer, padded with NUL: the first eight, or a later `part`."""
         at_every_byte: Array = np.ndarray(len(self.buffer) - 7, "<u8", self.buffer, strides=(1,))
         keys: Array = at_every_byte[8 * part :][self.starts]
-        keys &= _FIRST_BYTES.take(self.sizes - 8 * part if part else self.sizes, mode="clip")
+        bits = (np.maximum(self.sizes - 8 * part, 0) if part else self.sizes).view(np.uint64) << np.uint64(3)
+        keys &= np.invert(np.left_shift(_ALL_ONES, bits, out=bits), out=bits)  # NumPy shifts 64 or more to 0
         return keys
 
 

@@ -12,7 +12,7 @@ def tally_columns(rows: Rows, width: int) -> Tally:
     tally = Tally.zeros(width)
     tally.df = np.bincount(columns, minlength=width)
     np.add.at(tally.tf, columns, counts)
-    np.add.at(tally.share_sum, columns, shares(counts, rows.per_entry(share_units(rows.lengths))))
+    np.add.at(tally.share_sum, columns, shares(rows.data, rows.per_entry(share_units(rows.lengths))))
     return tally
 
 

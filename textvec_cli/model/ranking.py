@@ -14,7 +14,7 @@ def scores(tally: Tally, rank_by: str | None) -> Array:
 
 def alphabetical(terms: list[str]) -> Array:
     """The indices of the terms in code-point order."""
-    return np.array(terms, object).argsort(kind="stable")
+    return np.array(sorted(range(len(terms)), key=terms.__getitem__), np.intp)
 
 
 def ranked(terms: list[str], tally: Tally, rank_by: str | None) -> Array:

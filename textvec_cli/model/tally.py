@@ -44,13 +44,13 @@ class Tally:
             setattr(self, name, with_room(column, size, NEVER if name == "first_seen" else 0))
 
     def add(self, terms: Array, other: Tally, words_before: int = 0) -> None:
-        """Adds `other[i]` to term `terms[i]`. `other` was counted in text that follows `words_before` words."""
+        """Adds `other` to these distinct terms. It was counted in text that follows `words_before` words."""
         terms = terms.astype(np.intp, copy=False)
-        np.add.at(self.df, terms, other.df)
-        np.add.at(self.tf, terms, other.tf)
-        np.add.at(self.share_sum, terms, other.share_sum)
+        self.df[terms] += other.df
+        self.tf[terms] += other.tf
+        self.share_sum[terms] += other.share_sum
         if self.first_seen is not None and other.first_seen is not None:
-            np.minimum.at(self.first_seen, terms, other.first_seen + words_before)
+            self.first_seen[terms] = np.minimum(self.first_seen[terms], other.first_seen + words_before)
 
     def as_one_document(self, length: int) -> Tally:
         """Corrects a sum over the fragments of one document, each of which was counted as a document."""
@@ -64,6 +64,6 @@ def share_units(lengths: Array) -> Array:
 
 
 def shares(counts: Array, units: Array) -> Array:
-    exact: Array = counts * units
-    exact += 0.5
-    return exact.astype(np.int64)
+    exact = counts.astype(np.float64)
+    exact *= units
+    return np.rint(exact, out=exact).astype(np.int64)

@@ -81,7 +81,7 @@ class Vocabulary:
 
 def in_column_order(analyzer: Analyzer, terms: list[str], tally: Tally) -> tuple[list[str], Tally]:
     order = ranked(terms, tally, "tf") if analyzer.order == "frequency" else alphabetical(terms)
-    return [terms[index] for index in order.tolist()], tally.take(order)
+    return list(map(terms.__getitem__, order.tolist())), tally.take(order)
 
 
 def differing_settings(first: Analyzer, second: Analyzer) -> list[str]:

@@ -16,7 +16,8 @@ from textvec_cli.model.weighting import Weighting
 from textvec_cli.pipeline.settings import Settings
 from textvec_cli.storage.atomic import Writer, is_stream, require_writable, write_outputs
 from textvec_cli.storage.matrix_file import read_header, write_matrix
-from textvec_cli.storage.vocabulary_file import read_vocabulary, write_vocabulary
+from textvec_cli.storage.settings_json import Damaged
+from textvec_cli.storage.vocabulary_file import parse_json, write_vocabulary
 
 _SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv")
 _FORMS_THAT_FIT = {".mtx": ("one-hot", "multi-hot"), ".svmlight": ("multi-hot",), ".csv": ("ids", "multi-hot")}
@@ -103,17 +104,16 @@ class MatrixOutput:
         if not (self.vocabulary_path and os.path.lexists(self.vocabulary_path)):
             return None
         try:
-            old = read_vocabulary(Source(self.vocabulary_path).read(), self.vocabulary_path)
-        except TextvecError:
+            old = parse_json(Source(self.vocabulary_path).read())
+            fingerprint = str(old["fingerprint"])
+        except (Damaged, KeyError, TypeError):
             raise self._stranger() from None
         if self._suffix != ".npz":
             # An export does not name its vocabulary. The two belong together unless a .npz has a claim.
             is_claimed = os.path.exists(self.vocabulary_path.removesuffix(".vocab.json") + ".npz")
-            return None if os.path.exists(self.path) and old.weighting and not is_claimed else old.fingerprint
+            return None if os.path.exists(self.path) and "weighting" in old and not is_claimed else fingerprint
         embedded = self._old_header.get("vocabulary")
-        return (
-            None if isinstance(embedded, dict) and embedded.get("fingerprint") == old.fingerprint else old.fingerprint
-        )
+        return None if isinstance(embedded, dict) and embedded.get("fingerprint") == fingerprint else fingerprint
 
     def _require_old_vocabulary_is_ours(self, new_fingerprint: str) -> None:
         if self._old_fingerprint not in (None, new_fingerprint):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, BinaryIO
 
+import msgspec
 import numpy as np
-import ujson
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
@@ -22,10 +22,7 @@ VERSION = 1
 
 _ITEMS_AT_A_TIME = 1 << 16
 
-
-def dumps(value: Any) -> bytes:
-    text: str = ujson.dumps(value, ensure_ascii=False, escape_forward_slashes=False)
-    return text.encode()
+dumps = msgspec.json.encode
 
 
 def encode_vocabulary(vocabulary: Vocabulary) -> Iterator[bytes]:
@@ -81,8 +78,8 @@ def loading(name: str) -> Iterator[None]:
 
 def parse_json(data: bytes) -> Any:
     try:
-        return ujson.loads(data.removeprefix(codecs.BOM_UTF8))
-    except (ValueError, OverflowError) as error:
+        return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
+    except (ValueError, RecursionError) as error:
         raise Damaged(f"it is not whole JSON ({error})") from error
 
 

@@ -103,7 +103,7 @@ class Analyzer:
         if not self.splitter.normalizes_first:
             words = self._fold(words)
         if self.splitter.knows_scripts:
-            words = map(unicode.compose, words)  # after lowercasing, which can undo NFC
+            words = unicode.compose_each(list(words))  # after lowercasing, which can undo NFC
         if self.squeeze_repeats:
             words = map(unicode.squeeze_repeats, words)
         if self.replace:
@@ -113,12 +113,13 @@ class Analyzer:
     def rejected(self, words: list[str]) -> dict[str, str]:
         """Those of the normalized words that a word rule drops, each with the first rule that does."""
         shortest, longest = self.min_length, self.max_length
-        too_short = [word for word in words if len(word) < shortest]
+        sizes = set(map(len, words))  # quick, and most batches have nothing too short or too long
+        too_short = [word for word in words if len(word) < shortest] if min(sizes, default=0) < shortest else []
         if shortest == 2 and self.splitter.knows_scripts:
             too_short = [word for word in too_short if not is_word_sign(word)]
         by_rule: list[Iterable[str]] = [
             too_short,
-            [word for word in words if len(word) > longest] if longest is not None else (),
+            [word for word in words if len(word) > longest] if longest and max(sizes, default=0) > longest else (),
             filter(_NUMBER.fullmatch, words) if self.drop_numbers else (),
             self._stop_words.intersection(words) if self.stop_words else (),
             self._dropped_words.intersection(words) if self.drop else (),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.text.segmentation import insert_spaces
-from textvec_cli.text.unicode import compose, unicode_pattern
+from textvec_cli.text.unicode import unicode_pattern, without_invisibles
 
 if TYPE_CHECKING:
     from textvec_cli.text.analyzer import Analyzer
@@ -59,39 +59,29 @@ class Word(Tokenizer):
     min_length = 2
     ignored_options: ClassVar[tuple[str, ...]] = ()
 
-    # Soft hyphens, joiners and direction marks. A zero-width space is there to part words, so it stays.
-    _INVISIBLE = r"\p{Default_Ignorable_Code_Point}(?<!\u200b)"
-    _WORD = r"[\p{L}\p{N}_][\p{L}\p{N}\p{M}_]*"
-    # Below U+0300 there are no marks and no unspaced scripts, so `re` finds the same words, and sooner.
-    _BEYOND_LATIN = re.compile("[^\0-\xac\xae-\u02ff\u2010-\u2027]")
-
     def __init__(self, analyzer: Analyzer) -> None:
         super().__init__(analyzer)
-        repeat = "{0}(?:'{0})*" if analyzer.keep_apostrophes else "{0}"
-        self._any_word = repeat.format(self._WORD)
-        self._latin_word = re.compile(repeat.format(r"\w+"))
         if analyzer.keep_apostrophes:
             self.separators = self.separators.replace("'", "")
 
     def split(self, text: str) -> list[str]:
-        return self._split_lines([text.replace("\n", " ")])[0]
+        return self.split_each([text.replace("\n", " ")])[0]
 
     def split_each(self, pieces: list[str]) -> list[list[str]]:
-        return self._split_lines(pieces)
-
-    def _split_lines(self, lines: list[str]) -> list[list[str]]:
-        text = "\n".join(lines)
+        text, word = "\n".join(pieces), r"\w+"
+        if not text.isascii():
+            text, marks = without_invisibles(text)
+            text = insert_spaces(text)
+            if marks:  # `re` has no class for them
+                word = rf"\w[\w{marks}]*"
         if self.analyzer.keep_apostrophes:
-            text = text.replace("’", "'")
-        find_words = self._latin_word.findall
-        if not text.isascii() and self._BEYOND_LATIN.search(text):
-            text = insert_spaces(unicode_pattern(self._INVISIBLE).sub("", text))
-            find_words = unicode_pattern(self._any_word).findall
+            text, word = text.replace("’", "'"), f"{word}(?:'{word})*"
+        find_words = re.compile(word).findall
         return [[line] if line.isalnum() else find_words(line) for line in text.split("\n")]
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
         # Python lowers İ to i and a combining dot, which would make İzmir and izmir two terms.
-        return [word.lower() if word.isascii() else compose(word).lower().replace("i\u0307", "i") for word in words]
+        return "\n".join([*words, ""]).lower().replace("i\u0307", "i").split("\n")[:-1]
 
 
 class Tweet(Word):
@@ -106,10 +96,10 @@ class Tweet(Word):
         | (?=\p{Extended_Pictographic}) \X
     )"""
 
-    def _split_lines(self, lines: list[str]) -> list[list[str]]:
+    def split_each(self, pieces: list[str]) -> list[list[str]]:
         split_out = unicode_pattern(self._KEPT_WHOLE).split
-        parted = [[line] if line.isascii() and line.isalnum() else split_out(line) for line in lines]
-        between = iter(super()._split_lines([text for parts in parted for text in parts[::2]]))
+        parted = [[line] if line.isascii() and line.isalnum() else split_out(line) for line in pieces]
+        between = iter(super().split_each([text for parts in parted for text in parts[::2]]))
         results = []
         for parts in parted:
             words = next(between)

@@ -9,6 +9,9 @@ DOTLESS_I_LOCALES = ("tr", "az")
 
 compose = partial(unicodedata.normalize, "NFC")
 
+_NEITHER_ASCII_NOR_LETTER = re.compile(r"[^\0-\x7f\w]")
+_INVISIBLE_MARK = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # variation selectors
+_PERHAPS_NOT_COMPOSED = re.compile("[^\0-\u02ff]")
 _REPEATED_LETTER = re.compile(r"([^\W\d_])\1{2,}")
 # Scripts whose marks are accents or optional vowels. In kana, Hangul and Indic text they spell the word.
 _ACCENTED_SCRIPTS = (
@@ -19,7 +22,7 @@ _ACCENTED_SCRIPTS = (
 
 @cache
 def unicode_pattern(source: str) -> Any:
-    """A pattern that uses Unicode properties. `regex` is slow to import, and ASCII text never needs it."""
+    """A pattern that uses Unicode properties. `regex` is slow to import, and the default options never need it."""
     import regex
 
     return regex.compile(source)
@@ -31,6 +34,23 @@ def utf8(text: str) -> bytes:
         return text.encode()
     except UnicodeEncodeError:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
+
+
+def compose_each(texts: list[str]) -> list[str]:
+    return list(map(compose, texts)) if _PERHAPS_NOT_COMPOSED.search("".join(texts)) else texts
+
+
+def without_invisibles(text: str) -> tuple[str, str]:
+    """The text without soft hyphens, joiners, direction marks and the like; and the combining marks that it has."""
+    marks = ""
+    for character in sorted(set(_NEITHER_ASCII_NOR_LETTER.findall(text))):
+        category = unicodedata.category(character)
+        # A zero-width space is there to part words, so it stays.
+        if (category == "Cf" and character != "\u200b") or _INVISIBLE_MARK.match(character):
+            text = text.replace(character, "")
+        elif category.startswith("M"):
+            marks += character
+    return text, marks
 
 
 def lower_dotless(text: str) -> str:
