@@ -21,6 +21,7 @@ from textvec_cli.pipeline.scan import Scan, scan_shards
 from textvec_cli.pipeline.settings import COLUMN_FILTERS, TEXT, WEIGHTS, WORD_FILTERS, Settings
 from textvec_cli.storage.atomic import write_outputs
 from textvec_cli.storage.vocabulary_file import write_vocabulary
+from textvec_cli.text.unicode import utf8
 
 PathLike = str | os.PathLike[str]
 
@@ -168,10 +169,10 @@ def _are_short(texts: list[Any] | tuple[Any, ...]) -> bool:
 
 def _shards(texts: Iterable[str | None]) -> Iterator[Documents]:
     """Rows that never leave memory need no ids or hashes."""
-    some: list[str] = []
+    some: list[bytes] = []
     size = 0
     for text in map(_as_text, texts):
-        some.append(text)
+        some.append(utf8(text))
         size += len(text) + 16
         if size >= _SHARD_CHARACTERS:
             yield Documents(some, [], [], size, known_hashes=[])

@@ -31,7 +31,7 @@ class Corpus:
         if label_file is not None and len(self.files) > 1:  # it may lie in the folder that it labels
             self.files = [file for file in self.files if not _is_same_path(file.path, label_file)]
         self.formats = {file.format for file in self.files}
-        self._labels = [_label_from_path(file.name, reading.label_from) for file in self.files]
+        self._labels = _labels_from_paths([file.name for file in self.files], reading.label_from)
         if reading.label_from and not any(self._labels):
             raise TextvecError(
                 f"--label-from {reading.label_from}: no file lies that deep. Paths look like {self.files[0].name}."
@@ -136,12 +136,13 @@ def _size(file: File) -> int:
         raise cannot_read(file.path, error) from error
 
 
-def _label_from_path(name: str, label_from: str | None) -> str | None:
-    parts = name.split("/")
+def _labels_from_paths(names: list[str], label_from: str | None) -> list[str | None]:
     if label_from == "filename":
-        return split_suffixes(parts[-1])[0].strip()
+        return [split_suffixes(name.rpartition("/")[2])[0].strip() for name in names]
     depth = int(label_from.partition(":")[2] or 1) if label_from else 1
-    return parts[depth - 1].strip() or None if depth < len(parts) else None
+    folders = [name.rpartition("/")[0] for name in names]
+    label_of = {folder: "".join(folder.split("/")[depth - 1 : depth]).strip() or None for folder in set(folders)}
+    return list(map(label_of.__getitem__, folders))
 
 
 def _distinct_names(sources: Sequence[Source]) -> list[str]:

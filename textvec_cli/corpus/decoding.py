@@ -7,6 +7,7 @@ from itertools import chain
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.sources import Source
 from textvec_cli.errors import TextvecError
+from textvec_cli.text.unicode import utf8
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _REMEDY_BY_FIRST_BYTES = {
@@ -29,7 +30,8 @@ def decode(
     except UnicodeError as error:
         cause, remedy = f"it is not {reading.encoding} ({error})", "Name the file's encoding with --encoding."
     else:
-        if "\0" not in text or (reading.decode_error != "strict" and not data.startswith(_UTF16_MARKS)):
+        has_nul = 0 in data and "\0" in text
+        if not has_nul or (reading.decode_error != "strict" and not data.startswith(_UTF16_MARKS)):
             return text if offset else text.removeprefix("\ufeff")
         cause = f"there is a NUL byte at offset {offset + max(data.find(0), 0)}, so it is binary or UTF-16"
         remedy = (
@@ -38,6 +40,16 @@ def decode(
     if not offset:
         remedy = next((hint for start, hint in _REMEDY_BY_FIRST_BYTES.items() if data.startswith(start)), remedy)
     raise TextvecError(f"{place}: {cause}. {remedy}")
+
+
+def as_utf8(data: bytes, place: str, reading: Reading, offset: int = 0) -> bytes:
+    """`decode`, for those who want UTF-8. Sound UTF-8 comes back as it is."""
+    if reading.is_utf8 and data.isascii() and 0 not in data:
+        return data
+    text = decode(data, place, reading, offset)
+    if reading.is_utf8 and reading.decode_error == "strict":
+        return data if offset else data.removeprefix(codecs.BOM_UTF8)
+    return utf8(text)
 
 
 def decoded_chunks(source: Source, reading: Reading) -> Iterator[str]:

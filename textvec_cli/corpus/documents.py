@@ -10,9 +10,12 @@ from typing import Protocol
 import xxhash
 
 from textvec_cli.model.matrix import EMPTY_TEXT
-from textvec_cli.text.unicode import compose, utf8
+from textvec_cli.text.unicode import compose
 
 _PLACES_KEPT = 100
+_CARRIAGE_RETURN = ord("\r")
+# In UTF-8: accents, Arabic marks, Indic vowel signs, Hangul jamo and the voicing marks of kana.
+_FIRST_BYTES_OF_COMBINING = b"\xcc\xcd\xd9\xe0\xe1\xe3"
 
 
 @dataclass
@@ -44,7 +47,7 @@ class Shard(Protocol):
 class Documents:
     """Documents in memory, which makes them a shard too. Or one fragment of a very long document."""
 
-    texts: list[str]
+    texts: list[bytes]  # valid UTF-8, which is what the engine cuts
     ids: list[str]
     labels: list[str | None]
     size: int = 0
@@ -95,16 +98,22 @@ def bundled(shards: Iterable[Shard], shard_bytes: int) -> Iterator[Shard]:
         yield bundle
 
 
-def text_hash(text: str) -> int:
-    """Equal for texts that differ only in line endings, Unicode composition or white space at their ends."""
+def text_hash(text: bytes) -> int:
+    """Equal for texts that differ only in line endings, decomposed letters or white space at their ends."""
     text = text.strip()
     return xxhash.xxh3_64_intdigest(hashed_form(text)) if text else EMPTY_TEXT
 
 
-def hashed_form(text: str) -> bytes:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n")
-    if not text.isascii():
-        # One combining mark sends all the text down the slow path of NFC, so take a line at a time.
-        text = "\n".join(map(compose, text.split("\n"))) if "\n" in text else compose(text)
-    return utf8(text)
+def hashed_form(text: bytes) -> bytes:
+    text = with_unix_newlines(text)
+    # NFC is slow and looking for a byte is quick, so only lines that may need it are composed.
+    if text.isascii() or not (present := [byte for byte in _FIRST_BYTES_OF_COMBINING if byte in text]):
+        return text
+    lines = text.split(b"\n")
+    return b"\n".join(
+        [compose(line.decode()).encode() if any(map(line.__contains__, present)) else line for line in lines]
+    )
+
+
+def with_unix_newlines(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n") if _CARRIAGE_RETURN in text else text

@@ -65,7 +65,7 @@ class Fields:
             ids = list(compress(ids, is_sound))
         self._note_broken(sorted(broken), notes)
         notes.counts["missing text"] = texts.count(None)
-        return Documents([text or "" for text in texts], ids, labels, records.size, notes)
+        return Documents([utf8(text) if text else b"" for text in texts], ids, labels, records.size, notes)
 
     def _note_broken(self, broken: list[tuple[int, str]], notes: Notes) -> None:
         if broken and self.reading.on_error != "skip":

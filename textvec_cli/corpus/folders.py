@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from operator import itemgetter
 from typing import NamedTuple
 
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
@@ -103,9 +104,11 @@ def starts_as_vocabulary(head: bytes) -> bool:
 
 def list_folder(folder: str, reading: Reading, skipped: Counter[str]) -> list[File]:
     """The files to read, in code-point order. `skipped` gets the number of the others, by kind."""
-    texts, records = [], []
+    texts: list[File] = []
+    records: list[File] = []
     for name, path in _walk(folder, "", reading, skipped, ()):
-        _, suffix, compression = split_suffixes(name.rpartition("/")[2])
+        # Nearly every name ends in .txt, and a folder may have a million.
+        suffix, compression = (".txt", "") if name.endswith(".txt") else split_suffixes(name.rpartition("/")[2])[1:]
         if reading.glob and not _matches(name, reading.glob):
             skipped["outside --glob"] += 1
         elif "/" not in name and _ABOUT_THE_FOLDER.fullmatch(name):
@@ -114,17 +117,17 @@ def list_folder(folder: str, reading: Reading, skipped: Counter[str]) -> list[Fi
             skipped["not plain text"] += 1
         elif suffix in _OWN_OUTPUT_SUFFIXES or (suffix == ".json" and _is_vocabulary(path)):
             skipped["textvec output"] += 1
-        elif suffix in FORMAT_BY_SUFFIX:
-            records.append(File(name, path, reading.input_format or FORMAT_BY_SUFFIX[suffix], bool(compression)))
         else:
-            texts.append(File(name, path, reading.input_format or "text", bool(compression)))
+            known = FORMAT_BY_SUFFIX.get(suffix)
+            file = File(name, path, reading.input_format or known or "text", bool(compression))
+            (records if known else texts).append(file)
     if texts and records and reading.input_format in (None, "lines"):
         skipped["record files beside text files"] += len(records)
         if len(records) >= len(texts):
             suffix = records[0].name.rpartition(".")[2]
             warn(f"{folder}: record files beside text files are skipped. To read them: --glob '*.{suffix}'")
         records = []
-    return sorted(texts + records)
+    return sorted(texts + records, key=itemgetter(0))
 
 
 def _walk(

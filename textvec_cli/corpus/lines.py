@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textvec_cli.corpus.decoding import decode, decoded_chunks
+from textvec_cli.corpus.decoding import as_utf8, decoded_chunks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
 from textvec_cli.corpus.records import Records
 from textvec_cli.corpus.sources import Source, cannot_read
@@ -41,11 +40,8 @@ class Lines:
 
     def utf8(self) -> bytes:
         data = self.raw()
-        if self.reading.is_utf8 and (0 in data or not data.isascii()):
-            text = decode(data, self.place, self.reading, self.offset)
-            data = data if self.reading.decode_error == "strict" else text.encode()
-        if not self.offset:
-            data = data.removeprefix(codecs.BOM_UTF8)
+        if self.reading.is_utf8:  # any other encoding was converted when the lines were cut
+            data = as_utf8(data, self.place, self.reading, self.offset)
         return data if self.newline == b"\n" else data.replace(self.newline, b"\n")
 
     def split(self, sample: bool = False) -> list[bytes]:

@@ -3,6 +3,7 @@
 import codecs
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from textvec_cli.errors import TextvecError
 
@@ -38,7 +39,7 @@ class Reading:
         if self.label_from is not None and not re.fullmatch(r"filename|folder(:[1-9][0-9]?)?", self.label_from):
             raise TextvecError(f"--label-from {self.label_from} is not known. Use folder:1, folder:2, ... or filename.")
 
-    @property
+    @cached_property
     def is_utf8(self) -> bool:
         return codecs.lookup(self.encoding).name == "utf-8"
 

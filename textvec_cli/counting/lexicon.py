@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from itertools import chain, count, islice
+from itertools import count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +57,7 @@ class Lexicon:
         self._reported = len(self)
         return newest_first[::-1]  # type: ignore[return-value]
 
-    def tokenize(self, texts: list[str]) -> Tokens:
+    def tokenize(self, texts: list[bytes]) -> Tokens:
         codes, document_ends, words_before = [], [], 0
         for batch in batches(texts, self.analyzer):
             batch_codes, ends = self._tokenize_batch(batch)
@@ -91,9 +91,7 @@ class Lexicon:
         words = unpack(packed)
         sizes = np.ones(len(words), np.int64)
         if self.analyzer.splitter.separators:
-            by_piece = self.analyzer.splitter.split_each(words)
-            sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
-            words = list(chain.from_iterable(by_piece))
+            words, sizes[:] = self.analyzer.splitter.split_each(words)
         if len(words) > 2 * len(sizes):  # long pieces, so the same words many times over
             distinct = list(set(words))
             code_of = dict(zip(distinct, self._codes(distinct), strict=True))

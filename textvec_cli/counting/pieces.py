@@ -24,25 +24,23 @@ class Batch(NamedTuple):
     document_ends: Array  # for each document that ends in this batch, how many of the pieces come before its end
 
 
-def batches(texts: list[str], analyzer: Analyzer) -> Iterator[Batch]:
-    if analyzer.strip_html or analyzer.splitter.normalizes_first:
-        texts = list(map(analyzer.clean, texts))
-    if analyzer.splitter.separators:
-        return _between_separators(texts, analyzer.splitter.separators)
-    if isinstance(analyzer.splitter, Characters):
-        return _characters(list(map(analyzer.splitter.squeeze_spaces, texts)))
-    return _whole_words(texts, analyzer)
+def batches(texts: list[bytes], analyzer: Analyzer) -> Iterator[Batch]:
+    splitter, cleaned = analyzer.splitter, map(analyzer.clean, map(bytes.decode, texts))
+    if splitter.separators:
+        needs_cleaning = analyzer.strip_html or splitter.normalizes_first
+        return _between_separators(list(map(utf8, cleaned)) if needs_cleaning else texts, splitter.separators)
+    if isinstance(splitter, Characters):
+        return _characters(list(map(splitter.squeeze_spaces, cleaned)))
+    return _whole_words(list(cleaned), analyzer)
 
 
-def _between_separators(texts: list[str], separators: str) -> Iterator[Batch]:
-    encoded = list(map(utf8, texts))
+def _between_separators(texts: list[bytes], separators: str) -> Iterator[Batch]:
     # With a newline before and after each document, pieces begin and end in pairs of edges.
-    buffer = b"\n".join([b"", *encoded, PADDING])
+    buffer = b"\n".join([b"", *texts, PADDING])
     end_of_text = len(buffer) - len(PADDING)
     if "\0" not in separators and buffer.find(0) < end_of_text:
         buffer = buffer[:end_of_text].replace(b"\0", NUL_STAND_IN) + PADDING
-    document_ends = np.cumsum(np.fromiter(map(len, encoded), np.int64, len(encoded)) + 1)
-    del encoded
+    document_ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
     start = 0
     while start < end_of_text - 1:
         end = _next_separator(buffer, min(start + BATCH_BYTES, end_of_text - 1), separators)

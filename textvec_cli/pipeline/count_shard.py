@@ -65,7 +65,9 @@ def count_shard(shard: Shard, request: Request) -> Counted:
     codes = (tally.df[FIRST_WORD_CODE:] > 0).nonzero()[0] + FIRST_WORD_CODE
 
     sample = documents.texts[:_MARKUP_SAMPLE]
-    documents.notes.counts.update(sampled=len(sample), markup=sum(has_markup(text[:4096]) for text in sample))
+    documents.notes.counts.update(
+        sampled=len(sample), markup=sum(has_markup(text[:4096].decode(errors="ignore")) for text in sample)
+    )
     label_counts = {label: number for label, number in Counter(documents.labels).items() if label is not None}
     summary = Summary(
         lexicon.name,

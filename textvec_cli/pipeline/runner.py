@@ -48,10 +48,14 @@ class Runner:
 
     def __exit__(self, *exception: object) -> None:
         try:
-            if self._workers is not None:
-                self._workers.close()
+            self.stop_workers()
         finally:
             self._spool.remove()
+
+    def stop_workers(self) -> None:
+        if self._workers is not None:
+            self._workers.close()
+            self._workers = None
 
     def start(self, shards: Iterable[T], paths: Sequence[str] = ()) -> Iterator[T]:
         """Starts workers if there are enough shards to repay it, and gives the shards back."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from itertools import chain, compress, count, islice
+from operator import not_
 from typing import TYPE_CHECKING, ClassVar
 
 from textvec_cli.errors import TextvecError
@@ -21,6 +23,10 @@ _WORD_OPTIONS = (
 )
 
 
+#: The words of some pieces, end to end, and how many each piece has.
+Split = tuple[list[str], list[int]]
+
+
 class Tokenizer:
     """What the engine and the options need to know about a tokenizer."""
 
@@ -31,6 +37,8 @@ class Tokenizer:
     normalizes_first = False
     #: Whether words are put in NFC, and a word of one Han, kana or Hangul character is long enough.
     knows_scripts = False
+    #: Whether a piece of letters and digits is always one word, as it stands.
+    keeps_alphanumerics = False
     #: What stands between the words of an n-gram. None if `split` gives the n-grams itself.
     joiner: str | None = " "
     min_length = 1
@@ -43,9 +51,13 @@ class Tokenizer:
     def split(self, text: str) -> list[str]:
         raise NotImplementedError
 
-    def split_each(self, pieces: list[str]) -> list[list[str]]:
+    def split_each(self, pieces: list[str]) -> Split:
         """`split` for many pieces of text, none of which holds a separator."""
-        return list(map(self.split, pieces))
+        return (
+            _split_unless_alphanumeric(pieces, self.split)
+            if self.keeps_alphanumerics
+            else _flat(map(self.split, pieces))
+        )
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
         return map(str.lower, words)
@@ -67,7 +79,7 @@ class Word(Tokenizer):
     def split(self, text: str) -> list[str]:
         return self.split_each([text.replace("\n", " ")])[0]
 
-    def split_each(self, pieces: list[str]) -> list[list[str]]:
+    def split_each(self, pieces: list[str]) -> Split:
         text, word = "\n".join(pieces), r"\w+"
         if not text.isascii():
             text, marks = without_invisibles(text)
@@ -76,8 +88,7 @@ class Word(Tokenizer):
                 word = rf"\w[\w{marks}]*"
         if self.analyzer.keep_apostrophes:
             text, word = text.replace("’", "'"), f"{word}(?:'{word})*"
-        find_words = re.compile(word).findall
-        return [[line] if line.isalnum() else find_words(line) for line in text.split("\n")]
+        return _split_unless_alphanumeric(text.split("\n"), re.compile(word).findall)
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
         # Python lowers İ to i and a combining dot, which would make İzmir and izmir two terms.
@@ -96,17 +107,18 @@ class Tweet(Word):
         | (?=\p{Extended_Pictographic}) \X
     )"""
 
-    def split_each(self, pieces: list[str]) -> list[list[str]]:
-        split_out = unicode_pattern(self._KEPT_WHOLE).split
-        parted = [[line] if line.isascii() and line.isalnum() else split_out(line) for line in pieces]
-        between = iter(super().split_each([text for parts in parted for text in parts[::2]]))
-        results = []
+    def split_each(self, pieces: list[str]) -> Split:
+        # Each piece becomes ordinary text and tokens to keep whole, by turns, with text at both ends.
+        parted = list(map(unicode_pattern(self._KEPT_WHOLE).split, pieces))
+        ordinary = super().split_each([text for parts in parted for text in parts[::2]])
+        ordinary_words, ordinary_sizes = iter(ordinary[0]), iter(ordinary[1])
+        by_piece = []
         for parts in parted:
-            words = next(between)
+            words = list(islice(ordinary_words, next(ordinary_sizes)))
             for kept in parts[1::2]:
-                words += [kept, *next(between)]
-            results.append(words)
-        return results
+                words += [kept, *islice(ordinary_words, next(ordinary_sizes))]
+            by_piece.append(words)
+        return _flat(by_piece)
 
 
 class Sklearn(Tokenizer):
@@ -114,13 +126,14 @@ class Sklearn(Tokenizer):
 
     separators = _ASCII_NON_WORD
     normalizes_first = True
+    keeps_alphanumerics = True
     min_length = 2
     max_length = None
 
     _WORD = re.compile(r"\w+")
 
     def split(self, text: str) -> list[str]:
-        return [text] if text.isalnum() else self._WORD.findall(text)
+        return self._WORD.findall(text)
 
 
 class Whitespace(Tokenizer):
@@ -203,6 +216,23 @@ class Pattern(Tokenizer):
 
     def split(self, text: str) -> list[str]:
         return self._pattern.findall(text)
+
+
+def _flat(by_piece: Iterable[list[str]]) -> Split:
+    by_piece = list(by_piece)
+    return list(chain.from_iterable(by_piece)), list(map(len, by_piece))
+
+
+def _split_unless_alphanumeric(pieces: list[str], split: Callable[[str], list[str]]) -> Split:
+    """Most pieces are a word as they stand, and those are copied in runs."""
+    words: list[str] = []
+    sizes, copied = [1] * len(pieces), 0
+    for index in compress(count(), map(not_, map(str.isalnum, pieces))):
+        found = split(pieces[index])
+        words += pieces[copied:index]
+        words += found
+        sizes[index], copied = len(found), index + 1
+    return words + pieces[copied:], sizes
 
 
 def compile_pattern(source: str, flag: str) -> re.Pattern[str]:

@@ -57,6 +57,7 @@ def command(sources: list[Source], settings: Settings) -> None:
         output = MatrixOutput(settings, run.corpus.name, run.paths, recipe.weighting, recipe.vocabulary is None)
         scan = run.scan(recipe.needs)
         matrix = replace(recipe.fit(scan, run).transform(scan, run), corpus=run.corpus.name)
+        run.stop_workers()
         output.write(matrix)
         summary = [] if settings["quiet"] else steps.matrix_summary(matrix, output, summaries.reading_facts(run, scan))
     summaries.summarize(summary, settings, is_stream(output.path))
