@@ -66,7 +66,7 @@ def main(arguments: Sequence[str]) -> int:
             sys.stdout.flush()
             return status
     except _Stopped as stop:
-        say("error", f"Stopped by {signal.Signals(stop.signal_number).name}. No output was replaced in part.")
+        say("error", f"Stopped by {signal.Signals(stop.signal_number).name}.")
         return _KILLED_BY + stop.signal_number
     except BrokenPipeError:
         _abandon_standard_output()

@@ -1,0 +1,139 @@
+"""What is measured. In a command, `<name>` is an input, and each side writes files named after itself."""
+
+import json
+import shlex
+from pathlib import Path
+from typing import NamedTuple
+
+HERE = shlex.quote(str(Path(__file__).resolve().parent))
+
+
+class Case(NamedTuple):
+    name: str
+    commands: dict[str, str]  # "textvec" first
+    input: str | None = None
+    same_results: bool = False  # every side must write the same matrix and names
+    setup: str = ""
+    times_itself: bool = False
+
+
+def versus(name, source, flags="", polars=False, same=True, min_df=5, suffix=".npz", setup="", pipe=False, **options):
+    """`textvec vectorize` beside a scikit-learn script with these options and, for plain counting, Polars."""
+    feed, argument = (f"cat <{source}> | ", "-") if pipe else ("", f"<{source}>")
+    if min_df:
+        flags, options = f"--min-df {min_df} {flags}", {"min_df": min_df, **options}
+    commands = {
+        "textvec": f"{feed}textvec vectorize {argument} {flags} -o textvec{suffix}",
+        "sklearn": f"{feed}python {HERE}/peers/with_sklearn.py {argument} sklearn{suffix} {shlex.quote(json.dumps(options))}",
+    }
+    if polars:
+        commands["polars"] = f"python {HERE}/peers/with_polars.py <{source}> polars.npz {min_df}"
+    return Case(name, commands, source, same, setup)
+
+
+def beside(name, source, command, setup="", **others):
+    """One command beside others that do some other job, as yardsticks."""
+    return Case(name, {"textvec": f"textvec {command}", **others}, source, setup=setup)
+
+
+def in_python(name, call):
+    commands = {side: f"python {HERE}/in_python.py {side} {call} <reviews.jsonl>" for side in ("textvec", "sklearn")}
+    return Case(name, commands, times_itself=True)
+
+
+def large(name, source, flags="--min-df 5"):
+    return beside(name, source, f"vectorize <{source}> {flags} -o textvec.npz")
+
+
+JSONL = "reviews.jsonl"
+MAIN_JOB = f"vectorize <{JSONL}> --min-df 5"
+PLAIN = f"textvec {MAIN_JOB} -o plain.npz"
+TRAIN = f"textvec {MAIN_JOB} -o train.npz"
+PLAIN_AND_SCIPY = f"{PLAIN} && python -c 'import scipy.sparse'"
+TFIDF = f"{TRAIN} --weight tfidf"
+ON_DASK = f"python {HERE}/on_dask.py"
+
+CASES = [
+    versus("main/jsonl", JSONL, polars=True),
+    versus("main/folder", "reviews"),
+    versus("main/novels", "novels", same=False),
+    versus("main/jsonl-x10", "reviews-x10.jsonl", polars=True),
+    versus("input/pipe", JSONL, pipe=True),
+    versus("input/csv", "reviews.csv"),
+    versus("input/lines", "reviews.txt", "--lines"),
+    versus("input/gzip", "reviews.jsonl.gz"),
+    versus("input/json-array", "reviews.json"),
+    versus("input/parquet", "reviews.parquet"),
+    versus("text/three-documents", "three.jsonl", min_df=1),
+    versus("text/short-lines", "short-lines.txt", "--lines"),
+    versus("text/source-code", "source-code.jsonl", polars=True),
+    versus("text/growing-vocabulary", "growing.txt", "--lines"),
+    versus("text/russian", "russian", same=False),
+    versus("text/indic", "indic.jsonl", token_pattern=r"[\w\u0900-\u0963]{2,}"),
+    beside(
+        "text/thai",
+        "thai.txt",
+        "vectorize <thai.txt> --lines -o textvec.npz",
+        icu=f"python {HERE}/peers/with_icu.py <thai.txt>",
+    ),
+    versus("words/1-2-grams", JSONL, "--ngram-range 1 2", ngram_range=[1, 2]),
+    versus("words/1-3-grams", JSONL, "--ngram-range 1 3", ngram_range=[1, 3]),
+    versus("words/char_wb-3-5", JSONL, "--tokenizer char_wb --ngram-range 3 5", analyzer="char_wb", ngram_range=[3, 5]),
+    versus("words/char", JSONL, "--tokenizer char", analyzer="char"),
+    versus("words/char-2-3", JSONL, "--tokenizer char --ngram-range 2 3", analyzer="char", ngram_range=[2, 3]),
+    versus("words/sklearn", JSONL, "--tokenizer sklearn"),
+    versus("words/whitespace", JSONL, "--tokenizer whitespace", token_pattern=r"\S+"),
+    versus("words/token-pattern", JSONL, '--token-pattern "[a-z\']+"', token_pattern="[a-z']+"),
+    versus("words/tweet", JSONL, "--tokenizer tweet", same=False),
+    versus("words/strip-accents", JSONL, "--strip-accents", same=False, strip_accents="unicode"),
+    versus("words/strip-html", JSONL, "--strip-html", same=False),
+    versus("words/stop-words", JSONL, "--stop-words english", stop_words="english"),
+    versus("words/no-filter", JSONL, min_df=1),
+    beside("words/stop-and-stem", JSONL, f"{MAIN_JOB} --stop-words english --stem english -o textvec.npz", plain=PLAIN),
+    versus("output/tfidf", JSONL, "--weight tfidf", tfidf=True),
+    versus("output/bm25", JSONL, "--weight bm25", same=False, tfidf=True),
+    versus("output/vocab", JSONL, "--vocab train.vocab.json", min_df=0, setup=TRAIN, vocabulary="train.vocab.json"),
+    versus("output/sequence", JSONL, "--sequence 256", same=False),
+    versus("output/dedupe", JSONL, "--dedupe", same=False),
+    versus("output/mtx", JSONL, suffix=".mtx", same=False),
+    versus("output/svmlight", JSONL, suffix=".svmlight", same=False),
+    in_python("python/fit_transform", "fit"),
+    in_python("python/transform-one", "transform"),
+    beside("command/help", None, "--help", import_click="python -c 'import click'"),
+    beside("command/zipf", "novels", "zipf <novels>", vocab="textvec vocab <novels> -o vocab.json"),
+    beside("command/inspect", None, "inspect train.npz", TRAIN, import_sklearn="python -c 'import sklearn'"),
+    beside("command/filter", None, "filter train.npz --stop-words english -o textvec.npz", TRAIN, plain=PLAIN),
+    beside("command/stopwords", JSONL, f"stopwords <{JSONL}> --method information", plain=PLAIN),
+    beside(
+        "command/similar",
+        None,
+        "similar train.npz --text 'the film was great ea te'",
+        TFIDF,
+        plain_and_scipy=PLAIN_AND_SCIPY,
+    ),
+    beside(
+        "command/compare",
+        None,
+        "compare train.npz test.npz",
+        f"{TRAIN} && textvec vectorize <test-reviews> --vocab train.npz -o test.npz",
+        plain_and_scipy=PLAIN_AND_SCIPY,
+    ),
+    beside("command/pairs", None, "similar train.npz --pairs 0.9", TFIDF),
+    large("scale/jsonl-x10", "reviews-x10.jsonl"),
+    large("scale/jsonl-x100", "reviews-x100.jsonl"),
+    large("scale/one-document", "one-document.txt", ""),
+    large("scale/two-million-lines", "two-million-lines.txt", "--lines --min-df 5"),
+    large("scale/novels-1-3-grams", "novels", "--ngram-range 1 3 --min-df 5"),
+    large("scale/five-million-words", "five-million-words.txt", "--lines --min-df 5"),
+    large("scale/five-million-kept", "five-million-words.txt", "--lines"),
+    Case(
+        "scale/executors",
+        {
+            "textvec": "textvec vectorize <reviews-x10.jsonl> --min-df 5 -o textvec.npz --jobs 2",
+            "one_job": "textvec vectorize <reviews-x10.jsonl> --min-df 5 -o one_job.npz --jobs 1 && cmp textvec.npz one_job.npz",
+            "dask_with_start_up": f"{ON_DASK} vectorize <reviews-x10.jsonl> --min-df 5 -o dask_with_start_up.npz"
+            " && cmp textvec.npz dask_with_start_up.npz",
+        },
+        "reviews-x10.jsonl",
+    ),
+]

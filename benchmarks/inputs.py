@@ -1,0 +1,163 @@
+"""The benchmark's inputs, made on first use: from the real corpora if TEXTVEC_CORPORA is set, else generated."""
+
+import csv
+import gzip
+import json
+import os
+import shutil
+import sysconfig
+from pathlib import Path
+
+import numpy as np
+
+FOLDER = Path(__file__).resolve().parent.parent / "build" / "bench"
+CORPORA = Path(os.environ["TEXTVEC_CORPORA"]).resolve() if os.environ.get("TEXTVEC_CORPORA") else None
+
+_LATIN = "etaoinshrdlcumwfgypbvk"
+_MAKERS = {}
+
+
+def path(name):
+    target = FOLDER / ("real" if CORPORA else "generated") / name
+    if not target.exists():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f"draft-{name}")
+        shutil.rmtree(draft, ignore_errors=True)
+        _MAKERS[name](draft)
+        draft.rename(target)
+    return target
+
+
+def megabytes(name):
+    target = path(name)
+    return sum(file.stat().st_size for file in (target.rglob("*.txt") if target.is_dir() else [target])) / 1e6
+
+
+def _makes(*names):
+    def register(maker):
+        _MAKERS.update(dict.fromkeys(names, maker))
+        return maker
+
+    return register
+
+
+def zipf_texts(documents, length, letters=_LATIN, seed=0, space=" "):
+    """Texts of random words, drawn with a probability that falls with rank."""
+    spelling, drawing = np.random.default_rng(0), np.random.default_rng(seed)
+    ranks = np.arange(1, 100_001)
+    sizes = np.maximum(spelling.poisson(1 + 0.65 * np.log(ranks)), 1)
+    words = np.array(["".join(spelling.choice(list(letters), size)) for size in sizes], object)
+    cumulative = np.cumsum((ranks + 1.5) ** -1.15)
+    for _ in range(documents):
+        drawn = cumulative.searchsorted(drawing.random(drawing.integers(length // 2, length * 3 // 2)) * cumulative[-1])
+        yield space.join(words[drawn])
+
+
+def _folder(real, documents, length, **style):
+    def make(target):
+        if CORPORA:
+            target.symlink_to(CORPORA / real)
+            return
+        for number, text in enumerate(zipf_texts(documents, length, **style)):
+            file = target / "ab"[number % 2] / f"{number}.txt"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text, "utf-8")
+
+    return make
+
+
+_MAKERS["reviews"] = _folder("aclImdb/train", 25_000, 240)
+_MAKERS["test-reviews"] = _folder("aclImdb/test", 25_000, 240, seed=1)
+_MAKERS["novels"] = _folder("novels150", 150, 120_000)
+_MAKERS["russian"] = _folder("russian", 178, 22_000, letters="оеаинтсрвлкмдпуяызбгч")
+
+
+def _records():
+    root = path("reviews")
+    for name in sorted(file.relative_to(root).as_posix() for file in root.rglob("*.txt")):
+        yield {"id": name, "label": name.partition("/")[0], "text": (root / name).read_text("utf-8")}
+
+
+def _write_lines(target, lines):
+    with open(target, "w", encoding="utf-8") as file:
+        file.writelines(f"{line}\n" for line in lines)
+
+
+def _write_jsonl(target, texts):
+    _write_lines(target, (json.dumps({"text": text}, ensure_ascii=False) for text in texts))
+
+
+_MAKERS["reviews.jsonl"] = lambda target: _write_lines(target, map(json.dumps, _records()))
+_MAKERS["reviews.json"] = lambda target: target.write_text(json.dumps(list(_records())))
+_MAKERS["reviews.txt"] = lambda target: _write_lines(target, (record["text"] for record in _records()))
+_MAKERS["reviews.jsonl.gz"] = lambda target: target.write_bytes(gzip.compress(path("reviews.jsonl").read_bytes(), 6))
+_MAKERS["three.jsonl"] = lambda target: _write_jsonl(target, ["the movie was great", "it was dull", "a great film"])
+
+
+@_makes("reviews.csv")
+def _reviews_csv(target):
+    with open(target, "w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, ["id", "label", "text"])
+        writer.writeheader()
+        writer.writerows(_records())
+
+
+@_makes("reviews.parquet")
+def _reviews_parquet(target):
+    import pyarrow
+    from pyarrow import parquet
+
+    parquet.write_table(pyarrow.Table.from_pylist(list(_records())), target)
+
+
+@_makes("reviews-x10.jsonl", "reviews-x100.jsonl")
+def _repeated(target):
+    once = path("reviews.jsonl").read_bytes()
+    with open(target, "wb") as file:
+        file.writelines([once] * int(target.stem.rpartition("x")[2]))
+
+
+@_makes("one-document.txt")
+def _one_document(target):
+    with open(target, "wb") as file:
+        file.writelines([path("reviews.txt").read_bytes()] * 6)
+
+
+@_makes("short-lines.txt", "two-million-lines.txt")
+def _short_lines(target):
+    words = path("reviews.txt").read_text("utf-8").split()
+    starts = (number * 8 % len(words) for number in range(2_000_000 if "million" in target.name else 400_000))
+    _write_lines(target, (" ".join(words[start : start + 8]) for start in starts))
+
+
+@_makes("source-code.jsonl")
+def _source_code(target):
+    """Python's standard library, kept to ASCII so that every side must agree on the words."""
+    files = [file for file in Path(sysconfig.get_path("stdlib")).rglob("*.py") if "site-packages" not in file.parts]
+    _write_jsonl(target, (file.read_text("ascii", "ignore") for file in sorted(files)))
+
+
+@_makes("growing.txt", "five-million-words.txt")
+def _growing(target):
+    """Log-like lines, each with ten words that are never seen again."""
+    lines = 500_000 if "million" in target.name else 100_000
+    ids = (" ".join(f"k{n * 2654435761 % 2**36:09x}" for n in range(at * 10, at * 10 + 10)) for at in range(lines))
+    _write_lines(target, (f"request served for keys {some} in time" for some in ids))
+
+
+@_makes("indic.jsonl")
+def _indic(target):
+    syllables = [consonant + vowel for consonant in "करनसतमलहपद" for vowel in ("", "", "ा", "ि")]
+    _write_jsonl(target, zipf_texts(10_000, 130, syllables))
+
+
+@_makes("thai.txt")
+def _thai(target):
+    """The real messages five times over, run together in other groups each time, so that the cache cannot help."""
+    if not CORPORA:
+        _write_lines(target, zipf_texts(100_000, 22, "กนรมอยวลสดาเ", space=""))
+        return
+    text = "".join(file.read_text("utf-8") for file in sorted((CORPORA / "small/thai").iterdir()))
+    pieces = text.split()
+    regrouped = ("".join(pieces[at : at + size]) for size in range(1, 6) for at in range(0, len(pieces), size))
+    _write_lines(target, regrouped)

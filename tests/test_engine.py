@@ -1,0 +1,108 @@
+"""The fast path gives what the plain analyzer defines, however the text is cut up."""
+
+from collections import Counter
+from contextlib import nullcontext
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from generated import any_text, corpora
+from hypothesis import given
+from hypothesis import strategies as st
+from support import REVIEWS, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
+
+from textvec_cli.counting import keys
+from textvec_cli.storage.settings_json import from_json
+from textvec_cli.text.analyzer import Analyzer
+
+TOKENIZERS = ["word", "sklearn", "tweet", "whitespace", "keras", "tm", "char", "char_wb"]
+CHOICES = [["--tokenizer", name] for name in TOKENIZERS] + [["--token-pattern", r"[^\W\d]+|[<.\0]"]]
+TEXT_OPTIONS = ["--no-lowercase", "--strip-accents", "--strip-html", "--order frequency"]
+WORD_OPTIONS = [
+    "--drop-numbers",
+    "--squeeze-repeats",
+    "--stem english",
+    "--stop-words nltk",
+    "--max-length 8",
+    "--min-length 3",
+]
+NGRAMS = ["", "", "--ngram-range 1 2", "--ngram-range 2 3", "--ngram-range 1 16"]
+
+
+def options_for(choice, data):
+    pool = TEXT_OPTIONS + ([] if choice[1].startswith("char") else WORD_OPTIONS)
+    pool += ["--keep-apostrophes"] * (choice[1] in ("word", "tweet"))
+    options = " ".join([*data.draw(st.lists(st.sampled_from(pool), unique=True)), data.draw(st.sampled_from(NGRAMS))])
+    if "--no-lowercase" not in options and choice[1] != "keras" and data.draw(st.booleans()):
+        options += " --locale tr"
+    return [*choice, *options.split()]
+
+
+@pytest.mark.parametrize("choice", CHOICES, ids=lambda choice: choice[1])
+@given(texts=corpora, is_cut_up=st.booleans(), data=st.data())
+def test_engine_equals_the_plain_analyzer(choice, texts, is_cut_up, data):
+    with tiny_limits() if is_cut_up else nullcontext():
+        saved = of_texts(texts, *options_for(choice, data), "--jobs", 1)
+    analyzer = from_json(Analyzer, saved.vocabulary["analyzer"], "analyzer")
+    bags = [Counter(analyzer.terms(text)) for text in texts]
+    lengths = [len(analyzer.words(text)) for text in texts]
+    assert saved.bags == bags
+    assert saved.matrix.has_canonical_format
+    assert saved.members["lengths"].tolist() == lengths
+    assert saved.vocabulary["df"] == [sum(term in bag for bag in bags) for term in saved.terms]
+    assert saved.vocabulary["tf"] == [sum(bag[term] for bag in bags) for term in saved.terms]
+    shares = [sum(Fraction(bag[term], n) for bag, n in zip(bags, lengths, strict=True) if n) for term in saved.terms]
+    assert saved.vocabulary["share_sum"] == pytest.approx([float(share * 10**9) for share in shares], abs=len(texts))
+
+
+@pytest.mark.parametrize("choice", CHOICES, ids=lambda choice: choice[1])
+@given(texts=st.lists(any_text, min_size=4, max_size=12), data=st.data())
+def test_a_document_in_fragments_gives_the_same_bytes(choice, texts, data):
+    write("c/long.txt", " ".join([*texts, "plain words come right here"]).replace("\0", ""))
+    write("c/short.txt", "plain words")
+    options = ["c", *options_for(choice, data), "--jobs", 1]
+    whole = vectorized(*options).data
+    with tiny_limits(16):
+        assert vectorized(*options).data == whole
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--min-df 2",
+        "--ngram-range 1 3 --max-features 300 --drop-top 3 --order frequency --weight tfidf",
+        "--ngram-range 1 2 --max-df 30% --always-keep the --drop-pattern a.*",
+        "--sequence 12 --dedupe --part 10..90",
+    ],
+)
+@pytest.mark.parametrize("source", [REVIEWS, "reviews.jsonl"], ids=["folder", "jsonl"])
+def test_the_same_bytes_for_any_jobs(source, options, spool_folder):
+    write("reviews.jsonl", jsonl(sample_texts() * 2))
+    in_memory = vectorized(source, *options.split()).data
+    for jobs in (1, 2, 3):
+        with tiny_limits(2000):
+            assert vectorized(source, *options.split(), "--jobs", jobs).data == in_memory
+    assert not list(spool_folder.iterdir())
+
+
+def test_a_long_document_keeps_its_sequence_and_its_duplicate_is_found():
+    text = " ".join(sample_texts())
+    write("c/a.txt", text)
+    write("c/b.txt", f"\n{text}\r\n")
+    whole = vectorized("c", "--sequence", 500, "--dedupe")
+    assert whole.ids == ["a.txt"]
+    with tiny_limits(500):
+        assert vectorized("c", "--sequence", 500, "--dedupe", "--jobs", 2).data == whole.data
+
+
+def test_counts_do_not_depend_on_the_hash(monkeypatch):
+    expected = textvec("vocab", REVIEWS, "--ngram-range", 1, 2).data
+    monkeypatch.setattr(keys, "_MULTIPLIER", np.uint64(1 << 61))  # eight hashes for all keys
+    assert textvec("vocab", REVIEWS, "--ngram-range", 1, 2).data == expected
+
+
+def test_wide_sort_keys():
+    """So many columns and so large a count that a row, a column and a count need more than 32 bits."""
+    many = " ".join(f"w{number}" for number in range(70_000))
+    bags = of_texts([many, "w5 " * 70_000 + "w69999", ""]).bags
+    assert bags == [dict.fromkeys(many.split(), 1), {"w5": 70_000, "w69999": 1}, {}]

@@ -1,0 +1,110 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from generated import corpora
+from hypothesis import given
+from sklearn.base import clone
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline
+from support import REVIEWS, assert_same_matrix, of_texts, sample_texts, textvec, vectorized
+
+import textvec_cli
+from textvec_cli import TextvecError, Vectorizer
+
+TEXTS, LABELS = sample_texts(), ["neg"] * 50 + ["pos"] * 50
+
+
+def test_load():
+    textvec("vectorize", REVIEWS, "--min-df", 5, "--oov-column")
+    loaded, saved = textvec_cli.load("reviews.npz"), vectorized(REVIEWS, "--min-df", 5, "--oov-column")
+    assert_same_matrix(loaded.matrix, saved.matrix)
+    assert (loaded.terms, loaded.ids[0], loaded.labels) == ([*saved.terms, "[UNK]"], "neg/01.txt", LABELS)
+
+
+def test_options_are_the_commands():
+    vectorizer = Vectorizer(min_df=0.02, ngram_range=(1, 2), stop_words=["The", "a"], weight="tfidf", dtype=np.float32)
+    saved = of_texts(TEXTS, *"--min-df 0.02 --ngram-range 1 2 --drop the,a --weight tfidf --dtype float32".split())
+    assert_same_matrix(vectorizer.fit_transform(iter(TEXTS)), saved.matrix)
+    assert vectorizer.get_feature_names_out().tolist() == saved.terms
+    assert Vectorizer(sequence=3).fit_transform(["aa bb aa", None]).tolist() == [[2, 3, 2], [0, 0, 0]]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"weight": "bm25", "stem": "english", "ngram_range": (1, 2)},
+        {"oov_column": True, "max_features": 3, "weight": "relative"},
+        {"oov_column": True, "ngram_range": (2, 2), "max_features": 3},
+        {"oov_column": True, "only": ["the", "plain", "zebra"]},
+        {"tokenizer": "char_wb", "ngram_range": (2, 3), "weight": "tfidf"},
+    ],
+    ids=str,
+)
+@given(train=corpora, test=corpora)
+def test_a_short_list_takes_a_short_cut_to_the_same_matrix(options, train, test):
+    vectorizer = Vectorizer(**options).fit(train)
+    assert_same_matrix(vectorizer.transform(test), vectorizer.transform(iter(test)))
+
+
+def test_grid_search_in_a_pipeline_equals_scikit_learns():
+    def search(vectorizer):
+        pipeline = Pipeline([("words", vectorizer), ("model", LogisticRegression())])
+        return GridSearchCV(pipeline, {"words__min_df": [1, 3], "words__ngram_range": [(1, 1), (1, 2)]}).fit(
+            TEXTS, LABELS
+        )
+
+    ours, theirs = search(Vectorizer(weight="tfidf")), search(TfidfVectorizer())
+    assert ours.cv_results_["mean_test_score"].tolist() == theirs.cv_results_["mean_test_score"].tolist()
+    assert pickle.loads(pickle.dumps(ours)).predict(TEXTS[:9]).tolist() == theirs.predict(TEXTS[:9]).tolist()
+
+
+def test_a_clone_has_the_options_and_not_the_fit():
+    copy = clone(Vectorizer(min_df=2, drop=["film"]).fit(TEXTS))
+    assert repr(copy) == "Vectorizer(min_df=2, drop=['film'])"
+    with pytest.raises(TextvecError, match="not fitted"):
+        copy.transform(TEXTS)
+
+
+def test_files_pass_between_python_and_the_command():
+    fitted = Vectorizer(weight="tfidf", stem="english").fit(TEXTS[:50])
+    fitted.save("v.json")
+    expected = fitted.transform(TEXTS[50:])
+    assert_same_matrix(of_texts(TEXTS[50:], "--vocab", "v.json").matrix, expected)
+    assert_same_matrix(Vectorizer.load("v.json").transform(TEXTS[50:]), expected)
+    assert fitted.transform([]).shape == (0, expected.shape[1])
+
+
+def test_workers_give_the_same_matrix():
+    assert_same_matrix(Vectorizer(jobs=2).fit_transform(TEXTS * 500), Vectorizer().fit_transform(TEXTS * 500))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Vectorizer(mindf=2), "no option mindf"),
+        (lambda: Vectorizer().fit("one text"), r"\[text\]"),
+        (lambda: Vectorizer().fit([b"bytes"]), "not bytes"),
+        (lambda: Vectorizer().fit([]), "No term"),
+        (lambda: Vectorizer(weight="tf").fit(TEXTS), "tfidf"),
+        (lambda: Vectorizer(min_length="3").fit(TEXTS), "min_length"),
+        (lambda: Vectorizer(lowercase="no").fit(TEXTS), "lowercase"),
+    ],
+)
+def test_mistakes(call, message):
+    with pytest.raises(TextvecError, match=message):
+        call()
+
+
+def test_imports_are_lazy_and_scikit_learn_is_not_needed():
+    program = """
+import sys, textvec_cli
+assert "numpy" not in sys.modules
+textvec_cli.Vectorizer().fit_transform(["some words"])
+assert not {"sklearn", "click", "rich"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

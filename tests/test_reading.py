@@ -1,0 +1,304 @@
+import bz2
+import gzip
+import json
+import lzma
+import os
+import sys
+import unicodedata
+
+import pyarrow
+import pytest
+from pyarrow import parquet
+from support import Saved, jsonl, process, refusal, sample_texts, textvec, tiny_limits, vectorized, write
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+RECORDS = [
+    {"id": "1", "label": "thé", "text": 'café, "noir"\nfort'},
+    {"id": "2", "label": "eau", "text": "très; fraîche"},
+]
+JSONL = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in RECORDS)
+CSV = 'id,label,text\n1,thé,"café, ""noir""\nfort"\n2,eau,très; fraîche\n'
+SEMICOLONS = 'id;label;text\n1;thé;"café, ""noir""\nfort"\n2;eau;"très; fraîche"\n'
+QUOTED_TSV = 'id\tlabel\ttext\n1\tthé\t"café, ""noir""\nfort"\n2\teau\ttrès; fraîche\n'
+BAGS = [{"café": 1, "noir": 1, "fort": 1}, {"très": 1, "fraîche": 1}]
+
+
+def decomposed(text):
+    return unicodedata.normalize("NFD", text)
+
+
+AS_SAVED = {
+    "clean": lambda text: text,
+    "bom": lambda text: "\ufeff" + text,
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "blank lines": lambda text: f"\n{text}\n \n\n",
+    "no last newline": str.rstrip,
+    "decomposed": decomposed,
+}
+FORMS = {
+    "a.jsonl": JSONL,
+    "A.JSONL": JSONL,
+    "lines.json": JSONL,
+    "array.json": json.dumps(RECORDS, indent=1, ensure_ascii=False),
+    "pretty.json": "\n".join(json.dumps(record, indent=1, ensure_ascii=False) for record in RECORDS),
+    "keys.jsonl": JSONL.replace('"text"', '" Text "', 1).replace('"label"', '"LABEL"').replace('"1"', "1"),
+    "body.jsonl": JSONL.replace('"text"', '"body"'),
+    "a.csv": CSV,
+    "header.csv": CSV.replace("id,label,text", "ID , Label,TEXT "),
+    "spaced.csv": 'id, label, text\n1, thé , "café, ""noir""\nfort"\n2, eau, très; fraîche\n',
+    "semicolons.CSV": SEMICOLONS,
+    "excel.csv": "sep=;\n" + SEMICOLONS,
+    "title.csv": "Drinks, as of today\n,,\n" + CSV,
+    "title-review.csv": "Drinks,,\n" + CSV.replace("text", "review"),
+    "empty-rows.csv": CSV.replace("\n2,", "\n,,\n2,") + ",,\n",
+    "tabs.csv": QUOTED_TSV,
+    "quoted.tsv": QUOTED_TSV,
+}
+
+
+@pytest.mark.parametrize("saving", AS_SAVED)
+@pytest.mark.parametrize("name", FORMS)
+def test_records_in_any_form_give_the_same_rows(name, saving):
+    saved = vectorized(write(name, AS_SAVED[saving](FORMS[name])))
+    assert (saved.bags, saved.ids, saved.labels) == (BAGS, ["1", "2"], ["thé", "eau"])
+    assert saved.members["text_hash"].tolist() == vectorized("-", stdin=jsonl(RECORDS)).members["text_hash"].tolist()
+
+
+@pytest.mark.parametrize("saving", AS_SAVED)
+def test_a_folder_in_any_form_gives_the_same_bytes(saving):
+    for root, save in (("clean/c", str), ("a [b] *é/c", AS_SAVED[saving])):
+        for record in RECORDS:
+            label = decomposed(record["label"]) if save is decomposed else record["label"]
+            write(f"{root}/{label}/{record['id']}.txt", save(record["text"] + "\n"))
+    assert vectorized("a [b] *é/c/").data == vectorized("clean/c").data
+
+
+def test_an_ascii_locale_changes_nothing():
+    write("c/thé/été.txt", "café été")
+    write(os.fsdecode(b"c/th\xc3\xa9/caf\xe9.txt"), "café")
+    ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    result = process("vectorize", "c", "--drop", "été", "-o", "-", env=ascii_locale)
+    assert result.data == vectorized("c", "--drop", "été").data
+    assert Saved(result.data).ids == ["thé/caf\\xe9.txt", "thé/été.txt"]
+    assert "caf\\xe9" in result.err
+
+
+@pytest.mark.parametrize(("suffix", "module"), [(".gz", gzip), (".bz2", bz2), (".xz", lzma), (".zst", zstd)])
+def test_compressed_files(suffix, module):
+    assert vectorized(write(f"a.csv{suffix}", module.compress(CSV.encode()))).bags == BAGS
+    assert vectorized(write(f"c/a.txt{suffix}", module.compress(b"one two")).parent).bags == [{"one": 1, "two": 1}]
+    truncated = write(f"cut.jsonl{suffix}", module.compress(jsonl(sample_texts()))[:-9])
+    assert f"cut.jsonl{suffix}: the {suffix} file is truncated" in refusal("vocab", truncated)
+
+
+def test_parquet():
+    parquet.write_table(pyarrow.Table.from_pylist([*RECORDS, {"id": "3"}]), "a.parquet")
+    saved = vectorized("a.parquet")
+    assert (saved.bags, saved.labels) == ([*BAGS, {}], ["thé", "eau", None])
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv", "array.json"])
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_other_encodings_are_named_not_guessed(name, encoding):
+    write(name, FORMS[name].encode(encoding))
+    assert f"--encoding {'utf-16' if encoding == 'utf-16' else 'latin-1'}" in refusal("vocab", name)
+    with tiny_limits():
+        assert vectorized(name, "--encoding", encoding, "--jobs", 1).bags == BAGS
+
+
+def test_the_offset_of_a_bad_byte_counts_from_the_start_of_the_file():
+    data = jsonl(["some words"] * 50) + b'{"text": "caf\xe9"}\n'
+    for options in ([], ["--input-format", "text"], ["--lines"]):
+        with tiny_limits():
+            assert f"offset {data.index(0xE9)} " in refusal("vocab", write("a.jsonl", data), *options, "--jobs", 2)
+    assert vectorized("a.jsonl", "--decode-error", "ignore").bags[-1] == {"caf": 1}
+
+
+def test_binary_files_are_refused():
+    assert "NUL byte at offset 2" in refusal("vocab", write("c/data", b"ab\0cd").parent)
+
+
+def test_what_a_folder_skips_is_counted():
+    for name in (
+        "pos/a",
+        "neg/b.md",
+        "neg/README.md",
+        "README.md",
+        "LICENSE",
+        "a.pdf",
+        "pos/info.csv",
+        ".git/x",
+        "loose.txt",
+    ):
+        write(f"c/{name}", "words")
+    textvec("vectorize", "c", "-o", "c/out.npz")
+    result = textvec("vectorize", "c")
+    assert (Saved("c.npz").ids, Saved("c.npz").labels) == (
+        ["loose.txt", "neg/README.md", "neg/b.md", "pos/a"],
+        [None, "neg", "neg", "pos"],
+    )
+    for kind in (
+        "README or LICENSE (2)",
+        "hidden (1)",
+        "not plain text (1)",
+        "beside text files (1)",
+        "textvec output (2)",
+    ):
+        assert kind in result.out
+    assert "get no label: loose.txt" in result.err
+
+
+def test_choosing_files_and_labels_by_path():
+    for name in ("train/pos/a.txt", "train/neg/b.md", "unsup/c.txt", "train-old/pos/d.txt"):
+        write(f"c/{name}", "words")
+    assert "look like splits, not classes: train, unsup" in textvec("vocab", "c").err
+    assert vectorized("c").ids == ["train-old/pos/d.txt", "train/neg/b.md", "train/pos/a.txt", "unsup/c.txt"]
+    assert vectorized("c", "--exclude", "unsup", "--label-from", "folder:2").labels == ["pos", "neg", "pos"]
+    assert vectorized("c", "--glob", "train/**/*.txt", "--label-from", "filename").labels == ["a"]
+    several = vectorized("c/train/pos", "c/train/neg")
+    assert (several.ids, several.labels) == (["pos/a.txt", "neg/b.md"], ["pos", "neg"])
+    assert vectorized("c/train/pos", "c/train-old/pos").ids == ["train/pos/a.txt", "train-old/pos/d.txt"]
+
+
+def test_a_folder_of_shards():
+    write("c/part-1.jsonl.gz", gzip.compress(jsonl(["bb", "cc"])))
+    write("c/part-0.csv", "text\naa\n")
+    write("c/_SUCCESS", "")
+    saved = vectorized("c")
+    assert (saved.ids, saved.dense) == (
+        ["part-0.csv:2", "part-1.jsonl.gz:1", "part-1.jsonl.gz:2"],
+        [[1, 0, 0], [0, 1, 0], [0, 0, 1]],
+    )
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_blank_lines_are_rows_unless_they_trail(newline):
+    lines = ["aa\u2028bb", *[""] * 90, "cc", *[""] * 90]
+    with tiny_limits():
+        saved = vectorized(write("a.txt", newline.join(lines)), "--lines", "--jobs", 1)
+    assert saved.bags == [{"aa": 1, "bb": 1}, *[{}] * 90, {"cc": 1}]
+    assert saved.ids[-1] == "a.txt:92"
+
+
+def test_fields_nest_repeat_and_take_what_python_writes():
+    records = [
+        {"key": 10**30, "post": {"Title": "aa", "body": "bb"}, "y": 1.0, "x": float("nan")},
+        {"key": 10**30 + 1, "post": {"body": ["cc", "dd"]}, "y": " 1"},
+    ]
+    options = ["--text-field", "post.title", "--text-field", "post.body", "--id-field", "key", "--label-field", "y"]
+    saved = vectorized("-", *options, stdin=jsonl(records))
+    assert saved.bags == [{"aa": 1, "bb": 1}, {"cc": 1, "dd": 1}]
+    assert (saved.ids, saved.labels) == ([str(10**30), str(10**30 + 1)], ["1", "1"])
+
+
+def test_quotes_in_a_true_tsv_are_text():
+    write("a.tsv", 'ham\t"open\nspam\tmiddle\nham\tclose"\n')
+    saved = vectorized("a.tsv", "--no-header", "--text-field", 2, "--label-field", 1)
+    assert (saved.bags, saved.labels) == ([{"open": 1}, {"middle": 1}, {"close": 1}], ["ham", "spam", "ham"])
+
+
+def test_long_fields_and_empty_texts_in_a_table():
+    assert vectorized(write("a.csv", 'text\n""\n' + "word " * 40_000 + "\nNaN\n")).bags == [{}, {"word": 40_000}, {}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        ("a.jsonl", '{"text": "aa"}\n\n{"text": \n', "", "a.jsonl:3: broken record"),
+        ("a.jsonl", '{"text": "aa"}\n{"text": "aa"} {"text": "bb"}\n\n', "", "a.jsonl:2: broken record"),
+        ("a.jsonl", '{"text": "aa"}\n' + "[" * 100_000, "", "a.jsonl:2: broken record"),
+        ("a.jsonl", '{"text": {"en": "aa"}}', "", "a.b"),
+        (
+            "a.jsonl",
+            '{"title": "aa", "body": "bb cc"}',
+            "",
+            "title, body. Name the one that holds the text, as in --text-field body",
+        ),
+        ("a.jsonl", '{"text": "aa"}', "--label-field class", "no record has the field class"),
+        ("a.json", '[{"text": "aa"},\n{"text"}]', "", "a.json:2"),
+        ("a.csv", 'id,text\n1,"open\n2,bb\n3,cc\n', "--on-error skip", "a.csv:2: a quote is never closed"),
+        ("a.csv", "id,text\n1,aa\n2,bb, cc\n", "", "a.csv:3: broken record: it has 3 fields, not 2"),
+        ("a.csv", "1,a fine film\n0,a dull film\n", "", "--no-header --text-field 2"),
+        ("a.csv", "text,Text\naa,bb\n", "", "more than one column"),
+        ("a.csv", "id,text\n", "", "no documents"),
+        ("a.jsonl", "", "", "no documents"),
+        ("data", '{"text": "aa"}\n{"text": "bb"}\n', "", "--input-format jsonl"),
+        ("a.pdf", "%PDF", "", "not plain text"),
+        ("a.txt", "words", "--text-field body", "--text-field has no effect"),
+        ("a.jsonl", '{"text": "aa"}', "--no-header", "--no-header has no effect"),
+        ("a.jsonl", '{"text": "aa"}', "--glob *.txt", "--glob has no effect"),
+        ("a.txt", "words", "--encoding rot13", "not a text encoding"),
+        ("a.txt", "words", "--part 80..20", "0..80"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_cannot_be_read_names_place_cause_and_remedy(name, content, options, message):
+    assert message in refusal("vocab", write(name, content), *options.split())
+
+
+def test_missing_and_empty_paths():
+    os.mkdir("empty")
+    assert "nowhere: cannot read it: No such file" in refusal("vocab", "nowhere")
+    assert "empty: no documents" in refusal("vocab", "empty")
+    assert "standard input: no documents" in refusal("vocab", "-")
+
+
+def test_skipped_records_are_counted_and_stored():
+    write("in/a.jsonl", jsonl(["aa"] * 30) + b"oops\n" + jsonl(["bb"]) + b"7\n")
+    with tiny_limits():
+        saved = vectorized(os.path.abspath("in/a.jsonl"), "--on-error", "skip", "--jobs", 2)
+    assert saved.ids[-2:] == ["a.jsonl:30", "a.jsonl:32"]
+    assert saved.header["skipped_records"]["count"] == 2
+    assert [place.partition(": ")[0] for place in saved.header["skipped_records"]["first"]] == [
+        "a.jsonl:31",
+        "a.jsonl:33",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "labels"),
+    [
+        ("y.txt", "pos\r\n neg\r\npos\r\nneg\r\n", "", ["pos", "neg", "neg"]),
+        ("y.csv", "id,label\nd.txt,x\nb.txt,y\n", "", [None, "y", "x"]),
+        ("y.csv", "id,file,Genre\n7,d,x\n8,a,y\n9,b,y\n", "--label-field genre", ["y", "y", "x"]),
+        ("y.jsonl", '{"doc": "a.txt", "label": 3}', "--id-field doc", ["3", None, None]),
+    ],
+)
+def test_labels_from_a_file_stay_with_their_documents(name, content, options, labels):
+    for document, text in zip("abcd", ("aa", "bb", "aa", "dd"), strict=True):
+        write(f"c/{document}.txt", text)
+    assert vectorized("c", "--dedupe", "--labels", write(f"c/{name}", content), *options.split()).labels == labels
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("y.txt", "pos\n", "1 label for 2 documents"),
+        ("y.csv", "id,label\nx,y\n", "no id of"),
+        ("y.csv", "id,label\n1,a\n1,b\n", "two labels"),
+    ],
+)
+def test_labels_that_do_not_fit(name, content, message):
+    assert message in refusal("vectorize", write("a.jsonl", JSONL), "--labels", write(name, content))
+
+
+def test_dedupe_keeps_the_first_and_every_empty_row():
+    with tiny_limits():
+        saved = vectorized("-", "--dedupe", "--jobs", 1, stdin=jsonl(["aa", "", "bb", *["aa"] * 20, "", "AA"]))
+    assert saved.ids == ["stdin:1", "stdin:2", "stdin:3", "stdin:24", "stdin:25"]
+    assert saved.vocabulary["df"] == [2, 1]
+
+
+def test_parts_split_a_corpus_and_stay_put_as_it_grows():
+    def ids(part, texts):
+        return set(vectorized("-", "--part", part, stdin=jsonl(texts)).ids)
+
+    texts = sample_texts()
+    train, test = ids("0..80", texts), ids("80..100", texts)
+    assert (len(train | test), len(train & test)) == (100, 0)
+    assert 65 < len(train) < 92
+    assert ids("0..80", texts * 2) == train | {f"stdin:{int(name[6:]) + 100}" for name in train}
