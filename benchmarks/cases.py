@@ -22,9 +22,10 @@ def versus(name, source, flags="", polars=False, same=True, min_df=5, suffix=".n
     feed, argument = (f"cat <{source}> | ", "-") if pipe else ("", f"<{source}>")
     if min_df:
         flags, options = f"--min-df {min_df} {flags}", {"min_df": min_df, **options}
+    as_json = shlex.quote(json.dumps(options))
     commands = {
         "textvec": f"{feed}textvec vectorize {argument} {flags} -o textvec{suffix}",
-        "sklearn": f"{feed}python {HERE}/peers/with_sklearn.py {argument} sklearn{suffix} {shlex.quote(json.dumps(options))}",
+        "sklearn": f"{feed}python {HERE}/peers/with_sklearn.py {argument} sklearn{suffix} {as_json}",
     }
     if polars:
         commands["polars"] = f"python {HERE}/peers/with_polars.py <{source}> polars.npz {min_df}"
@@ -51,6 +52,7 @@ PLAIN = f"textvec {MAIN_JOB} -o plain.npz"
 TRAIN = f"textvec {MAIN_JOB} -o train.npz"
 PLAIN_AND_SCIPY = f"{PLAIN} && python -c 'import scipy.sparse'"
 TFIDF = f"{TRAIN} --weight tfidf"
+TEN_TIMES = "vectorize <reviews-x10.jsonl> --min-df 5"
 ON_DASK = f"python {HERE}/on_dask.py"
 
 CASES = [
@@ -84,7 +86,7 @@ CASES = [
     versus("words/sklearn", JSONL, "--tokenizer sklearn"),
     versus("words/whitespace", JSONL, "--tokenizer whitespace", token_pattern=r"\S+"),
     versus("words/token-pattern", JSONL, '--token-pattern "[a-z\']+"', token_pattern="[a-z']+"),
-    versus("words/tweet", JSONL, "--tokenizer tweet", same=False),
+    versus("words/tweet", JSONL, "--tokenizer tweet", same=False, token_pattern=r"https?://\S+|[@#]\w+|\w\w+"),
     versus("words/strip-accents", JSONL, "--strip-accents", same=False, strip_accents="unicode"),
     versus("words/strip-html", JSONL, "--strip-html", same=False),
     versus("words/stop-words", JSONL, "--stop-words english", stop_words="english"),
@@ -119,21 +121,17 @@ CASES = [
         plain_and_scipy=PLAIN_AND_SCIPY,
     ),
     beside("command/pairs", None, "similar train.npz --pairs 0.9", TFIDF),
-    large("scale/jsonl-x10", "reviews-x10.jsonl"),
     large("scale/jsonl-x100", "reviews-x100.jsonl"),
     large("scale/one-document", "one-document.txt", ""),
     large("scale/two-million-lines", "two-million-lines.txt", "--lines --min-df 5"),
     large("scale/novels-1-3-grams", "novels", "--ngram-range 1 3 --min-df 5"),
     large("scale/five-million-words", "five-million-words.txt", "--lines --min-df 5"),
     large("scale/five-million-kept", "five-million-words.txt", "--lines"),
-    Case(
+    beside(
         "scale/executors",
-        {
-            "textvec": "textvec vectorize <reviews-x10.jsonl> --min-df 5 -o textvec.npz --jobs 2",
-            "one_job": "textvec vectorize <reviews-x10.jsonl> --min-df 5 -o one_job.npz --jobs 1 && cmp textvec.npz one_job.npz",
-            "dask_with_start_up": f"{ON_DASK} vectorize <reviews-x10.jsonl> --min-df 5 -o dask_with_start_up.npz"
-            " && cmp textvec.npz dask_with_start_up.npz",
-        },
         "reviews-x10.jsonl",
+        f"{TEN_TIMES} -o textvec.npz --jobs 2",
+        one_job=f"textvec {TEN_TIMES} -o one_job.npz --jobs 1 && cmp textvec.npz one_job.npz",
+        dask=f"{ON_DASK} {TEN_TIMES} -o dask.npz && cmp textvec.npz dask.npz",
     ),
 ]

@@ -7,7 +7,9 @@ _AWKWARD = [
     "\r\n",
 ]
 _WORDS = ["the", "The", "a", "not", "runs", "running", "isn't", "<b>", "&amp;", "http://a.b/c", "sooo", "42"]
-_LENGTHS = [letters[:size] for letters in ("abcdefgh" * 5, "ж" * 17) for size in (4, 7, 8, 9, 16, 17, 32, 33)]
+_LENGTHS = [
+    letters[:size] for letters in ("abcdefg" * 7, "ж" * 25) for size in (4, 7, 8, 9, 16, 17, 24, 32, 33, 48, 49)
+]
 
 awkward_text = st.lists(st.sampled_from([*_AWKWARD, *_WORDS, *_LENGTHS, *" " * 20]), max_size=40).map("".join)
 any_text = awkward_text | st.text(max_size=30)

@@ -12,7 +12,7 @@ import pytest
 from support import COMMAND, REVIEWS, jsonl, process, sample_texts, write
 
 BIG = jsonl(sample_texts()) * 2500
-OPTIONS = ["--ngram-range", "1", "2", "--min-df", "5", "--weight", "tfidf", "--order", "frequency", "-o", "-"]
+OPTIONS = ["--ngram-range", "1", "2", "--min-tf", "5", "--weight", "tfidf", "--order", "frequency", "-o", "-"]
 
 
 class Cluster:

@@ -58,7 +58,7 @@ def test_a_bad_config_names_the_file_and_the_key(config, message):
 def test_help_fits_80_columns_has_examples_and_needs_no_heavy_import(command):
     result = process(*command.split(), "--help", env={"COLUMNS": "80", "PYTHONPROFILEIMPORTTIME": "1"})
     assert max(map(len, result.out.splitlines())) <= 80
-    assert f"Examples:\n  textvec {command}" in result.out
+    assert f"textvec {command}" in result.out.partition("Examples:")[2]
     assert not re.search(r"\| +(numpy|rich|scipy)$", result.err, re.MULTILINE)
 
 

@@ -16,7 +16,8 @@ from textvec_cli.storage.settings_json import from_json
 from textvec_cli.text.analyzer import Analyzer
 
 TOKENIZERS = ["word", "sklearn", "tweet", "whitespace", "keras", "tm", "char", "char_wb"]
-CHOICES = [["--tokenizer", name] for name in TOKENIZERS] + [["--token-pattern", r"[^\W\d]+|[<.\0]"]]
+PATTERNS = [r"[^\W\d]+|[<.\0]", r"\b\w+\b|[<.]"]  # one needs whole documents, and one does not
+CHOICES = [["--tokenizer", name] for name in TOKENIZERS] + [["--token-pattern", each] for each in PATTERNS]
 TEXT_OPTIONS = ["--no-lowercase", "--strip-accents", "--strip-html", "--order frequency"]
 WORD_OPTIONS = [
     "--drop-numbers",

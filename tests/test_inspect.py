@@ -115,8 +115,10 @@ def test_why_shows_the_place_and_the_first_documents():
     )
 
 
-PASSING = "--expect-shape 5x* --expect-term Cat --forbid-term the --max-empty 20% --max-oov 0.5 --max-duplicates 1 --max-skipped 1"
-FAILING = "--expect-shape *x4..9 --expect-term the --forbid-term cat --max-empty 19% --max-oov 8 --max-duplicates 0 --max-skipped 0"
+PASSING = "--expect-shape 5x* --expect-term Cat --forbid-term the"
+PASSING += " --max-empty 20% --max-oov 0.5 --max-duplicates 1 --max-skipped 1"
+FAILING = "--expect-shape *x4..9 --expect-term the --forbid-term cat"
+FAILING += " --max-empty 19% --max-oov 8 --max-duplicates 0 --max-skipped 0"
 
 
 @pytest.mark.parametrize(("options", "status"), [(PASSING, 0), (FAILING, 1)])

@@ -33,8 +33,17 @@ def test_the_main_job_writes_two_files_and_a_summary():
 def test_the_members_of_a_matrix():
     saved = vectorized(MOVIES, "--min-df", 2)
     assert {name: member.dtype.str for name, member in saved.members.items()} == {
-        **{"textvec": "|u1", "format": "|S3", "shape": "<i8", "indptr": "<i4", "indices": "<i4", "data": "<i8"},
-        **{"ids": "|u1", "lengths": "<i8", "unknown": "<i8", "text_hash": "<u8", "labels": "<i4"},
+        "textvec": "|u1",
+        "format": "|S3",
+        "shape": "<i8",
+        "indptr": "<i4",
+        "indices": "<i4",
+        "data": "<i8",
+        "ids": "|u1",
+        "lengths": "<i8",
+        "unknown": "<i8",
+        "text_hash": "<u8",
+        "labels": "<i4",
     }
     assert (saved.members["lengths"].tolist(), saved.members["unknown"].tolist()) == ([4, 4, 7], [0, 1, 3])
     assert saved.vocabulary["share_sum"][0] / saved.vocabulary["share_scale"] == pytest.approx(1 / 4 + 2 / 7)
@@ -53,7 +62,7 @@ def test_a_file_a_pipe_and_another_place_give_the_same_bytes():
 
 def test_offsets_widen_when_they_must(monkeypatch):
     narrow = vectorized(REVIEWS)
-    monkeypatch.setattr("textvec_cli.storage.matrix_file.LARGEST_INT32", 1000)
+    monkeypatch.setattr("textvec_cli.model.matrix.LARGEST_INT32", 1000)
     wide = vectorized(REVIEWS)
     assert (wide.members["indptr"].dtype, wide.members["indices"].dtype) == (np.int64, np.int64)
     assert wide.dense == narrow.dense == textvec_cli.load(write("wide.npz", wide.data)).matrix.toarray().tolist()

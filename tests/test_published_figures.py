@@ -19,7 +19,6 @@ from support import (
     textvec,
     tiny_limits,
     vectorized,
-    write,
 )
 
 import textvec_cli
@@ -193,7 +192,7 @@ def test_every_translation_of_the_declaration_has_sensible_words(corpora):
     for name, text, bag in zip(saved.ids, folder_texts(corpora / "small/udhr"), saved.bags, strict=True):
         letters, kept = sum(map(str.isalpha, text)), sum(sum(map(str.isalpha, word)) * n for word, n in bag.items())
         assert kept >= 0.5 * letters, name
-        assert kept <= 13 * sum(bag.values()), name  # words, not whole clauses
+        assert kept <= 15 * sum(bag.values()), name  # words, not whole clauses; Greenlandic's are the longest
 
 
 def test_novels_n_grams_are_the_same_from_the_spool(corpora):

@@ -28,7 +28,10 @@ def test_load():
 
 def test_options_are_the_commands():
     vectorizer = Vectorizer(min_df=0.02, ngram_range=(1, 2), stop_words=["The", "a"], weight="tfidf", dtype=np.float32)
-    saved = of_texts(TEXTS, *"--min-df 0.02 --ngram-range 1 2 --drop the,a --weight tfidf --dtype float32".split())
+    saved = of_texts(
+        TEXTS,
+        *["--min-df", "0.02", "--ngram-range", "1", "2", "--drop", "the,a", "--weight", "tfidf", "--dtype", "float32"],
+    )
     assert_same_matrix(vectorizer.fit_transform(iter(TEXTS)), saved.matrix)
     assert vectorizer.get_feature_names_out().tolist() == saved.terms
     assert Vectorizer(sequence=3).fit_transform(["aa bb aa", None]).tolist() == [[2, 3, 2], [0, 0, 0]]
@@ -65,7 +68,7 @@ def test_grid_search_in_a_pipeline_equals_scikit_learns():
 
 def test_a_clone_has_the_options_and_not_the_fit():
     copy = clone(Vectorizer(min_df=2, drop=["film"]).fit(TEXTS))
-    assert repr(copy) == "Vectorizer(min_df=2, drop=['film'])"
+    assert repr(copy) == "Vectorizer(drop=['film'], min_df=2)"
     with pytest.raises(TextvecError, match="not fitted"):
         copy.transform(TEXTS)
 

@@ -2,9 +2,9 @@ import pytest
 from generated import corpora as generated_corpora
 from hypothesis import given
 from sklearn.feature_extraction.text import CountVectorizer
-from support import assert_same_matrix, folder_texts, of_texts, sample_texts
+from support import REVIEWS, assert_same_matrix, folder_texts, of_texts, refusal, sample_texts
 
-PATTERNS = [r"\S+", r"(?u)\b\w+\b", r"(\w)\w", r"[a-z']+|[.:]"]
+PATTERNS = [r"\S+", r"(?u)\b\w+\b", r"(\w)\w", r"[a-z']+|[.:]", r"[^\s,]+", r"^\w+|\w(?=\s)|(?<!\w)\d"]
 WORDS = [(["--tokenizer", "sklearn"], {}), *((["--token-pattern", each], {"token_pattern": each}) for each in PATTERNS)]
 CHARACTERS = [(["--tokenizer", name], {"analyzer": name}) for name in ("char", "char_wb")]
 ENGLISH = (["--stop-words", "english"], {"stop_words": "english"})
@@ -13,7 +13,6 @@ CASES = [
     *CHARACTERS,
     *((flags + ENGLISH[0], options | ENGLISH[1]) for flags, options in (WORDS[0], WORDS[1])),
     (["--tokenizer", "sklearn", "--no-lowercase"], {"lowercase": False}),
-    (["--token-pattern", r"[^,.]+"], {"token_pattern": r"[^,.]+"}),
 ]
 each_case = pytest.mark.parametrize(("flags", "options"), CASES, ids=[" ".join(flags[1:]) for flags, _ in CASES])
 each_range = pytest.mark.parametrize("ngram_range", [(1, 1), (1, 3), (3, 4)], ids=str)
@@ -55,6 +54,11 @@ def test_on_real_text_in_many_scripts(corpora, flags, options, ngram_range):
 )
 def test_the_default_tokenizer_on_english(flags, options):
     assert_equal_to_sklearn(sample_texts(), flags, options, (1, 2))
+
+
+def test_a_pattern_may_match_spaces_but_then_not_make_n_grams():
+    assert_equal_to_sklearn(sample_texts(), ["--token-pattern", "[^,.]+"], {"token_pattern": "[^,.]+"})
+    assert "token with a space" in refusal("vocab", REVIEWS, "--token-pattern", "[^,.]+", "--ngram-range", 1, 2)
 
 
 def test_max_features_outside_the_tied_group():

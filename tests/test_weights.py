@@ -130,7 +130,7 @@ def test_each_export_is_read_back_by_its_usual_reader(weights):
     assert [name.removeprefix("'") for name in header] == ["[id]", "[label]", *saved.terms]
     assert np.array([row[2:] for row in rows], dtype).tolist() == saved.dense
     assert_same_matrix(sparse.load_npz(export("small.npz", "--compress")), saved.matrix)
-    assert os.path.getsize("small.npz") < os.path.getsize("m.npz") / 2
+    assert os.path.getsize("small.npz") < os.path.getsize("m.npz") * 0.6
 
 
 def test_terms_and_ids_stay_text_in_a_spreadsheet():

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, Self
 
@@ -14,19 +14,24 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import count_plainly, to_csr, weigher_for
 from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.model.weighting import Weighting
 from textvec_cli.pipeline.inputs import load_matrix
 from textvec_cli.pipeline.recipe import Recipe
 from textvec_cli.pipeline.runner import Runner
 from textvec_cli.pipeline.scan import Scan, scan_shards
 from textvec_cli.pipeline.settings import COLUMN_FILTERS, TEXT, WEIGHTS, WORD_FILTERS, Settings
 from textvec_cli.storage.atomic import write_outputs
+from textvec_cli.storage.settings_json import Damaged, checked
 from textvec_cli.storage.vocabulary_file import write_vocabulary
+from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.unicode import utf8
 
 PathLike = str | os.PathLike[str]
 
 _OPTIONS = (*TEXT, *WORD_FILTERS, *COLUMN_FILTERS, *WEIGHTS, "vocab", "jobs")
 _LIST_OPTIONS = ("stop_words", "only", "drop", "always_keep")
+_SIMPLE_TYPES = {field.name: field.type for field in (*fields(Analyzer), *fields(Weighting)) if field.name != "replace"}
+_SIMPLE_TYPES |= {"min_tf": int, "jobs": int}
 _SHARD_CHARACTERS = 2 << 20
 _SHORT_CHARACTERS = 20_000  # up to here the plain analyzer is done sooner than the engine
 
@@ -105,7 +110,7 @@ class Vectorizer:
         return self
 
     def __repr__(self) -> str:
-        return f"Vectorizer({', '.join(f'{name}={value!r}' for name, value in self._options.items())})"
+        return f"Vectorizer({', '.join(f'{name}={value!r}' for name, value in sorted(self._options.items()))})"
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._recipe is not None
@@ -152,7 +157,13 @@ def _as_setting(name: str, value: Any) -> Any:
         return tuple(map(int, value))
     if name == "dtype":
         return np.dtype(value).name
-    return value.item() if isinstance(value, np.generic) else value
+    value = value.item() if isinstance(value, np.generic) else value
+    try:
+        return checked(value, _SIMPLE_TYPES[name], name) if name in _SIMPLE_TYPES else value
+    except Damaged:
+        raise TextvecError(
+            f"{name}={value!r} has the wrong type or is negative. See `textvec vectorize --help`."
+        ) from None
 
 
 def _as_text(text: object) -> str:

@@ -75,15 +75,14 @@ def of_vocabulary(vocabulary: Vocabulary) -> VocabularyOverview:
 
 def of_matrix(matrix: Matrix) -> MatrixOverview:
     empty = unknown = entries = 0
+    by_code = np.zeros(len(matrix.label_names) + 1, np.int64)
     for block in matrix.blocks:
         sizes, unknown_by_row = sizes_of(block.indptr), block.unknown
         only_unknown = (unknown_by_row > 0) & matrix.weighting.oov_column  # such a row still has no term
         empty += int((sizes == only_unknown).sum())
         unknown += int(unknown_by_row.sum())
         entries += int(sizes.sum())
-    by_code = np.zeros(len(matrix.label_names) + 1, np.int64)
-    for names in matrix.names:
-        by_code += np.bincount(names.labels - NO_LABEL, minlength=len(by_code))
+        by_code += np.bincount(block.labels - NO_LABEL, minlength=len(by_code))
     stored = matrix.stored_elements if matrix.is_sparse else entries
     return MatrixOverview(
         matrix.form,

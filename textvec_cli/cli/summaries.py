@@ -74,7 +74,7 @@ def vocabulary_blocks(overview: VocabularyOverview, facts: Sequence[Fact] = ()) 
     ]
     limits = {"min-length": overview.analyzer.min_length, "max-length": overview.analyzer.max_length}
     funnel = [
-        (f"--{rule} {limits.get(rule, '')}".strip(), f"{plural(words, 'word')} ({words / overview.tokens:.1%})")
+        (f"--{rule} {limits.get(rule, '')}".strip(), f"{plural(words, 'word')} ({words / max(overview.tokens, 1):.1%})")
         for rule, words in overview.dropped_tokens.items()
     ]
     funnel += map(_step, overview.filters)

@@ -99,6 +99,7 @@ class Corpus:
                 small.paths.append(file.path)
                 small.ids.append(file.name)
                 small.labels.append(label)
+                small.sizes.append(size)
                 small.size += size + _BYTES_PER_FILE
                 continue
             source = self._pipes.get(file.path) or Source(file.path, file.name)

@@ -13,7 +13,7 @@ from textvec_cli.model.matrix import EMPTY_TEXT
 from textvec_cli.text.unicode import compose
 
 _PLACES_KEPT = 100
-_CARRIAGE_RETURN = ord("\r")
+_CARRIAGE_RETURN, _NEWLINE = b"\r\n"
 # In UTF-8: accents, Arabic marks, Indic vowel signs, Hangul jamo and the voicing marks of kana.
 _FIRST_BYTES_OF_COMBINING = b"\xcc\xcd\xd9\xe0\xe1\xe3"
 
@@ -60,7 +60,7 @@ class Documents:
         return self
 
     def hashes(self) -> list[int]:
-        return list(map(text_hash, self.texts)) if self.known_hashes is None else self.known_hashes
+        return text_hashes(self.texts) if self.known_hashes is None else self.known_hashes
 
 
 @dataclass
@@ -98,21 +98,26 @@ def bundled(shards: Iterable[Shard], shard_bytes: int) -> Iterator[Shard]:
         yield bundle
 
 
-def text_hash(text: bytes) -> int:
+def text_hashes(texts: list[bytes]) -> list[int]:
     """Equal for texts that differ only in line endings, decomposed letters or white space at their ends."""
-    text = text.strip()
-    return xxhash.xxh3_64_intdigest(hashed_form(text)) if text else EMPTY_TEXT
+    forms = hashed_forms(list(map(bytes.strip, texts)))
+    return [xxhash.xxh3_64_intdigest(form) if form else EMPTY_TEXT for form in forms]
 
 
-def hashed_form(text: bytes) -> bytes:
-    text = with_unix_newlines(text)
-    # NFC is slow and looking for a byte is quick, so only lines that may need it are composed.
-    if text.isascii() or not (present := [byte for byte in _FIRST_BYTES_OF_COMBINING if byte in text]):
-        return text
-    lines = text.split(b"\n")
-    return b"\n".join(
-        [compose(line.decode()).encode() if any(map(line.__contains__, present)) else line for line in lines]
-    )
+def hashed_forms(texts: list[bytes]) -> list[bytes]:
+    # NFC is slow and looking for a byte is quick, so only the lines that may need it are composed.
+    together = b"".join(texts)
+    if _CARRIAGE_RETURN in together:
+        texts = list(map(with_unix_newlines, texts))
+    for first_byte in filter(together.__contains__, _FIRST_BYTES_OF_COMBINING):
+        texts = [_composed(text, first_byte) if first_byte in text else text for text in texts]
+    return texts
+
+
+def _composed(text: bytes, first_byte: int) -> bytes:
+    if _NEWLINE not in text:
+        return compose(text.decode()).encode()
+    return b"\n".join([_composed(line, first_byte) if first_byte in line else line for line in text.split(b"\n")])
 
 
 def with_unix_newlines(text: bytes) -> bytes:

@@ -2,12 +2,12 @@
 
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
 from typing import Any
 
-from textvec_cli.corpus.documents import Documents, Notes
+from textvec_cli.corpus.documents import Documents, Notes, with_unix_newlines
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import RecordBlock, Records, columns_of, folded
 from textvec_cli.errors import TextvecError, some
@@ -15,7 +15,7 @@ from textvec_cli.text.unicode import compose, utf8
 
 _NUMBER = re.compile(r"\s*([-+]?[\d.,]+([eE][-+]?\d+)?)?\s*")
 _NAME = re.compile(r"[^\W\d][\w.-]{0,30}( [\w.-]{1,30})?")
-_BROKEN = "\0broken"
+_BROKEN: Any = object()  # in place of a value that cannot be a text, an id or a label
 
 
 @dataclass(frozen=True)
@@ -37,35 +37,34 @@ class Fields:
                 f"{self.place}: some records have a text field and some {self.text[0]}. Give --text-field."
             )
 
-        def values(name: str) -> Sequence[Any]:
-            found = column(records.columns, name)
-            if found is not None:
-                notes.found.add(name)
-            return [None] * len(records.numbers) if found is None else found
+        def values(name: str, convert: Callable[[Sequence[Any]], list[Any]]) -> list[Any]:
+            if (found := column(records.columns, name)) is None:
+                return [None] * len(records.numbers)
+            notes.found.add(name)
+            return convert(found)
 
-        parts = [_texts(values(name), records.is_table) for name in self.text]
-        texts = parts[0] if len(parts) == 1 else [_joined(each) for each in zip(*parts, strict=True)]
-        own_ids = names(values(self.reading.id_field or "id"))
-        ids = [
-            f"{self.name}:{number}" if own is None else self.id_prefix + own
-            for own, number in zip(own_ids, records.numbers, strict=True)
-        ]
-        labels = names(values(self.reading.label_field or "label"))
+        as_texts = list if records.is_utf8 else _cell_texts if records.is_table else _texts
+        parts = [values(name, as_texts) for name in self.text]
+        texts = parts[0] if len(parts) == 1 else list(map(_joined, zip(*parts, strict=True)))
+        ids, labels = values(self.reading.id_field or "id", names), values(self.reading.label_field or "label", names)
+        numbers, broken = records.numbers, records.broken
+        if any(_BROKEN in each for each in (texts, ids, labels)):
+            is_sound = [_BROKEN not in each for each in zip(texts, ids, labels, strict=True)]
+            cause = "its text, id or label is a list or an object (a nested field is named as a.b)"
+            broken = broken + [(number, cause) for number, sound in zip(numbers, is_sound, strict=True) if not sound]
+            texts, ids, labels, numbers = (list(compress(each, is_sound)) for each in (texts, ids, labels, numbers))
+        self._note_broken(sorted(broken), notes)
+
+        if missing := texts.count(None):
+            notes.counts["missing text"] = missing
+            texts = [text or b"" for text in texts]
+        name, prefix = self.name, self.id_prefix
+        ids = [f"{name}:{number}" if own is None else prefix + own for own, number in zip(ids, numbers, strict=True)]
         if self.reading.label_from:
             labels = [self.file_label] * len(ids)
         elif self.file_label is not None:
             labels = [self.file_label if label is None else label for label in labels]
-
-        broken = list(records.broken)
-        if _BROKEN in texts or _BROKEN in own_ids or _BROKEN in labels:
-            is_sound = [_BROKEN not in each for each in zip(texts, own_ids, labels, strict=True)]
-            cause = "its text, id or label is a list or an object (a nested field is named as a.b)"
-            broken += [(number, cause) for number, sound in zip(records.numbers, is_sound, strict=True) if not sound]
-            texts, labels = list(compress(texts, is_sound)), list(compress(labels, is_sound))
-            ids = list(compress(ids, is_sound))
-        self._note_broken(sorted(broken), notes)
-        notes.counts["missing text"] = texts.count(None)
-        return Documents([utf8(text) if text else b"" for text in texts], ids, labels, records.size, notes)
+        return Documents(texts, ids, labels, records.size, notes)
 
     def _note_broken(self, broken: list[tuple[int, str]], notes: Notes) -> None:
         if broken and self.reading.on_error != "skip":
@@ -145,9 +144,11 @@ def names(values: Sequence[Any]) -> list[str | None]:
     ]
 
 
-def _name(value: Any) -> str | None:
+def _name(value: Any) -> Any:
     if isinstance(value, list | dict):
         return _BROKEN
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float) and (value != value or value.is_integer()):
@@ -155,26 +156,27 @@ def _name(value: Any) -> str | None:
     return compose(utf8(str(value)).decode().strip()) or None
 
 
-def _texts(values: Sequence[Any], is_table: bool) -> list[str | None]:
-    if is_table:
-        return [
-            None if value in ("", "NaN") else value.replace("\r\n", "\n") if "\r" in value else value
-            for value in values
-        ]
-    return [value if type(value) is str else _text(value) for value in values]
+def _texts(values: Sequence[Any]) -> list[bytes | None]:
+    try:
+        return list(map(str.encode, values))
+    except (TypeError, UnicodeEncodeError):
+        return list(map(_text, values))
 
 
-def _text(value: Any) -> str | None:
+def _text(value: Any) -> Any:
     if isinstance(value, list) and all(isinstance(part, str) for part in value):
-        return "\n".join(value)
-    if isinstance(value, bytes):  # Parquet from some writers
-        return value.decode(errors="replace")
-    return None if value is None else _name(value)
+        value = "\n".join(value)
+    text = value if value is None or isinstance(value, str) else _name(value)
+    return utf8(text) if isinstance(text, str) else text
 
 
-def _joined(parts: Sequence[str | None]) -> str | None:
+def _cell_texts(cells: Sequence[str]) -> list[bytes | None]:
+    return [None if cell in ("", "NaN") else with_unix_newlines(cell.encode()) for cell in cells]
+
+
+def _joined(parts: Sequence[Any]) -> Any:
     present = [part for part in parts if part is not None]
-    return _BROKEN if _BROKEN in present else "\n".join(present) if present else None
+    return _BROKEN if _BROKEN in present else b"\n".join(present) if present else None
 
 
 def _is_prose(value: Any, is_table: bool) -> bool:

@@ -1,5 +1,6 @@
 """JSON Lines, and JSON that has to be read whole: an array, or objects spread over lines."""
 
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -37,12 +38,12 @@ class JsonLines:
         return self.lines.size
 
     def parse(self, sample: bool = False) -> Records:
-        values: list[Any] = []
         if not sample:
+            # Nearly every block is strict JSON with no blank line, and the decoder checks its UTF-8 too.
             with suppress(ValueError, RecursionError):
-                values = _DECODER.decode_lines(self.lines.raw())  # it checks the UTF-8 too
-        if len(values) != self.lines.count:  # a blank line, a broken one, or one that is not strictly JSON
-            values = list(map(_parse_line, self.lines.split(sample)))
+                values = list(map(_DECODER.decode, io.BytesIO(self.lines.raw())))
+                return _records(values, self.lines.first_line, self.size)
+        values = list(map(_parse_line, self.lines.split(sample)))
         return _records(values, self.lines.first_line, self.size)
 
 

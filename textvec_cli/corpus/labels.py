@@ -66,7 +66,8 @@ class LabelFile:
         columns = [(column(records.columns, name), records) for records in self._blocks]
         if all(values is None for values, _ in columns):
             raise no_such_field(str(self.source), flag, name, self._fields)
-        return [each for values, records in columns for each in names(values or [None] * len(records.numbers))]
+        found = [each for values, records in columns for each in names(values or [None] * len(records.numbers))]
+        return [each if isinstance(each, str) else None for each in found]
 
     def _join(self, ids: Sequence[str]) -> dict[str | None, str | None]:
         """Joins on the column that holds the most of these ids, as they are or as bare file names."""

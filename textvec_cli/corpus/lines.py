@@ -6,6 +6,7 @@ import io
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice, repeat
 
 import numpy as np
 
@@ -27,7 +28,6 @@ class Lines:
     place: str
     reading: Reading
     first_line: int
-    count: int
     offset: int
     size: int
     newline: bytes
@@ -47,7 +47,7 @@ class Lines:
     def split(self, sample: bool = False) -> list[bytes]:
         """The lines with their endings. Unlike `str.splitlines`, this does not cut at U+2028 or U+0085."""
         stream = io.BytesIO(self.utf8())
-        return [line for _, line in zip(range(_SAMPLE_LINES), stream, strict=False)] if sample else stream.readlines()
+        return list(islice(stream, _SAMPLE_LINES if sample else None))
 
     def _read_range(self) -> bytes:
         try:
@@ -70,9 +70,8 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
     first_line, newline = 1, b""
 
     def block() -> Lines:
-        count = lines + (not pending[-1].endswith(newline or b"\n"))
         data, path = None if is_plain else b"".join(pending), os.path.abspath(source.path)
-        return Lines(str(source), reading, first_line, count, offset, size, newline or b"\n", data, path)
+        return Lines(str(source), reading, first_line, offset, size, newline or b"\n", data, path)
 
     for chunk in chunks:
         newline = newline or (b"\n" if b"\n" in chunk else b"\r" if b"\r" in chunk[:-1] else b"")
@@ -117,10 +116,11 @@ class TextLines:
         return self.lines.size
 
     def parse(self, sample: bool = False) -> Records:
-        texts = [line.rstrip(b"\r\n").decode() for line in self.lines.split(sample)]
-        while texts and not texts[-1].strip(" \t\r\v\f"):
+        texts = list(map(bytes.rstrip, self.lines.split(sample), repeat(b"\r\n")))
+        while texts and not texts[-1].strip():
             texts.pop()
-        return Records({"text": texts}, range(self.lines.first_line, self.lines.first_line + len(texts)), self.size)
+        numbers = range(self.lines.first_line, self.lines.first_line + len(texts))
+        return Records({"text": texts}, numbers, self.size, is_utf8=True)
 
 
 def read_lines(source: Source, reading: Reading) -> Iterator[TextLines]:

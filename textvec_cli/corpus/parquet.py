@@ -24,6 +24,8 @@ def read_parquet(source: Source, reading: Reading) -> Iterator[Records]:
         def column(name: str) -> list[Any]:
             try:
                 values = batch.column(name)
+                if pyarrow.types.is_binary(values.type) or pyarrow.types.is_large_binary(values.type):
+                    values = values.cast(pyarrow.large_string())  # some writers do not mark their strings
                 values.validate(full=True)
                 return list(values.to_pylist())
             except (pyarrow.ArrowException, ValueError, KeyError, OverflowError) as error:

@@ -28,6 +28,7 @@ class Records:
     broken: list[tuple[int, str]] = field(default_factory=list)  # line and cause
     is_table: bool = False  # so the names come from a header, and every value is a string
     title_lines: int = 0
+    is_utf8: bool = False  # so the values are bytes that have been checked
 
     def parse(self, sample: bool = False) -> Records:
         return self

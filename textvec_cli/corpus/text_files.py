@@ -4,17 +4,14 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import xxhash
 
 from textvec_cli.corpus.decoding import as_utf8, decoded_chunks
-from textvec_cli.corpus.documents import Documents, hashed_form, with_unix_newlines
+from textvec_cli.corpus.documents import Documents, hashed_forms, with_unix_newlines
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.sources import Source, cannot_read
 from textvec_cli.text.unicode import utf8
-
-_FIRST_READ_BYTES = 1 << 16
 
 # The start of a run of white space: no word, accent, line ending or run of spaces spans it.
 _SAFE_CUT = re.compile(r"(?<=\S)[ \t\r\n]")
@@ -27,29 +24,27 @@ class TextFiles:
     paths: list[str] = field(default_factory=list)
     ids: list[str] = field(default_factory=list)
     labels: list[str | None] = field(default_factory=list)
+    sizes: list[int] = field(default_factory=list)
     size: int = 0
 
     def read(self) -> Documents:
-        texts = [with_unix_newlines(as_utf8(self._bytes(path), path, self.reading)) for path in self.paths]
+        paths = self.paths if os.getcwd() == self.folder else [os.path.join(self.folder, path) for path in self.paths]
+        files = zip(map(_read_small, paths, self.sizes), paths, strict=True)
+        texts = [with_unix_newlines(as_utf8(data, path, self.reading)) for data, path in files]
         return Documents(texts, self.ids, self.labels, self.size)
 
-    def _bytes(self, path: str) -> bytes:
-        # For a folder of small files, `open` would take twice as long.
-        try:
-            descriptor = os.open(path if self.is_in_folder else os.path.join(self.folder, path), os.O_RDONLY)
-            try:
-                data = os.read(descriptor, _FIRST_READ_BYTES)
-                while more := os.read(descriptor, _FIRST_READ_BYTES if len(data) < _FIRST_READ_BYTES else self.size):
-                    data += more
-                return data
-            finally:
-                os.close(descriptor)
-        except OSError as error:
-            raise cannot_read(path, error) from error
 
-    @cached_property
-    def is_in_folder(self) -> bool:
-        return os.getcwd() == self.folder
+def _read_small(path: str, size: int) -> bytes:
+    """With `open`, a folder of small files would take twice as long to read."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            data = os.read(descriptor, size + 1)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise cannot_read(path, error) from error
+    return data if len(data) == size else Source(path).read()  # it has changed since it was measured
 
 
 def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator[Documents]:
@@ -61,7 +56,7 @@ def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator
         is_due = size >= reading.shard_bytes and reading.may_cut_documents
         if is_due and (cut := _SAFE_CUT.search(chunk)):
             text = with_unix_newlines(utf8("".join([*pending, chunk[: cut.start()]])))
-            digest.update(hashed_form(text if is_cut else text.lstrip()))
+            digest.update(*hashed_forms([text if is_cut else text.lstrip()]))
             yield Documents([text], [source.name], [label], size, known_hashes=[0], is_fragment=True, continues=True)
             pending, size, is_cut, chunk = [], 0, True, chunk[cut.start() :]
         pending.append(chunk)
@@ -69,6 +64,6 @@ def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator
     text = with_unix_newlines(b"".join(map(utf8, pending)))
     del pending
     if is_cut:
-        digest.update(hashed_form(text.rstrip()))
+        digest.update(*hashed_forms([text.rstrip()]))
     hashes = [digest.intdigest()] if is_cut else None
     yield Documents([text], [source.name], [label], size, known_hashes=hashes, is_fragment=is_cut)

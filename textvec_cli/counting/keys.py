@@ -11,7 +11,8 @@ ABSENT = -1
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 _KEYS_IN_CACHE = 1 << 14
 _ADDED_AT_A_TIME = 1 << 16  # the table has to make room as if all of them were new
-_SLOTS_PER_KEY = 4  # sparse, because each extra round of probing is a dozen NumPy calls
+# A smaller table is kept at most a quarter full, to spare rounds of probing; a larger one two thirds, to spare memory.
+_MANY_KEYS = 1 << 19
 
 
 def mixed(keys: Sequence[Array]) -> Array:
@@ -105,14 +106,19 @@ class KeyTable:
     def _make_room(self, more: int) -> None:
         self._keys = [with_room(part, self.size + more) for part in self._keys]
         # Many of the `more` are repeats, so they need only be sure of a slot.
-        needed = self.size * _SLOTS_PER_KEY + more * 2
-        if needed <= len(self._slots):
-            return
-        self._slots = np.full(1 << needed.bit_length(), ABSENT, np.int32)
-        ids, slots, step = np.arange(self.size, dtype=np.int32), self._home_slots(self.keys), 0
+        needed = int(self.size * (4 if self.size < _MANY_KEYS else 1.5)) + more * 2
+        if needed > len(self._slots):
+            del self._slots  # before its successor is made
+            self._slots = np.full(1 << needed.bit_length(), ABSENT, np.int32)
+            for start in range(0, self.size, _ADDED_AT_A_TIME):
+                self._place(np.arange(start, min(start + _ADDED_AT_A_TIME, self.size))[::-1])
+
+    def _place(self, ids: Array) -> None:
+        """Finds free slots for distinct keys. The last gets first choice, so pass the oldest, and likeliest, last."""
+        slots, step = self._home_slots([part.take(ids) for part in self._keys]), 0
         while len(ids):
-            is_free = self._slots.take(slots) == ABSENT
-            self._slots[slots[is_free]] = ids[is_free]
+            holders = self._slots.take(slots)
+            self._slots[slots] = np.where(holders == ABSENT, ids, holders)
             homeless = (self._slots.take(slots) != ids).nonzero()[0]
             step += 1
             ids, slots = ids.take(homeless), (slots.take(homeless) + step) & len(self._slots) - 1

@@ -1,14 +1,13 @@
 """Text to word codes, running the analyzer only on pieces that have not been seen before."""
 
 import os
-from collections import defaultdict
-from itertools import count, islice
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from textvec_cli.counting.pieces import Batch, batches
-from textvec_cli.counting.strings import StringTable, unpack
+from textvec_cli.counting.strings import Spans, StringTable, pack, unpack
 from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, with_room
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 
@@ -18,7 +17,7 @@ FIRST_WORD_CODE = len(WORD_RULES)
 _NOT_ONE_WORD = -1
 # Unspaced text seldom repeats a piece, and some vocabularies never stop growing.
 _MOST_PIECES = 1 << 19
-_MOST_PIECE_BYTES = 1 << 24
+_MOST_PIECE_BYTES = 1 << 25
 _REUSED_BLOCK_BYTES = 30 << 20
 
 
@@ -34,9 +33,8 @@ class Lexicon:
         _keep_freed_memory()
         self.analyzer = analyzer
         self.name = os.urandom(8).hex()
-        self._code_of: defaultdict[str | int, int] = defaultdict(count(FIRST_WORD_CODE).__next__)
-        self._code_of.update({code: code for code in range(FIRST_WORD_CODE)})
-        self._reported = FIRST_WORD_CODE
+        self._words = StringTable()
+        self._new_words: list[bytes] = []
         self._pieces = StringTable()
         self._piece_bytes = 0
         # By piece: its one code, if it is one word; and where its codes are in `_piece_codes`.
@@ -45,17 +43,16 @@ class Lexicon:
         self._piece_codes = np.zeros(0, np.int32)
 
     def __len__(self) -> int:
-        return len(self._code_of)
+        return FIRST_WORD_CODE + len(self._words)
 
     @property
     def is_full(self) -> bool:
         return len(self._pieces) > _MOST_PIECES or self._piece_bytes > _MOST_PIECE_BYTES
 
-    def take_new_words(self) -> list[str]:
-        """The words that got a code since the last call, in the order of their codes."""
-        newest_first = list(islice(reversed(self._code_of), len(self) - self._reported))
-        self._reported = len(self)
-        return newest_first[::-1]  # type: ignore[return-value]
+    def take_new_words(self) -> bytes:
+        """The words that got a code since the last call, packed, in the order of their codes."""
+        packed, self._new_words = b"".join(self._new_words), []
+        return packed
 
     def tokenize(self, texts: list[bytes]) -> Tokens:
         codes, document_ends, words_before = [], [], 0
@@ -75,16 +72,20 @@ class Lexicon:
         irregular = (codes == _NOT_ONE_WORD).nonzero()[0]
         if not len(irregular):
             return codes, batch.document_ends
-        # Widen each irregular piece to its number of words, then fill those places in.
         irregular_pieces = pieces.take(irregular)
         starts = self._code_offsets.take(irregular_pieces)
         sizes = self._code_offsets.take(irregular_pieces + 1) - starts
-        widths = np.ones(len(codes), np.intp)
-        widths[irregular] = sizes
-        codes = codes.repeat(widths)
-        codes[codes == _NOT_ONE_WORD] = self._piece_codes.take(ranges(starts, sizes))
-        added_before = offsets_of(sizes - 1).take(irregular.searchsorted(batch.document_ends))
-        return codes, batch.document_ends + added_before
+        their_codes = self._piece_codes.take(ranges(starts, sizes))
+        added_before = offsets_of(sizes - 1)
+        document_ends = batch.document_ends + added_before.take(irregular.searchsorted(batch.document_ends))
+        if len(irregular) == len(codes):
+            return their_codes, document_ends
+        # Lay the two kinds of piece out together again.
+        is_regular = np.ones(len(codes) + added_before[-1], bool)
+        is_regular[ranges(irregular + added_before[:-1], sizes)] = False
+        together = np.empty(len(is_regular), np.int32)
+        together[is_regular], together[~is_regular] = codes[codes != _NOT_ONE_WORD], their_codes
+        return together, document_ends
 
     def _learn(self, packed: bytes) -> None:
         self._piece_bytes += len(packed)
@@ -93,11 +94,10 @@ class Lexicon:
         if self.analyzer.splitter.separators:
             words, sizes[:] = self.analyzer.splitter.split_each(words)
         if len(words) > 2 * len(sizes):  # long pieces, so the same words many times over
-            distinct = list(set(words))
-            code_of = dict(zip(distinct, self._codes(distinct), strict=True))
-            codes = np.fromiter(map(code_of.__getitem__, words), np.int32, len(words))
+            ids, distinct = StringTable().intern(Spans.of_packed(pack(words)))
+            codes = self._codes(unpack(distinct.packed())).take(ids)
         else:
-            codes = np.array(self._codes(words), np.int32)
+            codes = self._codes(words)
 
         end = len(self._pieces)
         start = end - len(sizes)
@@ -109,11 +109,17 @@ class Lexicon:
         self._only_code = with_room(self._only_code, end)
         self._only_code[start:end] = np.where(sizes == 1, self._piece_codes.take(offsets[:-1]), _NOT_ONE_WORD)
 
-    def _codes(self, words: list[str]) -> list[int]:
+    def _codes(self, words: list[str]) -> Array:
         words = self.analyzer.normalize(words)
-        rule_code = {word: WORD_RULES.index(rule) for word, rule in self.analyzer.rejected(words).items()}
-        stems = self.analyzer.stems(words)
-        return list(map(self._code_of.__getitem__, map(rule_code.get, words, stems) if rule_code else stems))
+        codes = np.full(len(words), FIRST_WORD_CODE, np.int32)
+        if rejected := self.analyzer.rejected(words):
+            rule_code = {word: WORD_RULES.index(rule) for word, rule in rejected.items()}
+            codes[:] = np.frombuffer(bytes(map(rule_code.get, words, repeat(FIRST_WORD_CODE))), np.uint8)
+        kept = (codes == FIRST_WORD_CODE).nonzero()[0]
+        ids, new_words = self._words.intern(Spans.of_packed(pack(self.analyzer.stems(words))).take(kept))
+        self._new_words.append(new_words.packed())
+        codes[kept] += ids
+        return codes
 
 
 def _keep_freed_memory() -> None:

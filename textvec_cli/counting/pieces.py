@@ -14,8 +14,8 @@ from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.tokenizers import Characters
 from textvec_cli.text.unicode import utf8
 
-#: Bytes handled at once: a usual shard. Smaller batches pay more for NumPy's calls than they gain from the cache.
-BATCH_BYTES = 3 << 20
+#: Bytes handled at once. Much smaller batches pay more for NumPy's calls than they gain from the cache.
+BATCH_BYTES = 9 << 17
 _BYTES_IN_CACHE = 1 << 17
 
 
@@ -63,8 +63,14 @@ def _inside_pieces(data: Array, separators: str) -> Array:
     for start in range(0, len(data), _BYTES_IN_CACHE):
         some = slice(start, start + _BYTES_IN_CACHE)
         for low, high in _other_byte_ranges(separators):
-            inside[some] |= data[some] - np.uint8(low) <= high - low  # bytes below `low` wrap round
+            inside[some] |= _lie_between(data[some], low, high)
     return inside
+
+
+def _lie_between(data: Array, low: int, high: int) -> Array:
+    # In the last form, bytes below `low` wrap round.
+    found: Array = data == low if low == high else data >= low if high == 255 else data - np.uint8(low) <= high - low
+    return found
 
 
 @cache

@@ -16,7 +16,7 @@ from textvec_cli.text.unicode import utf8
 #: Keys are padded with NUL and packed strings end with it, so a NUL in text becomes a byte that UTF-8 never has.
 NUL_STAND_IN = b"\xff"
 #: Follows every buffer, so that a key can be read at its last byte.
-PADDING = b"\0" * 32
+PADDING = b"\0" * 64
 
 _ALL_ONES = np.uint64(2**64 - 1)
 _PACKED_AT_A_TIME = 1 << 16
@@ -53,7 +53,7 @@ class Spans(NamedTuple):
 def pack(strings: Sequence[str]) -> bytes:
     """The strings in UTF-8, each followed by NUL."""
     packed = utf8("\0".join(strings)) + b"\0" if strings else b""
-    if packed.count(0) == len(strings):
+    if len(packed) - np.count_nonzero(np.frombuffer(packed, np.uint8)) == len(strings):
         return packed
     return b"".join(utf8(string).replace(b"\0", NUL_STAND_IN) + b"\0" for string in strings)
 
@@ -68,12 +68,12 @@ class StringTable:
     """Gives dense ids to strings.
 
     Up to 8 bytes, a string is its own key. A longer one first gets a number from a table of wider keys or,
-    past 32 bytes, from a dict. Its key is that number above a first byte that no string can start with.
+    past 48 bytes, from a dict. Its key is that number above a first byte that no string can start with.
     """
 
     def __init__(self) -> None:
         self._table = KeyTable()
-        self._wide_tables = {2: KeyTable(2), 4: KeyTable(4)}
+        self._wide_tables = {width: KeyTable(width) for width in (2, 4, 6)}
         self._longest: defaultdict[bytes, int] = defaultdict(count().__next__)
 
     def __len__(self) -> int:

@@ -63,7 +63,7 @@ def with_room(array: Array, size: int, fill: int = 0) -> Array:
     """The array, or a longer copy of it, with at least `size` elements. It grows in steps, not each time."""
     if size <= len(array):
         return array
-    longer = np.zeros(max(size, len(array) * 3 // 2), array.dtype)  # zero pages cost nothing until used
+    longer = np.zeros(max(size, len(array) * 5 // 4 + 1024), array.dtype)  # zero pages cost nothing until used
     longer[: len(array)] = array
     if fill:
         longer[len(array) :] = fill

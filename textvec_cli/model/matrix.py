@@ -1,10 +1,10 @@
 """A matrix with all that belongs to it. Its blocks may be in memory or still in the spool."""
 
 import json
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weigher, Weighting
 
+LARGEST_INT32 = 2**31 - 1
 NO_LABEL = -1
 EMPTY_TEXT = 0  # the `text_hash` of a text that is empty or all white space
 
@@ -29,12 +30,19 @@ class RowNames:
     labels: Array  # codes into the label names
 
 
+@dataclass
+class NamedRows(RowNames, Rows):
+    @classmethod
+    def of(cls, rows: Rows, names: RowNames) -> "NamedRows":
+        cells = (rows.indptr, rows.indices, rows.data, rows.lengths, rows.unknown)
+        return cls(*cells, names.ids_json, names.text_hash, names.labels)
+
+
 @dataclass(frozen=True)
 class Matrix:
     vocabulary: Vocabulary
     weighting: Weighting
-    blocks: Sequence[Rows]
-    names: Iterable[RowNames]
+    blocks: Sequence[NamedRows]
     eligible_words: int  # those that passed the word rules and word lists: the known and the unknown
     label_names: tuple[str, ...] = ()
     corpus: str = ""
@@ -53,15 +61,15 @@ class Matrix:
 
     @cached_property
     def ids(self) -> list[str]:
-        return [name for block in self.names for name in json.loads(block.ids_json)]
+        return [name for block in self.blocks for name in json.loads(block.ids_json)]
 
     @cached_property
     def text_hash(self) -> Array:
-        return joined([block.text_hash for block in self.names], np.uint64)
+        return joined([block.text_hash for block in self.blocks], np.uint64)
 
     @cached_property
     def labels(self) -> Array:
-        return joined([block.labels for block in self.names], np.int32)
+        return joined([block.labels for block in self.blocks], np.int32)
 
     def label_of(self, row: int) -> str | None:
         return None if self.labels[row] == NO_LABEL else self.label_names[self.labels[row]]
@@ -159,19 +167,34 @@ class Matrix:
             now_listed = (columns == IGNORED) & have_words(terms, 1, vocabulary)
             eligible_words -= int(rows.column_sums(len(terms))[now_listed].sum())
             rows = project(rows, columns)
+        [names] = self.blocks  # a loaded matrix has one
         return replace(
             self,
             vocabulary=replace(vocabulary, weighting=weighting),
             weighting=weighting,
-            blocks=[weigher_for(vocabulary, weighting).weigh(rows)],
+            blocks=[NamedRows.of(weigher_for(vocabulary, weighting).weigh(rows), names)],
             eligible_words=eligible_words,
         )
 
 
 def to_csr(rows: Rows, shape: tuple[int, ...], weighting: Weighting) -> Any:
+    # For one short text, SciPy's constructor would take longer to check the arrays than we take to count.
+    csr = copy(_empty_csr(shape))
+    index_type = index_type_for(len(rows.data), shape)
+    csr.indptr, csr.indices = rows.indptr.astype(index_type), rows.indices.astype(index_type, copy=False)
+    csr.data = rows.data.astype(weighting.dtype, copy=False)
+    return csr
+
+
+@lru_cache(maxsize=4)
+def _empty_csr(shape: tuple[int, ...]) -> Any:
     from scipy.sparse import csr_matrix
 
-    return csr_matrix((rows.data.astype(weighting.dtype, copy=False), rows.indices, rows.indptr), shape)
+    return csr_matrix(shape)
+
+
+def index_type_for(stored: int, shape: tuple[int, ...]) -> Any:
+    return np.int32 if max(stored, *shape) <= LARGEST_INT32 else np.int64
 
 
 def weigher_for(vocabulary: Vocabulary, weighting: Weighting) -> Weigher:
@@ -208,15 +231,19 @@ def count_plainly(texts: list[str], vocabulary: Vocabulary) -> Rows:
     """Counts by the analyzer's definition. For a short text, that is done before the engine has started."""
     analyzer, column_of = vocabulary.analyzer, vocabulary.column_of
     indptr, lengths, unknown = [0], [], []
-    entries: list[tuple[int, int]] = []
+    indices: list[int] = []
+    data: list[int] = []
     for text in texts:
         words = analyzer.words(text)
         kept = analyzer.kept(words)
-        entries += sorted(Counter([column_of[term] for term in analyzer.ngrams(kept) if term in column_of]).items())
-        absent = [word for word in kept if word not in vocabulary.known_words]
-        ignored = vocabulary.ignored(absent)
-        indptr.append(len(entries))
+        counts: dict[int, int] = {}
+        for column in sorted([column_of[term] for term in analyzer.ngrams(kept) if term in column_of]):
+            counts[column] = counts.get(column, 0) + 1
+        indices += counts
+        data += counts.values()
+        indptr.append(len(indices))
         lengths.append(len(words))
-        unknown.append(sum(word not in ignored for word in absent))
-    indices, data = np.array(entries, np.int64).reshape(-1, 2).T
-    return Rows(np.array(indptr), indices.astype(np.int32), data.copy(), np.array(lengths), np.array(unknown))
+        unknown.append(vocabulary.count_unknown(kept))
+    return Rows(
+        np.array(indptr), np.array(indices, np.int32), np.array(data, np.int64), np.array(lengths), np.array(unknown)
+    )

@@ -78,7 +78,7 @@ def count(columns: Array, offsets: Array, lengths: Array) -> Rows:
         np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])
         run_edges = is_edge.nonzero()[0]
         distinct = keys.take(run_edges[:-1])
-        sizes.append(np.diff(distinct.searchsorted(row_keys), append=len(distinct)))
+        sizes.append(sizes_of(run_edges.searchsorted(offsets[first : last + 1] - offsets[first])))
         indices.append((distinct & (1 << column_bits) - 1).astype(np.int32))
         counts.append(sizes_of(run_edges))
     data = joined(counts)

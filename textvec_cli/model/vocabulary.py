@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from itertools import filterfalse
 
 import numpy as np
 import xxhash
@@ -70,6 +71,10 @@ class Vocabulary:
         analyzer = protecting(self.analyzer, self.filters)
         dropped = [NAME_RULES[rule.rule](rule, analyzer, words) for rule in self.word_lists]
         return set().union(*dropped) - protected_terms(self.filters)
+
+    def count_unknown(self, words: list[str]) -> int:
+        absent = list(filterfalse(self.known_words.__contains__, words))
+        return len(absent) - sum(map(self.ignored(absent).__contains__, absent))
 
     def require_statistics(self, purpose: str) -> None:
         if not self.documents:

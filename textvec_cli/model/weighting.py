@@ -89,8 +89,9 @@ class Weigher:
         values = np.ones_like(rows.data) if weighting.binary else rows.data
         if weighting.has_fractions:
             values = self._fractions(rows, values.astype(np.float64))
-        weighting.require_room_for(float(values.max(initial=0)))
-        return replace(rows, data=values)
+        if weighting.dtype not in ("int64", "float64"):
+            weighting.require_room_for(float(values.max(initial=0)))
+        return Rows(rows.indptr, rows.indices, values, rows.lengths, rows.unknown)
 
     def _fractions(self, rows: Rows, values: Array) -> Array:
         weighting = self.weighting

@@ -16,7 +16,6 @@ from textvec_cli.pipeline.runner import Progress, Runner
 from textvec_cli.pipeline.scan import Scan, scan_shards
 from textvec_cli.pipeline.settings import Settings
 from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.tokenizers import PATTERN
 
 SHARD_BYTES = 2 << 20
 _CLUSTER_SHARDS_ARE_LARGER_BY = 4  # each starts with an empty lexicon
@@ -36,7 +35,7 @@ class CorpusRun(Runner):
             **settings.given(field.name for field in fields(Reading) if field.name != "input_format"),
             input_format="lines" if settings["lines"] else settings["input_format"],
             shard_bytes=SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if self.scheduler else 1),
-            may_cut_documents=not analyzer.strip_html and analyzer.tokenizer != PATTERN,
+            may_cut_documents=analyzer.may_cut_at_spaces,
         )
         self.labels = None
         if settings["labels"]:

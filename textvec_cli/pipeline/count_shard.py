@@ -9,7 +9,6 @@ import numpy as np
 
 from textvec_cli.corpus.documents import Documents, Notes, Shard
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon, Tokens
-from textvec_cli.counting.strings import pack
 from textvec_cli.counting.tallies import first_positions, tally_columns
 from textvec_cli.model.arrays import Array, offsets_of
 from textvec_cli.model.matrix import NO_LABEL, RowNames
@@ -71,7 +70,7 @@ def count_shard(shard: Shard, request: Request) -> Counted:
     label_counts = {label: number for label, number in Counter(documents.labels).items() if label is not None}
     summary = Summary(
         lexicon.name,
-        pack(lexicon.take_new_words()),
+        lexicon.take_new_words(),
         codes,
         tally.take(codes),
         tally.tf[:FIRST_WORD_CODE].tolist(),

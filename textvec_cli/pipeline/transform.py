@@ -1,6 +1,6 @@
 """From a scan and a vocabulary to a matrix."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -11,15 +11,17 @@ from textvec_cli.counting.words import Words
 from textvec_cli.errors import plural, some, warn
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array, offsets_of, row_sums
-from textvec_cli.model.matrix import NO_LABEL, Matrix, RowNames, weigher_for
+from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, RowNames, weigher_for
 from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.pipeline.runner import Runner
 from textvec_cli.pipeline.scan import Block, Part, Scan, passage_in
+from textvec_cli.storage.spool import discard
 
 
 def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: Runner) -> Matrix:
+    """This uses the scan up."""
     if weighting.sequence:
         weighting.require_room_for(len(vocabulary.terms) + 1 if weighting.sequence_as == "ids" else 1)
         shape = (scan.documents, weighting.sequence)
@@ -27,14 +29,20 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
     ids = np.arange(len(scan.words))  # looking the terms up may add words
     columns = _columns(scan.words, vocabulary, weigher_for(vocabulary, weighting))
     eligible_words = int(scan.tally.tf[ids[columns.of_word[ids] != IGNORED]].sum())
-    shared = runner.share(columns), runner.share(scan.words.ids_by_lexicon)
-    blocks = runner.map_all("Building rows", _rows_of_part, scan.parts, *shared)
     label_names = _label_names(scan, vocabulary)
+    label_codes = {name: code for code, name in enumerate(label_names)}
+    labelled_parts = ((part, [label_codes[name] for name in part.labels]) for part in scan.parts)
+    shared = runner.share(columns), runner.share(scan.words.ids_by_lexicon)
+    blocks: list[NamedRows] = []
+    for part, rows in zip(scan.parts, runner.map(_finish_part, labelled_parts, *shared), strict=True):
+        blocks.append(rows)
+        runner.progress("Building rows", len(blocks), scan.parts.__len__)
+        for block in part.blocks:
+            discard(block.counted)
     return Matrix(
         replace(vocabulary, weighting=weighting, label_names=vocabulary.label_names or label_names),
         weighting,
         blocks,
-        _Names(scan.parts, {name: code for code, name in enumerate(label_names)}),
         eligible_words,
         label_names,
         skipped=scan.notes.counts["broken"],
@@ -71,6 +79,13 @@ def _columns(words: Words, vocabulary: Vocabulary, weigher: Weigher) -> _Columns
     return _Columns(of_word, ngrams, analyzer.ngram_sizes[-1], weigher)
 
 
+def _finish_part(labelled: tuple[Part, list[int]], columns: _Columns, ids_by_lexicon: Mapping[str, Array]) -> NamedRows:
+    part, label_codes = labelled
+    names = cast(RowNames, part.blocks[-1].counted.names)
+    labels = np.array([*label_codes, NO_LABEL], np.int32)[names.labels]
+    return NamedRows.of(_rows_of_part(part, columns, ids_by_lexicon), replace(names, labels=labels))
+
+
 def _rows_of_part(part: Part, columns: _Columns, ids_by_lexicon: Mapping[str, Array]) -> Rows:
     columns = _Columns(columns.of_word, columns.of_ngrams, columns.longest, columns.weigher)  # read the spool once
     limit = columns.weigher.weighting.sequence
@@ -101,17 +116,3 @@ def _label_names(scan: Scan, vocabulary: Vocabulary) -> tuple[str, ...]:
     if new and vocabulary.label_names:
         warn(f"The vocabulary has no code for {plural(len(new), 'label')}, so new ones are added: {some(new)}.")
     return (*vocabulary.label_names, *new)
-
-
-@dataclass
-class _Names:
-    """Each part's row names, read from the spool when they are needed, with the whole corpus's label codes."""
-
-    parts: list[Part]
-    code_of: dict[str, int]
-
-    def __iter__(self) -> Iterator[RowNames]:
-        for part in self.parts:
-            names = cast(RowNames, part.blocks[-1].counted.names)
-            codes = np.array([*map(self.code_of.__getitem__, part.labels), NO_LABEL], np.int32)
-            yield RowNames(names.ids_json, names.text_hash, codes[names.labels])

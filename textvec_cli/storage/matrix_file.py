@@ -10,7 +10,7 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.integrity import Check, matrix_checks
-from textvec_cli.model.matrix import Matrix, RowNames
+from textvec_cli.model.matrix import Matrix, NamedRows, RowNames, index_type_for
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.storage.npz import NpzWriter, npz_writer, read_npz
@@ -26,24 +26,23 @@ from textvec_cli.storage.vocabulary_file import (
 
 MATRIX_FORMAT, SEQUENCE_FORMAT = "textvec-matrix", "textvec-sequences"
 VERSION = 1
-LARGEST_INT32 = 2**31 - 1
 
 
 def write_matrix(matrix: Matrix, file: BinaryIO, compress: bool = False) -> None:
     documents = (matrix.documents,)
     with npz_writer(file, compress) as archive:
-        _add_json(archive, "textvec", list(_header(matrix)).__iter__)
+        _add_json(archive, "textvec", lambda: _header(matrix))
         if matrix.is_sparse:
             _add_csr(archive, matrix)
         else:
             archive.add_blocks("sequences", matrix.weighting.dtype, matrix.shape, matrix.dense_blocks())
         if matrix.form not in ("bag", "ids"):
             archive.add_blocks("token_ids", np.int32, (*documents, matrix.weighting.sequence or 0), matrix.id_blocks())
-        _add_json(archive, "ids", lambda: _joined_arrays(block.ids_json for block in matrix.names))
+        _add_json(archive, "ids", lambda: _joined_arrays(block.ids_json for block in matrix.blocks))
         archive.add_blocks("lengths", np.int64, documents, (block.lengths for block in matrix.blocks))
         archive.add_blocks("unknown", np.int64, documents, (block.unknown for block in matrix.blocks))
-        archive.add_blocks("text_hash", np.uint64, documents, (block.text_hash for block in matrix.names))
-        archive.add_blocks("labels", np.int32, documents, (block.labels for block in matrix.names))
+        archive.add_blocks("text_hash", np.uint64, documents, (block.text_hash for block in matrix.blocks))
+        archive.add_blocks("labels", np.int32, documents, (block.labels for block in matrix.blocks))
 
 
 def _header(matrix: Matrix) -> Iterator[bytes]:
@@ -82,7 +81,7 @@ def _add_csr(archive: NpzWriter, matrix: Matrix) -> None:
             yield offsets[1:]
 
     stored = matrix.stored_elements
-    index_type = np.int32 if max(stored, *matrix.shape) <= LARGEST_INT32 else np.int64
+    index_type = index_type_for(stored, matrix.shape)
     archive.add("format", np.array(b"csr"))
     archive.add("shape", np.array(matrix.shape, np.int64))
     archive.add_blocks("indptr", index_type, (matrix.shape[0] + 1,), indptr())
@@ -138,8 +137,7 @@ def unchecked_matrix(members: dict[str, Array], name: str) -> tuple[Matrix, list
         matrix = Matrix(
             vocabulary_from_json(header.get("vocabulary")),
             weighting,
-            [rows],
-            [RowNames(ids_json, _member(members, "text_hash", "u"), labels)],
+            [NamedRows.of(rows, RowNames(ids_json, _member(members, "text_hash", "u"), labels))],
             checked(header.get("eligible_words"), int, "eligible_words"),
             checked(header.get("label_names"), tuple[str, ...], "label_names"),
             checked(header.get("corpus"), str, "corpus"),

@@ -1,6 +1,7 @@
 """NumPy's .npz container, written as a stream and the same way every time."""
 
 import io
+import threading
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,13 +14,45 @@ from textvec_cli.model.arrays import Array
 from textvec_cli.storage.settings_json import Damaged
 
 _ELEMENTS_AT_A_TIME = 1 << 18  # converted, summed and written while they are in the cache
+_FEWEST_BYTES_FOR_A_THREAD = 1 << 18
 
 
 class _Pipe:
-    """Hides that a file can seek. zipfile would use that, and a file would then differ from a pipe."""
+    """Writes on another thread while the next block is converted and summed.
+
+    It also hides that a file can seek. zipfile would use that, and a file would then differ from a pipe.
+    """
 
     def __init__(self, file: BinaryIO) -> None:
-        self.write, self.flush = file.write, file.flush
+        self._file = file
+        self._thread = threading.Thread()
+        self._error: OSError | None = None
+
+    def write(self, data: bytes) -> int:
+        self._wait()
+        size = memoryview(data).nbytes
+        if size < _FEWEST_BYTES_FOR_A_THREAD:
+            self._file.write(data)
+        else:
+            self._thread = threading.Thread(target=self._write_or_note, args=(data,), daemon=True)
+            self._thread.start()
+        return size
+
+    def flush(self) -> None:
+        self._wait()
+        self._file.flush()
+
+    def _write_or_note(self, data: bytes) -> None:
+        try:
+            self._file.write(data)
+        except OSError as error:
+            self._error = error
+
+    def _wait(self) -> None:
+        if self._thread.is_alive():
+            self._thread.join()
+        if self._error:
+            raise self._error
 
 
 class NpzWriter:

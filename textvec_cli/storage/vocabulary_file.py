@@ -10,7 +10,7 @@ import numpy as np
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.rules import ALWAYS_KEEP, COLUMN_RULES, LATE_WORD_RULES, Rule
+from textvec_cli.model.rules import ALWAYS_KEEP, BOUNDS, COLUMN_RULES, LATE_WORD_RULES, Rule
 from textvec_cli.model.tally import SHARE_SCALE, Tally
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
@@ -129,4 +129,6 @@ def _filters(data: Any) -> tuple[Rule, ...]:
     for rule in rules:
         if rule.rule not in (ALWAYS_KEEP, *LATE_WORD_RULES, *COLUMN_RULES):
             raise TextvecError(f"it was filtered by {rule}, which this textvec does not know. Upgrade textvec.")
+        if rule.cutoff is None and rule.rule in (*BOUNDS, "min-length", "max-length"):
+            raise Damaged(f"its filter {rule} has no cutoff")
     return rules

@@ -8,7 +8,7 @@ from functools import cached_property
 from textvec_cli.errors import TextvecError
 from textvec_cli.text import markup, unicode
 from textvec_cli.text.segmentation import is_word_sign
-from textvec_cli.text.tokenizers import TOKENIZERS, Tokenizer
+from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS, Tokenizer
 
 LONGEST_NGRAM = 16
 ORDERS = ("alpha", "frequency")
@@ -69,15 +69,20 @@ class Analyzer:
     def splitter(self) -> Tokenizer:
         return TOKENIZERS[self.tokenizer](self)
 
-    @property
+    @cached_property
     def ngram_sizes(self) -> range:
         """How many words a term may have."""
         shortest, longest = (1, 1) if self.splitter.joiner is None else self.ngram_range
         return range(shortest, longest + 1)
 
-    @property
+    @cached_property
     def joins_words(self) -> bool:
         return self.ngram_sizes[-1] > 1
+
+    @property
+    def may_cut_at_spaces(self) -> bool:
+        """Whether a text cut before a run of white space has the same words as the whole."""
+        return not self.strip_html and bool(self.splitter.separators or self.tokenizer != PATTERN)
 
     @property
     def terms_are_words(self) -> bool:

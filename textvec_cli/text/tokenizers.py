@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import string
 from collections.abc import Callable, Iterable
-from itertools import chain, compress, count, islice
+from itertools import chain, compress, count
 from operator import not_
 from typing import TYPE_CHECKING, ClassVar
 
@@ -73,19 +73,18 @@ class Word(Tokenizer):
 
     def __init__(self, analyzer: Analyzer) -> None:
         super().__init__(analyzer)
+        self._marks = ""  # the combining marks met so far, for which `re` has no class
         if analyzer.keep_apostrophes:
             self.separators = self.separators.replace("'", "")
 
     def split(self, text: str) -> list[str]:
-        return self.split_each([text.replace("\n", " ")])[0]
+        return self.split_each([text])[0]
 
     def split_each(self, pieces: list[str]) -> Split:
         text, word = "\n".join(pieces), r"\w+"
         if not text.isascii():
-            text, marks = without_invisibles(text)
-            text = insert_spaces(text)
-            if marks:  # `re` has no class for them
-                word = rf"\w[\w{marks}]*"
+            text, marks = without_invisibles(text, self._marks)
+            text, word, self._marks = insert_spaces(text), rf"\w[{marks}\w]*", marks
         if self.analyzer.keep_apostrophes:
             text, word = text.replace("’", "'"), f"{word}(?:'{word})*"
         return _split_unless_alphanumeric(text.split("\n"), re.compile(word).findall)
@@ -100,7 +99,8 @@ class Tweet(Word):
 
     separators = string.whitespace
 
-    _KEPT_WHOLE = r"""(?x)(
+    _STAND_IN = "\u3164"  # the Hangul filler, which is invisible
+    _KEPT_WHOLE = r"""(?x) (?=[@\#*0-9hHwW\x80-\U0010ffff]) (
         (?<!\w) (?: (?i:https?://|www\.) \S* [^\s.,;:!?'"’”…)\]}>] | [@\#] [\p{L}\p{N}_] \w* )
         | [0-9\#*] \ufe0f? \u20e3
         | \p{Regional_Indicator}{2}
@@ -108,17 +108,11 @@ class Tweet(Word):
     )"""
 
     def split_each(self, pieces: list[str]) -> Split:
-        # Each piece becomes ordinary text and tokens to keep whole, by turns, with text at both ends.
-        parted = list(map(unicode_pattern(self._KEPT_WHOLE).split, pieces))
-        ordinary = super().split_each([text for parts in parted for text in parts[::2]])
-        ordinary_words, ordinary_sizes = iter(ordinary[0]), iter(ordinary[1])
-        by_piece = []
-        for parts in parted:
-            words = list(islice(ordinary_words, next(ordinary_sizes)))
-            for kept in parts[1::2]:
-                words += [kept, *islice(ordinary_words, next(ordinary_sizes))]
-            by_piece.append(words)
-        return _flat(by_piece)
+        # Each token to keep gives its place to a letter that is not otherwise there, and takes it back after.
+        parts = unicode_pattern(self._KEPT_WHOLE).split("\n".join(pieces).replace(self._STAND_IN, ""))
+        words, sizes = super().split_each(f" {self._STAND_IN} ".join(parts[::2]).split("\n"))
+        kept = iter(parts[1::2])
+        return [next(kept) if word == self._STAND_IN else word for word in words], sizes
 
 
 class Sklearn(Tokenizer):
@@ -202,12 +196,20 @@ class CharactersWithinWords(Tokenizer):
 class Pattern(Tokenizer):
     """The matches of `--token-pattern`."""
 
-    separators = ""
     normalizes_first = True
     max_length = None
 
+    # A pattern made of these parts alone can neither match white space nor tell it from the end of the text.
+    _BLIND_TO_SPACES = re.compile(
+        r"""(?x)(?: \\[wdbS] | \\[!-/:-@\[-`{-~]
+              | \[ (?!\^) (?: \\[wdS] | \\[!-/:-@\[-`{-~] | \\u(?!00)[0-9a-fA-F]{4} | [^\0-\ \\\]] )+ \]
+              | [^\0-\ \\\[.^$] )*"""
+    )
+
     def __init__(self, analyzer: Analyzer) -> None:
         super().__init__(analyzer)
+        if not self._BLIND_TO_SPACES.fullmatch(analyzer.token_pattern or ""):
+            self.separators = ""
         self._pattern = compile_pattern(analyzer.token_pattern or "", "--token-pattern")
         if self._pattern.groups > 1:
             raise TextvecError("--token-pattern has more than one capturing group. Write the others as (?:...).")
@@ -224,10 +226,13 @@ def _flat(by_piece: Iterable[list[str]]) -> Split:
 
 
 def _split_unless_alphanumeric(pieces: list[str], split: Callable[[str], list[str]]) -> Split:
-    """Most pieces are a word as they stand, and those are copied in runs."""
+    """Where most pieces are a word as they stand, those are copied in runs."""
+    others = list(compress(count(), map(not_, map(str.isalnum, pieces))))
+    if len(others) > len(pieces) // 3:
+        return _flat(map(split, pieces))
     words: list[str] = []
     sizes, copied = [1] * len(pieces), 0
-    for index in compress(count(), map(not_, map(str.isalnum, pieces))):
+    for index in others:
         found = split(pieces[index])
         words += pieces[copied:index]
         words += found

@@ -9,7 +9,6 @@ DOTLESS_I_LOCALES = ("tr", "az")
 
 compose = partial(unicodedata.normalize, "NFC")
 
-_NEITHER_ASCII_NOR_LETTER = re.compile(r"[^\0-\x7f\w]")
 _INVISIBLE_MARK = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # variation selectors
 _PERHAPS_NOT_COMPOSED = re.compile("[^\0-\u02ff]")
 _REPEATED_LETTER = re.compile(r"([^\W\d_])\1{2,}")
@@ -40,10 +39,9 @@ def compose_each(texts: list[str]) -> list[str]:
     return list(map(compose, texts)) if _PERHAPS_NOT_COMPOSED.search("".join(texts)) else texts
 
 
-def without_invisibles(text: str) -> tuple[str, str]:
-    """The text without soft hyphens, joiners, direction marks and the like; and the combining marks that it has."""
-    marks = ""
-    for character in sorted(set(_NEITHER_ASCII_NOR_LETTER.findall(text))):
+def without_invisibles(text: str, marks: str = "") -> tuple[str, str]:
+    """The text without soft hyphens, joiners, direction marks and the like; and `marks`, plus those that it has."""
+    for character in sorted(set(re.findall(rf"[^\0-\x7f{marks}\w]", text))):
         category = unicodedata.category(character)
         # A zero-width space is there to part words, so it stays.
         if (category == "Cf" and character != "\u200b") or _INVISIBLE_MARK.match(character):
