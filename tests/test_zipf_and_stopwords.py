@@ -53,8 +53,9 @@ def test_a_filtered_input_is_pointed_out():
     assert "--min-df 2" in textvec("zipf", "-", stdin=textvec("vocab", REVIEWS, "--min-df", 2).data).err
 
 
-def test_one_screen_even_in_ascii():
-    text = process("zipf", "reviews", cwd=SAMPLES, env={"PYTHONIOENCODING": "ascii"}).data.decode("ascii")
+@pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}], ids=str)
+def test_one_screen_even_in_ascii(env):
+    text = process("zipf", "reviews", cwd=SAMPLES, env=env).data.decode("ascii")
     assert "\\" not in text
     assert max(map(len, text.splitlines())) <= 80
     assert len(text.splitlines()) <= 30

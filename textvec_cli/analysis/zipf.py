@@ -53,12 +53,12 @@ class Zipf:
     cut_offs: list[CutOff]
     curve: list[tuple[int, int]]  # ranks, evenly spaced on a log scale, with their counts
 
-    def fitted_line(self) -> list[tuple[float, float]]:
-        """The two ends of the fitted law, over the ranks that it was fitted to."""
+    def fitted_line(self, last_rank: int) -> list[tuple[float, float]]:
+        """The fitted law at the first rank and at another."""
         if (law := self.power_law) is None:
             return []
         # Rank is the number of terms at or above a count; xmin - 0.5 is the continuous law's lower end.
-        return [(rank, (law.xmin - 0.5) * (law.terms / rank) ** law.rank_exponent) for rank in (1, law.terms)]
+        return [(rank, (law.xmin - 0.5) * (law.terms / rank) ** law.rank_exponent) for rank in (1, last_rank)]
 
 
 def describe(vocabulary: Vocabulary, top: int) -> Zipf:

@@ -10,6 +10,7 @@ from textvec_cli.cli import summaries
 from textvec_cli.cli.progress import progress_bar
 from textvec_cli.cli.summaries import Fact
 from textvec_cli.cli.terminal import Block, Heading
+from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.sources import STANDARD_STREAM, Source
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.vocabulary import Vocabulary
@@ -27,8 +28,7 @@ from textvec_cli.text.analyzer import Analyzer
 @contextmanager
 def reading_corpus(sources: Sequence[Source], settings: Settings, analyzer: Analyzer) -> Iterator[CorpusRun]:
     with progress_bar(settings) as progress, CorpusRun(sources, settings, analyzer, progress) as run:
-        for output in settings.given(["output", "plot"]).values():
-            require_safe_output(output, run.paths, settings)
+        require_safe_outputs(run.corpus, settings)
         yield run
 
 
@@ -55,9 +55,9 @@ def fit_or_load(sources: Sequence[Source], settings: Settings) -> tuple[Vocabula
     return load_vocabulary(sources[0]), []
 
 
-def require_safe_outputs(sources: Sequence[Source], settings: Settings) -> None:
+def require_safe_outputs(inputs: Corpus | Sequence[Source], settings: Settings) -> None:
     for output in settings.given(["output", "plot"]).values():
-        require_safe_output(output, [source.path for source in sources], settings)
+        require_safe_output(output, inputs, settings)
 
 
 def deliver(write: Writer, title: str, blocks: Sequence[Block], settings: Settings, example_name: str) -> None:

@@ -31,7 +31,7 @@ def _draw(report: Zipf, file: BinaryIO, file_format: str) -> None:
     axes.loglog(*zip(*report.curve, strict=True), "o", markersize=2.5, color="#0072b2", label="Observed")
     if law := report.power_law:
         label = f"Fit: $s = {law.rank_exponent:.2f} \\pm {law.rank_exponent_error:.2f}$, counts $\\geq {law.xmin}$"
-        axes.loglog(*zip(*report.fitted_line(), strict=True), color="#d55e00", linewidth=1.3, label=label)
+        axes.loglog(*zip(*report.fitted_line(law.terms), strict=True), color="#d55e00", linewidth=1.3, label=label)
         axes.axvline(report.elbow, color="0.4", linestyle=":", linewidth=1, label=f"Elbow: rank {report.elbow:,}")
     axes.set(xlabel="Rank", ylabel="Count")
     axes.set_title(f"{report.terms:,} terms, {report.tokens:,} tokens", fontsize="medium", loc="left")

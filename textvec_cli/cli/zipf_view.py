@@ -1,10 +1,13 @@
 """A Zipf report on one screen."""
 
+import codecs
+import locale
 import shutil
 import sys
 
 from textvec_cli.analysis.power_law import FEWEST_DISTINCT_COUNTS, FEWEST_TERMS
 from textvec_cli.analysis.zipf import Zipf
+from textvec_cli.cli.log_plot import ASCII, AXIS_WIDTH, UNICODE, log_plot
 from textvec_cli.cli.summaries import Fact, listed
 from textvec_cli.cli.terminal import (
     Block,
@@ -19,22 +22,21 @@ from textvec_cli.cli.terminal import (
 )
 from textvec_cli.errors import plural
 
-_PLOT_HEIGHT = 11
+_PLOT_HEIGHT = 12
 _WIDEST_PLOT = 72
 _NARROWEST_PLOT = 24
-_PLOT_MARGIN = 12  # the frame and the labels of the counts
 
 
 def blocks(report: Zipf, name: str, facts: list[Fact]) -> list[Block]:
     rows = [(f"{r.rank}", listed([r.term]), f"{r.count:,}", f"{r.expected:,.0f}") for r in report.top]
     table = Table(("rank", "term", "count", "1/rank"), rows, "><>>")
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
-    room = columns - width_of(plain_lines(table)[0]) - 2 - _PLOT_MARGIN
+    room = columns - width_of(plain_lines(table)[0]) - 2 - AXIS_WIDTH
     top: list[Block] = [table]
     if report.power_law and room >= _NARROWEST_PLOT:
         top = [SideBySide(table, _plot(report, room))]
     elif report.power_law:
-        top.append(_plot(report, max(columns - _PLOT_MARGIN, _NARROWEST_PLOT)))
+        top.append(_plot(report, max(columns - AXIS_WIDTH, _NARROWEST_PLOT)))
     cut_offs = [(c.option, c.meaning, f"{c.terms:,}", f"{c.share_of_tokens:.1%}") for c in report.cut_offs]
     return [
         Heading(f"{name}: {plural(report.terms, 'term')}, {plural(report.tokens, 'token')}"),
@@ -50,6 +52,7 @@ def _laws(report: Zipf) -> list[Fact]:
         needed = f"{FEWEST_TERMS} terms and {FEWEST_DISTINCT_COUNTS} different counts"
         return [("no fit", f"too small to fit a law, which takes {needed}"), seen_once]
     by_rank = f"{law.rank_exponent:.2f} +/- {law.rank_exponent_error:.2f} by likelihood"
+    coverage = ", ".join(f"{share}: {terms:,}" for share, terms in report.coverage.items())
     heaps = [("Heaps", f"terms = {report.heaps.k:.3g} x words^{report.heaps.beta:.2f}")] if report.heaps else []
     return [
         ("by rank", f"exponent {by_rank}; {report.least_squares_exponent:.2f} by least squares"),
@@ -59,26 +62,20 @@ def _laws(report: Zipf) -> list[Fact]:
         ),
         *heaps,
         ("elbow", f"rank {report.elbow:,}, a heuristic; {seen_once[1]} are seen once"),
-        ("coverage", ", ".join(f"{share} by {terms:,}" for share, terms in report.coverage.items())),
+        ("coverage", f"terms for {coverage}"),
     ]
 
 
 def _plot(report: Zipf, width: int) -> Picture:
-    from uniplot import plot_to_string
-
-    ranks, counts = zip(*report.curve, strict=True)
-    line_ranks, line_counts = zip(*report.fitted_line(), strict=True)
-    text = plot_to_string(
-        [list(line_counts), list(counts)],
-        [list(line_ranks), list(ranks)],
-        lines=[True, False],
-        x_as_log=True,
-        y_as_log=True,
-        x_gridlines=[report.elbow],
-        y_gridlines=[],
-        width=min(width, _WIDEST_PLOT),
-        height=_PLOT_HEIGHT,
-        color=has_colour(sys.stdout),
-        character_set="braille",
+    # In the C locale Python writes UTF-8 all the same, but the terminal may not read it.
+    is_unicode = all(codecs.lookup(name).name == "utf-8" for name in (sys.stdout.encoding, locale.getencoding()))
+    lines = log_plot(
+        report.curve,
+        report.fitted_line(report.terms),
+        report.elbow,
+        ("count", "fit", "elbow"),
+        (min(width, _WIDEST_PLOT), _PLOT_HEIGHT),
+        UNICODE if is_unicode else ASCII,
+        has_colour(sys.stdout),
     )
-    return Picture(text.splitlines())
+    return Picture(lines)

@@ -12,7 +12,7 @@ from textvec_cli.corpus.folders import File, list_folder
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, READERS
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import Records
-from textvec_cli.corpus.sources import Source, cannot_read, readable_name, split_suffixes
+from textvec_cli.corpus.sources import Source, cannot_read, is_among, readable_name, split_suffixes
 from textvec_cli.corpus.text_files import TextFiles, stream_text
 from textvec_cli.errors import TextvecError, some
 
@@ -28,8 +28,8 @@ class Corpus:
         self._pipes = {source.path: source for source in sources if not (source.is_file or source.is_folder)}
         for source, name in zip(sources, _distinct_names(sources), strict=True):
             self.files += self._files_of(source, name)
-        if label_file is not None and len(self.files) > 1:  # it may lie in the folder that it labels
-            self.files = [file for file in self.files if not _is_same_path(file.path, label_file)]
+        if label_file is not None and len(self.files) > 1 and self.has_file(label_file):
+            self.files = [file for file in self.files if not is_among(label_file, [file.path])]
         self.formats = {file.format for file in self.files}
         self._labels = _labels_from_paths([file.name for file in self.files], reading.label_from)
         if reading.label_from and not any(self._labels):
@@ -58,6 +58,12 @@ class Corpus:
         if self._pipes or any(file.is_compressed for file in self.files):
             return None
         return sum(_size(file) + _BYTES_PER_FILE for file in self.files)
+
+    def has_file(self, path: str) -> bool:
+        """Whether this existing file is one of the corpus's, under any name."""
+        name = os.path.basename(os.path.realpath(path)).lower()
+        suspects = (file.path for file in self.files if file.may_be_link or file.path.lower().endswith(name))
+        return is_among(path, suspects)
 
     def shards(self) -> Iterator[Shard]:
         if self.reading.input_format is None:
@@ -124,10 +130,6 @@ class Corpus:
         for block in chain([first], blocks):
             # Of records that are parsed already, only the wanted fields travel to a worker.
             yield fields.documents(block) if isinstance(block, Records) else RecordShard(block, fields)
-
-
-def _is_same_path(first: str, second: str) -> bool:
-    return os.path.basename(first) == os.path.basename(second) and os.path.realpath(first) == os.path.realpath(second)
 
 
 def _size(file: File) -> int:

@@ -3,7 +3,6 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from operator import itemgetter
 from typing import NamedTuple
@@ -96,6 +95,7 @@ class File(NamedTuple):
     path: str
     format: str
     is_compressed: bool
+    may_be_link: bool = True
 
 
 def starts_as_vocabulary(head: bytes) -> bool:
@@ -106,7 +106,7 @@ def list_folder(folder: str, reading: Reading, skipped: Counter[str]) -> list[Fi
     """The files to read, in code-point order. `skipped` gets the number of the others, by kind."""
     texts: list[File] = []
     records: list[File] = []
-    for name, path in _walk(folder, "", reading, skipped, ()):
+    for name, path, is_link in _walk(folder, "", reading, skipped, ()):
         # Nearly every name ends in .txt, and a folder may have a million.
         suffix, compression = (".txt", "") if name.endswith(".txt") else split_suffixes(name.rpartition("/")[2])[1:]
         if reading.glob and not _matches(name, reading.glob):
@@ -119,7 +119,7 @@ def list_folder(folder: str, reading: Reading, skipped: Counter[str]) -> list[Fi
             skipped["textvec output"] += 1
         else:
             known = FORMAT_BY_SUFFIX.get(suffix)
-            file = File(name, path, reading.input_format or known or "text", bool(compression))
+            file = File(name, path, reading.input_format or known or "text", bool(compression), is_link)
             (records if known else texts).append(file)
     if texts and records and reading.input_format in (None, "lines"):
         skipped["record files beside text files"] += len(records)
@@ -132,28 +132,30 @@ def list_folder(folder: str, reading: Reading, skipped: Counter[str]) -> list[Fi
 
 def _walk(
     folder: str, prefix: str, reading: Reading, skipped: Counter[str], ancestors: tuple[tuple[int, int], ...]
-) -> Iterator[tuple[str, str]]:
+) -> list[tuple[str, str, bool]]:
+    """Each file's name and path, and whether it is a link."""
+    files = []
     try:
         status = os.stat(folder)
         identity = (status.st_dev, status.st_ino)
         if identity in ancestors:
             raise TextvecError(f"{folder}: this link leads back to a folder above it. Remove it, or use --exclude.")
         for entry in list(os.scandir(folder)):
-            name = prefix + readable_name(entry.name)
-            if entry.name[0] == "." or entry.name in _SYSTEM_FILES:
+            own_name, is_link = readable_name(entry.name), entry.is_symlink()
+            name = prefix + own_name
+            if own_name[0] == "." or own_name in _SYSTEM_FILES:
                 skipped["hidden"] += 1
             elif reading.exclude and _matches(name, reading.exclude):
                 skipped["by --exclude"] += 1
-            elif entry.is_file():
-                yield name, entry.path
+            elif (is_link and not os.path.exists(entry.path)) or entry.is_file():
+                files.append((name, entry.path, is_link))  # a dead link fails when it is read, if it is read
             elif entry.is_dir():
-                yield from _walk(entry.path, f"{name}/", reading, skipped, (*ancestors, identity))
-            elif entry.is_symlink() and not os.path.exists(entry.path):
-                yield name, entry.path  # it fails when read, unless it is no document anyway
+                files += _walk(entry.path, f"{name}/", reading, skipped, (*ancestors, identity))
             else:
                 skipped["not plain text"] += 1
     except OSError as error:
         raise cannot_read(error.filename or folder, error) from error
+    return files
 
 
 def _matches(name: str, patterns: tuple[str, ...]) -> bool:

@@ -18,6 +18,7 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.text.unicode import utf8
 
 _SAMPLE_LINES = 200
+_MANY_BLOCKS = 64
 _MOST_LINES = 1 << 16  # memory goes by documents too, not by bytes alone
 
 
@@ -65,6 +66,8 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
     """Blank lines start the next block rather than end this one, so only the last block can end in them."""
     chunks = source.chunks() if reading.is_utf8 else map(utf8, decoded_chunks(source, reading))
     is_plain = reading.is_utf8 and source.size is not None
+    # Larger blocks have less overhead, and in a large file they still keep the workers evenly busy.
+    block_bytes = reading.shard_bytes * (2 if (source.size or 0) > _MANY_BLOCKS * reading.shard_bytes else 1)
     pending: list[bytes] = []
     size = lines = offset = 0
     first_line, newline = 1, b""
@@ -75,7 +78,7 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
 
     for chunk in chunks:
         newline = newline or (b"\n" if b"\n" in chunk else b"\r" if b"\r" in chunk[:-1] else b"")
-        is_due = size + len(chunk) >= reading.shard_bytes or lines >= _MOST_LINES
+        is_due = size + len(chunk) >= block_bytes or lines >= _MOST_LINES
         cut = _end_of_last_filled_line(chunk, newline) if is_due and newline else 0
         pending.append(chunk[:cut] if cut else chunk)
         size += len(pending[-1])

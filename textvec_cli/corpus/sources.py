@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property
 from importlib import import_module
 from itertools import chain
@@ -40,6 +40,16 @@ def readable_name(name: str) -> str:
 def cannot_read(path: str, error: OSError) -> TextvecError:
     remedy = "Check its permissions." if isinstance(error, PermissionError) else "Check the path."
     return TextvecError(f"{path}: cannot read it: {error.strerror or error}. {remedy}")
+
+
+def is_among(path: str, others: Iterable[str]) -> bool:
+    """Whether one of the others is the same file."""
+    for other in others:
+        with suppress(OSError, ValueError):
+            status = os.fstat(sys.stdin.fileno()) if other == STANDARD_STREAM else os.stat(other)
+            if os.path.samestat(status, os.stat(path)):
+                return True
+    return False
 
 
 class Source:

@@ -128,7 +128,7 @@ def tally_ngrams(passage: Passage, packing: Packing, size: int, with_first_seen:
     tally = tally_columns(count(ids, offsets, passage.lengths), table.size)
     if with_first_seen:
         tally.first_seen = first_positions(ids, passage.positions.take(starts), table.size)
-    return Ngrams(table.keys, tally)
+    return Ngrams(table.keys, tally.narrowed())
 
 
 def add_up(parts: Iterable[tuple[Ngrams, int]], packing: Packing, with_first_seen: bool) -> Ngrams:

@@ -79,7 +79,7 @@ def count(columns: Array, offsets: Array, lengths: Array) -> Rows:
         run_edges = is_edge.nonzero()[0]
         distinct = keys.take(run_edges[:-1])
         sizes.append(sizes_of(run_edges.searchsorted(offsets[first : last + 1] - offsets[first])))
-        indices.append((distinct & (1 << column_bits) - 1).astype(np.int32))
+        indices.append((distinct & (1 << column_bits) - 1).astype(_index_type(column_bits)))
         counts.append(sizes_of(run_edges))
     data = joined(counts)
     data = data.astype(np.min_scalar_type(data.max(initial=0)))
@@ -109,7 +109,7 @@ def project(rows: Rows, column_of: Array) -> Rows:
         keys.sort()
         counts.append((keys & (1 << count_bits) - 1).astype(data.dtype))
         keys >>= count_bits
-        indices.append((keys & (1 << column_bits) - 1).astype(np.int32))
+        indices.append((keys & (1 << column_bits) - 1).astype(_index_type(column_bits)))
     return replace(
         rows,
         indptr=offsets_of(joined(sizes)),
@@ -124,3 +124,8 @@ def _key_layout(payload_bits: int) -> tuple[Any, int]:
     if payload_bits + _FEWEST_ROW_BITS <= 32:
         return np.uint32, 1 << 32 - payload_bits
     return np.uint64, 1 << 64 - payload_bits
+
+
+def _index_type(column_bits: int) -> Any:
+    """Rows wait in the spool, so they are kept narrow until they are written."""
+    return np.uint16 if column_bits <= 16 else np.int32

@@ -39,6 +39,11 @@ class Tally:
     def take(self, which: Array | slice) -> Tally:
         return Tally(*(column[which] for column in self.columns().values()))
 
+    def narrowed(self) -> Tally:
+        """The same, in less space for the spool. Only add it to another."""
+        df, tf = (counts.astype(np.min_scalar_type(-1 - counts.max(initial=0))) for counts in (self.df, self.tf))
+        return Tally(df, tf, self.share_sum, self.first_seen)
+
     def make_room(self, size: int) -> None:
         for name, column in self.columns().items():
             setattr(self, name, with_room(column, size, NEVER if name == "first_seen" else 0))

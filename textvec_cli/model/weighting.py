@@ -133,6 +133,6 @@ def _with_unknown_column(rows: Rows, column: int) -> Rows:
     return replace(
         rows,
         indptr=rows.indptr + offsets_of(has_unknown),
-        indices=np.insert(rows.indices, row_ends, column),
+        indices=np.insert(rows.indices.astype(np.int32), row_ends, column),
         data=np.insert(rows.data.astype(np.int64), row_ends, rows.unknown[has_unknown]),
     )

@@ -49,6 +49,9 @@ class Cluster:
                 f"The cluster at {self._address} failed ({type(error).__name__}). Check its logs and run again."
             ) from error
 
+    def stop(self) -> None:
+        """The workers are the user's, and go on."""
+
     def close(self) -> None:
         self._client.close()
 

@@ -44,10 +44,6 @@ class CorpusRun(Runner):
         self.corpus = Corpus(sources, reading, settings["labels"])
         self._refuse_idle_options()
 
-    @property
-    def paths(self) -> list[str]:
-        return [file.path for file in self.corpus.files]
-
     def scan(self, needs: Literal["statistics", "rows", "sequences"]) -> Scan:
         scan = scan_shards(self._shards(), self.analyzer, self, needs, cache(self.corpus.size))
         counts = scan.notes.counts

@@ -71,8 +71,8 @@ def count_shard(shard: Shard, request: Request) -> Counted:
     summary = Summary(
         lexicon.name,
         lexicon.take_new_words(),
-        codes,
-        tally.take(codes),
+        codes.astype(np.int32),
+        tally.take(codes).narrowed(),
         tally.tf[:FIRST_WORD_CODE].tolist(),
         len(documents.texts),
         len(tokens.codes),

@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from textvec_cli.corpus.sources import STANDARD_STREAM, Source
+from textvec_cli.corpus.corpus import Corpus
+from textvec_cli.corpus.sources import STANDARD_STREAM, Source, is_among
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.sequences import require_dense_fits
@@ -24,32 +25,25 @@ _FORMS_THAT_FIT = {".mtx": ("one-hot", "multi-hot"), ".svmlight": ("multi-hot",)
 _OPTIONS_THAT_NAME_FILES = ("vocab", "labels", "replace", "embeddings", "stop_words", "only", "except_", "config")
 
 
-def require_safe_output(path: str, input_paths: Iterable[str], settings: Settings) -> None:
+def require_safe_output(path: str, inputs: Corpus | Sequence[Source], settings: Settings) -> None:
     """Fails if the path cannot be written, or is one of the inputs under any name."""
     require_writable(path)
     if is_stream(path) or not os.path.exists(path):
         return
-    named = [value for option in settings.given(_OPTIONS_THAT_NAME_FILES).values() for value in _as_tuple(option)]
-    target = os.stat(path)
-    for input_path in (*input_paths, *named):
-        try:
-            status = os.fstat(sys.stdin.fileno()) if input_path == STANDARD_STREAM else os.stat(input_path)
-        except (OSError, ValueError):
-            continue
-        if os.path.samestat(status, target):
-            raise TextvecError(f"{path} is an input of this run, so it is not replaced. Give another name with -o.")
-
-
-def _as_tuple(value: Any) -> tuple[Any, ...]:
-    return value if isinstance(value, tuple) else (value,)
+    options = settings.given(_OPTIONS_THAT_NAME_FILES).values()
+    named = [value for option in options for value in (option if isinstance(option, tuple) else [option])]
+    is_read = inputs.has_file(path) if isinstance(inputs, Corpus) else is_among(path, (each.path for each in inputs))
+    if is_read or is_among(path, named):
+        raise TextvecError(f"{path} is an input of this run, so it is not replaced. Give another name with -o.")
 
 
 class MatrixOutput:
     """Checks all that it can when it is made, which is before the work."""
 
     def __init__(
-        self, settings: Settings, corpus: str, input_paths: list[str], weighting: Weighting, with_vocabulary: bool
+        self, settings: Settings, inputs: Corpus | Sequence[Source], weighting: Weighting, with_vocabulary: bool = False
     ) -> None:
+        corpus = inputs.name if isinstance(inputs, Corpus) else ""
         if settings["output"] is None and not corpus:
             raise TextvecError("Only one corpus with a name can give its name to the output. Name the output with -o.")
         self.path: str = settings.get("output", f"{corpus}.npz")
@@ -58,7 +52,7 @@ class MatrixOutput:
         self._compress = bool(settings["compress"])
         self.vocabulary_path = f"{stem}.vocab.json" if with_vocabulary and not is_stream(self.path) else None
         for path in filter(None, (self.path or ".", self.vocabulary_path)):
-            require_safe_output(path, input_paths, settings)
+            require_safe_output(path, inputs, settings)
         self._require_format_fits(settings, weighting)
 
         self._old_header = self._header_of_old_matrix()

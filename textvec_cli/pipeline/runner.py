@@ -25,6 +25,7 @@ class Workers(Protocol):
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> Any: ...
     def result(self, future: Any) -> Any: ...
+    def stop(self) -> None: ...
     def close(self) -> None: ...
 
 
@@ -48,14 +49,15 @@ class Runner:
 
     def __exit__(self, *exception: object) -> None:
         try:
-            self.stop_workers()
+            if self._workers is not None:
+                self._workers.close()
         finally:
             self._spool.remove()
 
     def stop_workers(self) -> None:
+        """Gives their memory back once the last task is done, without waiting for them."""
         if self._workers is not None:
-            self._workers.close()
-            self._workers = None
+            self._workers.stop()
 
     def start(self, shards: Iterable[T], paths: Sequence[str] = ()) -> Iterator[T]:
         """Starts workers if there are enough shards to repay it, and gives the shards back."""

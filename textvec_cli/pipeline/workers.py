@@ -42,9 +42,12 @@ class Processes:
         except BrokenProcessPool as error:
             raise TextvecError(_KILLED) from error
 
-    def close(self) -> None:
+    def stop(self) -> None:
         for worker in set(multiprocessing.active_children()) - self._strangers:
             worker.kill()  # after an error they may be in the middle of long tasks
+
+    def close(self) -> None:
+        self.stop()
         self._executor.shutdown()
 
 

@@ -38,7 +38,7 @@ def command(sources: list[Source], settings: Settings) -> None:
     narrowed = narrow(vocabulary, late_rules(settings, protecting(vocabulary.analyzer, vocabulary.filters)))
     if isinstance(saved, Matrix):
         to_stdout = Settings(settings.typed, {"output": "-", **settings.configured})
-        output = MatrixOutput(to_stdout, "", [source.path], saved.weighting, with_vocabulary=False)
+        output = MatrixOutput(to_stdout, sources, saved.weighting)
         steps.deliver_matrix(saved.recast(f"{source}: filter", narrowed, saved.weighting), output, settings)
     else:
         settings.without(["compress"], "on a vocabulary")

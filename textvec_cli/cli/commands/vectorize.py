@@ -54,7 +54,7 @@ def command(sources: list[Source], settings: Settings) -> None:
         return
     recipe = Recipe.from_settings(settings)
     with steps.reading_corpus(sources, settings, recipe.analyzer) as run:
-        output = MatrixOutput(settings, run.corpus.name, run.paths, recipe.weighting, recipe.vocabulary is None)
+        output = MatrixOutput(settings, run.corpus, recipe.weighting, with_vocabulary=recipe.vocabulary is None)
         scan = run.scan(recipe.needs)
         matrix = replace(recipe.fit(scan, run).transform(scan, run), corpus=run.corpus.name)
         run.stop_workers()
@@ -73,6 +73,6 @@ def _reweigh(source: Source, settings: Settings) -> None:
     settings = settings.without(counted, f"on {source}, which is counted already")
     settings = settings.without((*WORD_FILTERS, *COLUMN_FILTERS), "on a matrix; `textvec filter` drops its terms")
     weighting = build_weighting(settings)
-    output = MatrixOutput(settings, "", [source.path], weighting, with_vocabulary=False)
+    output = MatrixOutput(settings, [source], weighting)
     counts = load_matrix(source)
     steps.deliver_matrix(counts.recast(f"{source}: weighting", counts.vocabulary, weighting), output, settings)
