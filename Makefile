@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo test test-lowest bench
 
 demo: .venv/runtime
 	mkdir -p build
@@ -12,6 +12,13 @@ test: .venv/development
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n auto
+
+# Every dependency at the lowest version that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv --clear build/lowest-venv
+	sed -n 's/^.*"\([^"]*\)>=\([0-9][^"]*\)".*/\1==\2/p' pyproject.toml | sed 's/\[.*\]//' > build/lowest.txt
+	build/lowest-venv/bin/pip install --quiet --constraint build/lowest.txt ".[dev]"
+	build/lowest-venv/bin/pytest -n auto
 
 # Timed as users install it: a compiled copy, not the editable checkout. ONLY picks cases by name.
 bench:

@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import REVIEWS, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
 
+from textvec_cli.cli.options import TOKENIZER_NAMES
 from textvec_cli.counting import keys
 from textvec_cli.storage.settings_json import from_json
 from textvec_cli.text.analyzer import Analyzer
 
-TOKENIZERS = ["word", "sklearn", "tweet", "whitespace", "keras", "tm", "char", "char_wb"]
 PATTERNS = [r"[^\W\d]+|[<.\0]", r"\b\w+\b|[<.]"]  # one needs whole documents, and one does not
-CHOICES = [["--tokenizer", name] for name in TOKENIZERS] + [["--token-pattern", each] for each in PATTERNS]
+CHOICES = [["--tokenizer", name] for name in TOKENIZER_NAMES] + [["--token-pattern", each] for each in PATTERNS]
 TEXT_OPTIONS = ["--no-lowercase", "--strip-accents", "--strip-html", "--order frequency"]
 WORD_OPTIONS = [
     "--drop-numbers",

@@ -11,7 +11,8 @@ _THAI_LAO_MYANMAR_KHMER = "\u0e01-\u0eff\u1000-\u109f\ua9e0-\ua9ff\uaa60-\uaa7f\
 _HANGUL = "\u1100-\u11ff\u3131-\u318e\uac00-\ud7ff"
 _YI = "\ua000-\ua48c"
 
-_UNSPACED_RUN = f"([{_HAN}{_KANA}{_THAI_LAO_MYANMAR_KHMER}]+)"
+_UNSPACED = f"[{_HAN}{_KANA}{_THAI_LAO_MYANMAR_KHMER}]"
+_UNSPACED_RUN = rf"({_UNSPACED}(?<=\w){_UNSPACED}*)"  # it starts with a letter, not with a mark
 _PERHAPS_UNSPACED = r"[^\0-\u0e00\W]"  # far quicker to compile
 
 
