@@ -21,7 +21,7 @@ _ID_SPELLINGS: tuple[Callable[[str], str], ...] = (
 
 class LabelFile:
     def __init__(self, source: Source, reading: Reading) -> None:
-        self.source, self._id_field = source, reading.id_field
+        self.source = source
         file_format = FORMAT_BY_SUFFIX.get(source.suffix, "lines")
         label_field = reading.label_field or "label"
         # The reader finds a table's header by its text field, which here is the label.
@@ -32,9 +32,12 @@ class LabelFile:
                 raise broken_record(str(source), *records.broken[0], "Mend it.")
         self._fields = list(dict.fromkeys(name for records in self._blocks for name in records.columns))
         self.is_table = file_format != "lines"
-        self._label_field = label_field if self.is_table else "text"
-        self._labels = self._column(self._label_field, "--label-field")
-        self._by_id: dict[str | None, str | None] | None = None
+        self._labels = self._column(label_field if self.is_table else "text", "--label-field")
+        others = [name for name in self._fields if self.is_table and folded(name) != folded(label_field)]
+        asked = [name for name in others if folded(name) == folded(reading.id_field or "")]
+        self._keys = {name: self._column(name, "--id-field") for name in asked or others}
+        self._by_id: dict[str, str | None] = {}
+        self._example = ""
         self._spell_id = _ID_SPELLINGS[0]
         self._documents = self._unlabelled = 0
         self.joined_on: str | None = None
@@ -42,22 +45,26 @@ class LabelFile:
     def labels_for(self, ids: Sequence[str]) -> list[str | None]:
         """The labels of the next documents, which have these ids."""
         self._documents += len(ids)
-        if not ids:
-            return []
-        if not self.is_table or len(self._fields) == 1:
+        if not self._keys:
             labels = self._labels[self._documents - len(ids) : self._documents]
             return labels + [None] * (len(ids) - len(labels))
-        if self._by_id is None:
-            self._by_id = self._join(ids)
+        if ids and self.joined_on is None:  # until then, no document was in the table
+            self._example = self._example or ids[0]
+            self._try_to_join(ids)
         labels = [self._by_id.get(self._spell_id(name)) for name in ids]
         self._unlabelled += labels.count(None)
         return labels
 
     def finish(self) -> None:
-        if self._by_id is None and self._documents != len(self._labels):
+        if not self._keys and self._documents != len(self._labels):
             raise TextvecError(
                 f"{self.source} has {plural(len(self._labels), 'label')} for {plural(self._documents, 'document')}. "
                 "Give one for each, in order, or a table with an id column."
+            )
+        if self._example and self.joined_on is None:
+            raise TextvecError(
+                f"{self.source}: no id of the documents, such as {self._example}, is in its columns "
+                f"({some(self._keys)}). Add a column of ids, or give a file of a label a line."
             )
         if self._unlabelled:
             warn(f"{self.source} has no label for {plural(self._unlabelled, 'document')}.")
@@ -69,21 +76,13 @@ class LabelFile:
         found = [each for values, records in columns for each in names(values or [None] * len(records.numbers))]
         return [each if isinstance(each, str) else None for each in found]
 
-    def _join(self, ids: Sequence[str]) -> dict[str | None, str | None]:
-        """Joins on the column that holds the most of these ids, as they are or as bare file names."""
-        asked = [name for name in self._fields if folded(name) == folded(self._id_field or "")]
-        fields = asked or sorted(self._fields, key=lambda name: folded(name) != "id")
-        keys = {name: self._column(name, "--id-field") for name in fields if folded(name) != folded(self._label_field)}
-        ways = [(name, spell) for spell in _ID_SPELLINGS for name in keys]
-        matches = [len(set(map(spell, ids)).intersection(keys[name])) for name, spell in ways]
-        if not any(matches):
-            raise TextvecError(
-                f"{self.source}: no id of the documents, such as {ids[0]}, is in its columns ({some(keys)}). "
-                "Add a column of ids, or give a file of a label a line."
-            )
-        self.joined_on, self._spell_id = ways[matches.index(max(matches))]
-        by_id: dict[str | None, str | None] = {}
-        for key, label in zip(keys[self.joined_on], self._labels, strict=True):
-            if key is not None and by_id.setdefault(key, label) != label:
-                raise TextvecError(f"{self.source}: {key} has two labels, {by_id[key]} and {label}. Keep one.")
-        return by_id
+    def _try_to_join(self, ids: Sequence[str]) -> None:
+        """Joins on `id` if that holds any of these ids, else on the column that holds the most."""
+        ways = [(name, spell) for spell in _ID_SPELLINGS for name in self._keys]
+        matches = {(name, spell): len(set(map(spell, ids)).intersection(self._keys[name])) for name, spell in ways}
+        if not (possible := [way for way in ways if matches[way]]):
+            return
+        self.joined_on, self._spell_id = max(possible, key=lambda way: (folded(way[0]) == "id", matches[way]))
+        for key, label in zip(self._keys[self.joined_on], self._labels, strict=True):
+            if key is not None and self._by_id.setdefault(key, label) != label:
+                raise TextvecError(f"{self.source}: {key} has two labels, {self._by_id[key]} and {label}. Keep one.")
