@@ -16,7 +16,7 @@ test: .venv/development
 # Every dependency at the lowest version that pyproject.toml allows.
 test-lowest:
 	$(PYTHON) -m venv --clear build/lowest-venv
-	sed -n 's/^.*"\([^"]*\)>=\([0-9][^"]*\)".*/\1==\2/p' pyproject.toml | sed 's/\[.*\]//' > build/lowest.txt
+	grep -oE '"[A-Za-z][^"]*>=[0-9.]+' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > build/lowest.txt
 	build/lowest-venv/bin/pip install --quiet --constraint build/lowest.txt ".[dev]"
 	build/lowest-venv/bin/pytest -n auto
 

@@ -53,6 +53,17 @@ def test_slices(options, terms):
     assert [each["term"] for each in report(*options.split(), file="v.json")["terms"]] == terms.split()
 
 
+def test_reserved_columns_are_listed_and_an_empty_value_is_no_check():
+    textvec("vectorize", "c.npz", "--oov-column", "-o", "unknown.npz")
+    assert textvec("inspect", "unknown.npz", "--slice", "-1:", "--quiet").out.split()[:4] == [
+        "column",
+        "term",
+        "3",
+        "[UNK]",
+    ]
+    assert "--expect-term is empty" in refusal("inspect", "c.npz", "--expect-term", "")
+
+
 def test_a_document_the_sweep_and_the_table():
     document = report("--doc", "c.jsonl:2")["document"]
     assert [(entry["term"], entry["value"]) for entry in document["entries"]] == [("cat", 1), ("saw", 1)]

@@ -62,7 +62,7 @@ def test_a_file_a_pipe_and_another_place_give_the_same_bytes():
 
 def test_offsets_widen_when_they_must(monkeypatch):
     narrow = vectorized(REVIEWS)
-    monkeypatch.setattr("textvec_cli.model.matrix.LARGEST_INT32", 1000)
+    monkeypatch.setattr("textvec_cli.model.csr.LARGEST_INT32", 1000)
     wide = vectorized(REVIEWS)
     assert (wide.members["indptr"].dtype, wide.members["indices"].dtype) == (np.int64, np.int64)
     assert wide.dense == narrow.dense == textvec_cli.load(write("wide.npz", wide.data)).matrix.toarray().tolist()
@@ -89,6 +89,10 @@ def test_a_rerun_replaces_its_own_files_and_keeps_their_mode():
         (f"vectorize {MOVIES}", "vectorize movies.npz --weight tfidf", "-o"),
         (f"vectorize {MOVIES}", "filter movies.npz --min-df 2 -o ./movies.npz", "is an input"),
         (f"vectorize {MOVIES}", "filter movies.vocab.json --min-df 2 -o movies.vocab.json", "is an input"),
+        (f"vectorize {MOVIES} -o m.mtx", f"vectorize {MOVIES} --min-df 2 -o m.csv", "does not belong"),
+        (f"vectorize {REVIEWS} --part 0..80", f"vectorize {REVIEWS} --part 80..100 --vocab reviews.vocab.json", "-o"),
+        (f"vectorize {MOVIES}", f"vocab {MOVIES} -o movies.npz", "End the name in .json"),
+        ("--version", "vocab c -o v.json.gz", "does not write compressed"),
         ("--version", "vectorize c/a.csv -o c/a.csv", "is an input"),
         ("--version", "vocab c -o link.json", "is an input"),
         ("--version", "vectorize -", "-o"),

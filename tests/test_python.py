@@ -42,7 +42,7 @@ def test_options_are_the_commands():
     [
         {"weight": "bm25", "stem": "english", "ngram_range": (1, 2)},
         {"oov_column": True, "max_features": 3, "weight": "relative"},
-        {"oov_column": True, "ngram_range": (2, 2), "max_features": 3},
+        {"oov_column": True, "ngram_range": (1, 2), "max_features": 3},
         {"oov_column": True, "only": ["the", "plain", "zebra"]},
         {"tokenizer": "char_wb", "ngram_range": (2, 3), "weight": "tfidf"},
     ],
@@ -95,6 +95,9 @@ def test_workers_give_the_same_matrix():
         (lambda: Vectorizer().fit([]), "No term"),
         (lambda: Vectorizer(weight="tf").fit(TEXTS), "tfidf"),
         (lambda: Vectorizer(min_length="3").fit(TEXTS), "min_length"),
+        (lambda: Vectorizer(ngram_range=2).fit(TEXTS), "ngram_range"),
+        (lambda: Vectorizer(stop_words=True).fit(TEXTS), "stop_words"),
+        (lambda: Vectorizer().fit(TEXTS).save("m.npz"), "End the name in .json"),
         (lambda: Vectorizer(lowercase="no").fit(TEXTS), "lowercase"),
     ],
 )
@@ -111,3 +114,11 @@ textvec_cli.Vectorizer().fit_transform(["some words"])
 assert not {"sklearn", "click", "rich"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_scikit_learns_habits():
+    assert Vectorizer(weight="tfidf", norm=None).fit_transform(["aa aa"]).toarray().tolist() == [[2]]
+    assert clone(Vectorizer(weight="tfidf")).fit_transform(["aa aa"]).toarray().tolist() == [[1]]
+    assert Vectorizer(vocab={"man", "dog", "bit"}, jobs=-1).get_feature_names_out().tolist() == ["bit", "dog", "man"]
+    keras = Vectorizer(vocab=["", "[UNK]", "the", "cat"], sequence=3)
+    assert (keras.transform(["cat the dog"]).tolist(), keras.transform([]).shape) == ([[3, 2, 1]], (0, 3))

@@ -302,3 +302,62 @@ def test_parts_split_a_corpus_and_stay_put_as_it_grows():
     assert (len(train | test), len(train & test)) == (100, 0)
     assert 65 < len(train) < 92
     assert ids("0..80", texts * 2) == train | {f"stdin:{int(name[6:]) + 100}" for name in train}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("pandas.csv", ",type,body\n0,text,hello world\n1,image,a cat\n", "--text-field body"),
+        ("one.csv", "message\nhello there\ntext\nbye now\n", "--text-field 'message'"),
+        ("one.tsv", 'text\n"I like it\nnice one\nso he said"\n', "one.tsv:2: broken record: it opens a quote"),
+        ("two.tsv", 'id\ttext\n1\t"Open\n2\tmid\tx\n3\tends"\n', "two.tsv:3: broken record"),
+        ("wrapped.json", '{"version": "v1", "data": [{"text": "doc one"}]}', "jq -c '.data[].text'"),
+        ("nested.jsonl", '{"author": "bob", "content": {"body": "real text"}}', "--text-field content.body"),
+        ("tokens.jsonl", '{"lang": "en", "tokens": ["real", "text"]}', "--text-field tokens"),
+        ("rows.jsonl", '["a", "bb"]\n["b", "cc"]\n', "not a JSON object"),
+        ("columns.json", '{"text": ["doc one", "doc two"]}', "orient='records'"),
+        ("plain.jsonl", "just some words\n", "--lines"),
+        ("empty.jsonl.gz", "", "truncated"),
+    ],
+    ids=lambda value: value[:14],
+)
+def test_a_doubtful_file_is_not_guessed_at(name, content, message):
+    assert message in refusal("vocab", write(name, content))
+
+
+def test_shards_must_agree_on_the_text_field():
+    write("c/a.jsonl", jsonl(["aa"]))
+    write("c/info.json", '{"description": "My dataset"}')
+    assert "description in c/info.json" in refusal("vocab", "c")
+
+
+def test_one_column_with_a_semicolon_in_it():
+    assert len(vectorized(write("a.csv", "review\nGreat film\nBad; awful\n")).ids) == 2
+
+
+def test_gaps_as_pandas_and_csv_write_them():
+    result = textvec("vectorize", write("a.csv", "text,label\naa,1.0\n,\nnan,1\nbb,NaN\n,\n"), "-o", "-")
+    assert (Saved(result.data).bags, Saved(result.data).labels) == ([{"aa": 1}, {}, {"bb": 1}], ["1", "1", None])
+    assert "Passed over 1 row of empty cells" in result.err
+
+
+def test_a_list_of_labels_does_not_cost_the_text():
+    result = textvec("vectorize", "-", "-o", "-", stdin=jsonl([{"text": "aa", "label": ["x", "y"]}]))
+    assert (Saved(result.data).bags, Saved(result.data).labels) == ([{"aa": 1}], [None])
+    assert "label is a list" in result.err
+
+
+def test_labels_are_not_joined_in_doubt():
+    for name in ("neg/1.txt", "pos/1.txt"):
+        write(f"c/{name}", "words")
+    assert "could mean neg/1.txt or pos/1.txt" in refusal("vocab", "c", "--labels", write("y.csv", "id,label\n1,x\n"))
+    assert "looks like a table" in refusal("vocab", "c", "--labels", write("y.txt", "b,pos\na,neg\n"))
+
+
+def test_files_that_options_name_are_not_documents_and_an_idle_exclude_warns():
+    write("c/a.txt", "aa bb")
+    write("c/mine.toml", '[tool.textvec.vocab]\nstop-words = "stop.txt"')
+    write("c/stop.txt", "bb\ncc")
+    result = textvec("vocab", "c", "--config", "c/mine.toml", "--exclude", "c/a.txt")
+    assert (result.json["documents"], result.json["terms"]) == (1, ["aa"])
+    assert "--exclude c/a.txt matches nothing" in result.err

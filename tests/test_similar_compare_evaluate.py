@@ -81,13 +81,14 @@ def test_comparison_by_hand(suffix):
     assert compared(f"a{suffix}", f"b{suffix}") == report
 
 
-def test_drift_is_the_same_whichever_vocabulary_b_was_made_with():
+def test_b_may_have_its_own_vocabulary_or_that_of_a():
     made("a.npz", TEXTS[:70], "--min-df", 2)
     own, reused = (
         compared("a.npz", made("own.npz", TEXTS[70:])),
         compared("a.npz", made("b.npz", TEXTS[70:], "--vocab", "a.npz")),
     )
-    assert (own["drift"], own["unknown_rate"]) == (reused["drift"], reused["unknown_rate"])
+    assert own["unknown_rate"] == reused["unknown_rate"]
+    assert own["drift"] == pytest.approx(reused["drift"], abs=0.005)  # its own tells a few more words apart
 
 
 def test_a_small_batch_is_not_drift_and_a_bad_one_cannot_hide():
@@ -171,3 +172,40 @@ def test_bad_input_gets_the_remedy(arguments, message):
 def test_a_missing_extra_names_its_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn", None)
     assert "pip install '.[evaluate]'" in refusal("evaluate", made("m.npz", TEXTS))
+
+
+@pytest.mark.parametrize("suffix", [".npz", ".vocab.json"])
+def test_filtering_both_sides_neither_hides_drift_nor_makes_it(suffix):
+    for name, texts in {"a": TEXTS[::2], "b": TEXTS[1::2], "other": [text[::-1] for text in TEXTS]}.items():
+        made(f"{name}.npz", texts, "--min-df", 2)
+    assert compared(f"a{suffix}", f"b{suffix}")["drift"]["excess"] < 0.02
+    assert compared(f"a{suffix}", f"other{suffix}")["drift"]["excess"] > 0.2
+
+
+def test_a_stop_list_counts_the_same_from_vocab_or_from_filter():
+    for name, texts in {"a": TEXTS[:50], "b": TEXTS[50:]}.items():
+        textvec("vocab", "-", "--stop-words", "english", "-o", f"{name}.json", stdin=jsonl(texts))
+        whole = textvec("vocab", "-", stdin=jsonl(texts)).data
+        textvec("filter", "-", "--stop-words", "english", "-o", f"{name}-late.json", stdin=whole)
+    assert compared("a-late.json", "b-late.json") == compared("a.json", "b.json")
+
+
+def test_a_reused_vocabulary_is_not_taken_for_the_rows_own():
+    made("a.npz", ["aa bb cc", "aa bb dd"], "--weight", "tfidf")
+    made("b.npz", ["dd dd dd"] * 2, "--vocab", "a.npz")
+    assert compared("a.npz", "b.npz")["drift"] is None
+    assert "Give its corpus" in refusal("zipf", "b.npz")
+    made("counts.npz", ["dd dd dd"] * 2, "--vocab", "a.npz", "--weight", "count")
+    assert compared("a.npz", "counts.npz")["lost"]["most_frequent"] == ["aa", "bb", "cc"]
+
+
+def test_without_single_words_no_word_is_unknown_and_no_check_pretends():
+    made("a.npz", TEXTS, "--ngram-range", 2, 2)
+    for command in (["compare", "a.npz", "a.npz"], ["inspect", "a.npz"]):
+        assert "--ngram-range 1 N" in refusal(*command, "--max-oov", "1%")
+
+
+def test_unknown_words_do_not_make_texts_alike():
+    made("m.npz", ["aa bb", "aa bb", "one two", "uno dos"], "--min-df", 2, "--oov-column")
+    assert textvec("similar", "m.npz", "--pairs", 0.9, "--json").json["found"] == 1
+    assert "none of the matrix's terms" in refusal("similar", "m.npz", "--text", "tres")

@@ -12,6 +12,7 @@ CASES = [
     *WORDS,
     *CHARACTERS,
     *((flags + ENGLISH[0], options | ENGLISH[1]) for flags, options in (WORDS[0], WORDS[1])),
+    (["--token-pattern", "[a-z]{4}", *ENGLISH[0]], {"token_pattern": "[a-z]{4}"} | ENGLISH[1]),
     (["--tokenizer", "sklearn", "--no-lowercase"], {"lowercase": False}),
 ]
 each_case = pytest.mark.parametrize(("flags", "options"), CASES, ids=[" ".join(flags[1:]) for flags, _ in CASES])

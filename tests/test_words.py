@@ -57,7 +57,7 @@ def test_a_lone_surrogate_becomes_the_replacement_character():
 @pytest.mark.parametrize(
     ("options", "hint"),
     [
-        (["--drop", "new york,cat"], "can never match, as the tokenizer splits or drops them: new york"),
+        (["--drop", "new york,cat"], "can never match, given the tokenizer, --min-length and --ngram-range: new york"),
         (["--stop-words", "english", "--ngram-range", 1, 2], "--always-keep cannot,never,no,nor,not"),
         ([], "--strip-html"),
     ],

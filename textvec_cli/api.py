@@ -1,5 +1,6 @@
 """The Python interface: a thin face on the pipeline that the command uses."""
 
+import operator
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
@@ -12,12 +13,14 @@ from textvec_cli.corpus.documents import Documents
 from textvec_cli.corpus.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.matrix import count_plainly, to_csr, weigher_for
+from textvec_cli.model.columns import count_plainly
+from textvec_cli.model.csr import to_csr
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.pipeline.inputs import load_matrix
+from textvec_cli.pipeline.outputs import refuse_matrix_name
 from textvec_cli.pipeline.recipe import Recipe
-from textvec_cli.pipeline.runner import Runner
+from textvec_cli.pipeline.runner import Runner, usable_cores
 from textvec_cli.pipeline.scan import Scan, scan_shards
 from textvec_cli.pipeline.settings import COLUMN_FILTERS, TEXT, WEIGHTS, WORD_FILTERS, Settings
 from textvec_cli.storage.atomic import write_outputs
@@ -65,13 +68,13 @@ class Vectorizer:
         self.set_params(**options)
 
     def fit(self, texts: Iterable[str | None], y: object = None) -> Self:
-        recipe = Recipe.from_settings(self._settings())
+        recipe = self._to_fit()
         with self._runner() as runner:
             self._adopt(recipe.fit(self._scan(texts, recipe, runner), runner))
         return self
 
     def fit_transform(self, texts: Iterable[str | None], y: object = None) -> Any:
-        recipe = Recipe.from_settings(self._settings())
+        recipe = self._to_fit()
         with self._runner() as runner:
             scan = self._scan(texts, recipe, runner)
             return self._adopt(recipe.fit(scan, runner)).transform(scan, runner).to_array()
@@ -80,7 +83,9 @@ class Vectorizer:
         recipe, vocabulary = self._fitted()
         if isinstance(texts, list | tuple) and not recipe.weighting.sequence and _are_short(texts):
             rows = self._weigher.weigh(count_plainly(list(map(_as_text, texts)), vocabulary))
-            return to_csr(rows, (len(texts), len(vocabulary.terms) + recipe.weighting.oov_column), recipe.weighting)
+            return to_csr(
+                rows, (len(texts), len(vocabulary.terms) + recipe.weighting.oov_column), recipe.weighting.dtype
+            )
         with self._runner() as runner:
             return recipe.transform(self._scan(texts, recipe, runner), runner).to_array()
 
@@ -91,6 +96,7 @@ class Vectorizer:
     def save(self, path: PathLike) -> None:
         """Writes the vocabulary JSON that `load` and `textvec vectorize --vocab` read."""
         recipe, vocabulary = self._fitted()
+        refuse_matrix_name(os.fspath(path))
         write_outputs([(os.fspath(path), partial(write_vocabulary, replace(vocabulary, weighting=recipe.weighting)))])
 
     @classmethod
@@ -101,12 +107,16 @@ class Vectorizer:
         return vectorizer
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return dict.fromkeys(_OPTIONS) | self._options
+        # To scikit-learn, `norm=None` means no norm, so here None cannot also mean "not given".
+        return {name: None for name in _OPTIONS if name != "norm"} | self._options
 
     def set_params(self, **options: Any) -> Self:
         if unknown := [name for name in options if name not in _OPTIONS]:
             raise TextvecError(f"Vectorizer has no option {unknown[0]}. It has: {', '.join(_OPTIONS)}.")
-        self._options = {name: value for name, value in (self._options | options).items() if value is not None}
+        merged = self._options | options
+        self._options = {name: value for name, value in merged.items() if value is not None or name == "norm"}
+        if options and "vocab" in self._options:
+            self._recipe = None  # the next use applies the new options
         return self
 
     def __repr__(self) -> str:
@@ -123,9 +133,12 @@ class Vectorizer:
     def _settings(self) -> Settings:
         return Settings({name: _as_setting(name, value) for name, value in self._options.items()})
 
+    def _to_fit(self) -> Recipe:
+        return self._fitted()[0] if "vocab" in self._options else Recipe.from_settings(self._settings())
+
     def _runner(self) -> Runner:
         # One job unless asked: starting processes behind a caller's back is not safe in every program.
-        return Runner(self._options.get("jobs", 1), in_memory=True)
+        return Runner(self._settings().get("jobs", 1), in_memory=True)
 
     def _scan(self, texts: Iterable[str | None], recipe: Recipe, runner: Runner) -> Scan:
         if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
@@ -134,7 +147,7 @@ class Vectorizer:
 
     def _adopt(self, recipe: Recipe) -> Recipe:
         assert recipe.vocabulary is not None
-        self._recipe, self._weigher = recipe, weigher_for(recipe.vocabulary, recipe.weighting)
+        self._recipe, self._weigher = recipe, recipe.vocabulary.weigher(recipe.weighting)
         return recipe
 
     def _fitted(self) -> tuple[Recipe, Vocabulary]:
@@ -146,24 +159,28 @@ class Vectorizer:
 
 
 def _as_setting(name: str, value: Any) -> Any:
+    try:
+        return _converted(name, value.item() if isinstance(value, np.generic) else value)
+    except (Damaged, TypeError, ValueError):
+        raise TextvecError(f"{name}={value!r} is not a value that it takes. See `textvec vectorize --help`.") from None
+
+
+def _converted(name: str, value: Any) -> Any:
     """A Python value as the command line would give it."""
-    if isinstance(value, os.PathLike):
-        value = os.fspath(value)
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     if name in _LIST_OPTIONS:
-        return (value if isinstance(value, str) else tuple(sorted(value)),)
+        return (value if isinstance(value, str) else tuple(sorted(map(str.strip, value))),)
     if name == "drop_pattern":
         return (value,) if isinstance(value, str) else tuple(value)
     if name == "ngram_range":
-        return tuple(map(int, value))
-    if name == "dtype":
-        return np.dtype(value).name
-    value = value.item() if isinstance(value, np.generic) else value
-    try:
-        return checked(value, _SIMPLE_TYPES[name], name) if name in _SIMPLE_TYPES else value
-    except Damaged:
-        raise TextvecError(
-            f"{name}={value!r} has the wrong type or is negative. See `textvec vectorize --help`."
-        ) from None
+        value = list(map(operator.index, value))
+    elif name == "dtype":
+        value = np.dtype(value).name
+    elif name == "norm" and value is None:
+        value = "none"
+    elif name == "jobs" and value == -1:
+        value = usable_cores()
+    return checked(value, _SIMPLE_TYPES[name], name) if name in _SIMPLE_TYPES else value
 
 
 def _as_text(text: object) -> str:

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textvec_cli.analysis.drift import Drift, Move, largest_moves, measure_drift
 from textvec_cli.errors import TextvecError, warn
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.columns import among
 from textvec_cli.model.integrity import Check
-from textvec_cli.model.matrix import EMPTY_TEXT, Matrix, columns_in, have_words
-from textvec_cli.model.rows import UNKNOWN
+from textvec_cli.model.matrix import Matrix, texts_among
 from textvec_cli.model.vocabulary import Vocabulary, differing_settings
 
-_SHUFFLES = 5
-_SEED = 0
 _ONLY_NARROW_THE_WORDS = {
     "min-length",
     "max-length",
@@ -32,23 +31,6 @@ class Change:
 
 
 @dataclass
-class Move:
-    term: str
-    per_million_a: float
-    per_million_b: float
-    log_likelihood: float
-
-
-@dataclass
-class Drift:
-    """Jensen-Shannon divergence, in bits."""
-
-    divergence: float
-    chance: float  # what two samples of these sizes from one source would give
-    excess: float
-
-
-@dataclass
 class Overlap:
     texts: int  # of B that are also in A
     rows: int  # of B
@@ -59,106 +41,81 @@ class Overlap:
 class Comparison:
     documents: tuple[int, int]
     tokens: tuple[int, int]
-    gained: Change
-    lost: Change
-    eligible_words: int  # of B: those that passed the word rules
-    unknown: int  # those of them that A has no column for
-    unknown_rate: float
-    drift: Drift | None
-    moved: list[Move]
     overlap: Overlap | None
+    gained: Change | None = None
+    lost: Change | None = None
+    eligible_words: int = 0  # of B: those that passed the word rules and word lists
+    unknown: int | None = None  # those of them that A has no column for
+    unknown_rate: float | None = None
+    drift: Drift | None = None
+    moved: list[Move] = field(default_factory=list)
+    not_measured: str | None = None  # why some of the above are None
     checks: list[Check] = field(default_factory=list)
     passed: bool = True
 
 
 class _Side(NamedTuple):
     vocabulary: Vocabulary
-    counts: Array | None  # by column; None if weights hide them
-    unnamed: int  # words that passed the word rules and have no column
-    eligible_words: int
+    counts: dict[str, int] | None  # of the terms that occur; None if weights hide them
+    unknown: int  # words that have no column in this side's own vocabulary
+    eligible: int
     documents: int
     tokens: int
+    is_fitted: bool  # so that a term with no column is known to be rare here, or to have been dropped by name
 
 
 def compare(a: Vocabulary | Matrix, b: Vocabulary | Matrix, new_only: bool, top: int) -> Comparison:
     overlap, new_rows = None, None
     if isinstance(a, Matrix) and isinstance(b, Matrix):
-        is_shared = np.isin(b.text_hash, a.text_hash) & (b.text_hash != EMPTY_TEXT)
-        examples = [
-            (b.ids[row], a.ids[int((a.text_hash == b.text_hash[row]).argmax())]) for row in is_shared.nonzero()[0][:top]
-        ]
-        overlap = Overlap(int(is_shared.sum()), b.documents, examples)
-        new_rows = (~is_shared & (b.text_hash != EMPTY_TEXT)).nonzero()[0] if new_only else None
+        is_shared = texts_among(b, a)
+        shared = is_shared.nonzero()[0]
+        examples = [(b.ids[row], a.ids[int((a.text_hash == b.text_hash[row]).argmax())]) for row in shared[:top]]
+        overlap = Overlap(len(shared), b.documents, examples)
+        new_rows = (~is_shared).nonzero()[0] if new_only else None
     first, second = _side(a), _side(b, new_rows)
     _require_same_words(first.vocabulary, second.vocabulary)
+    report = Comparison((first.documents, second.documents), (first.tokens, second.tokens), overlap)
 
-    # B's terms that A lacks follow A's own.
-    terms_a, terms_b = first.vocabulary.terms, second.vocabulary.terms
-    columns = columns_in(first.vocabulary, terms_b)
-    is_gained, is_unknown = columns < 0, columns == UNKNOWN
-    terms = terms_a + [terms_b[index] for index in is_gained.nonzero()[0]]
-    columns[is_gained] = np.arange(len(terms_a), len(terms))
-    in_a, in_b = np.arange(len(terms)) < len(terms_a), np.bincount(columns, minlength=len(terms)) > 0
-    counts_a = np.bincount(np.arange(len(terms_a)), _best_counts(first), len(terms))
-    counts_b = np.bincount(columns, _best_counts(second), len(terms))
-
-    if second.counts is None and is_unknown.any():
-        raise TextvecError("B is weighted, which hides its counts. Vectorize it with A's --vocab, or --weight count.")
-    unknown = int(_best_counts(second)[is_unknown].sum())
-    if in_b[in_a].all():
-        unknown += second.unnamed
-    elif second.unnamed:
-        warn("B's column rules dropped words that A may or may not know. For the whole rate, leave them out.")
-
-    drift, moved = None, []
     if first.counts is not None and second.counts is not None:
-        # A term that one side may have dropped cannot be compared alone, so all such share one bucket.
-        is_pooled = (~in_a & (first.unnamed > 0)) | (~in_b & (second.unnamed > 0))
-        is_alone = ~is_pooled & _is_shortest(terms, first.vocabulary)
-        is_pooled &= _is_shortest(terms, first.vocabulary)
-        pooled_a = np.append(counts_a[is_alone], counts_a[is_pooled].sum() + first.unnamed)
-        pooled_b = np.append(counts_b[is_alone], counts_b[is_pooled].sum() + second.unnamed)
-        drift = _drift(pooled_a, pooled_b)
-        moved = _moves([terms[index] for index in is_alone.nonzero()[0]], pooled_a, pooled_b, top)
-    return Comparison(
-        (first.documents, second.documents),
-        (first.tokens, second.tokens),
-        _change(terms, counts_b, ~in_a & (counts_b > 0), top),
-        _change(terms, counts_a, ~in_b, top),
-        second.eligible_words,
-        unknown,
-        unknown / max(second.eligible_words, 1),
-        drift,
-        moved,
-        overlap,
-    )
+        report.gained, report.lost = (
+            _only_in(second.counts, first.counts, top),
+            _only_in(first.counts, second.counts, top),
+        )
+    if not (first.vocabulary.analyzer.has_single_words and second.vocabulary.analyzer.has_single_words):
+        report.not_measured = "it goes by single words, which need --ngram-range 1 N"
+        return report
+    report.eligible_words, report.unknown = second.eligible, _unknown_words(first, second)
+    if report.unknown is not None:
+        report.unknown_rate = report.unknown / max(second.eligible, 1)
+    if first.counts is None or second.counts is None:
+        report.not_measured = "it needs plain counts, from --weight count and no --sequence"
+        return report
+    words, counts_a, counts_b = _comparable_counts(first, second)
+    report.drift, report.moved = measure_drift(counts_a, counts_b), largest_moves(words, counts_a, counts_b, top)
+    return report
 
 
 def _side(saved: Vocabulary | Matrix, only_rows: Array | None = None) -> _Side:
+    def by_term(counts: Array) -> dict[str, int]:
+        return {term: int(count) for term, count in zip(vocabulary.terms, counts.tolist(), strict=False) if count}
+
+    vocabulary = saved if isinstance(saved, Vocabulary) else saved.vocabulary
     if isinstance(saved, Vocabulary):
         saved.require_statistics("compare")
-        eligible = saved.tokens - sum(saved.dropped_tokens.values())
-        named = int(saved.tally.tf[have_words(saved.terms, 1, saved)].sum())
-        return _Side(saved, saved.tally.tf, eligible - named if named else 0, eligible, saved.documents, saved.tokens)
-    vocabulary, rows, counts, eligible = saved.vocabulary, saved.rows, None, saved.eligible_words
+        listed = sum(saved.dropped_tokens.values()) + sum(rule.tokens for rule in saved.word_lists)
+        eligible, known = saved.tokens - listed, int(saved.tally.tf[saved.is_single_word].sum())
+        return _Side(saved, by_term(saved.tally.tf), eligible - known, eligible, saved.documents, saved.tokens, True)
+    rows, counts, eligible = saved.rows, None, saved.eligible_words
+    is_fitted = only_rows is None and saved.is_fitted_on_its_rows
     if only_rows is not None:
         rows = saved.counts("--new-only").take(only_rows)
-        counts = rows.column_sums(len(vocabulary.terms))
-        eligible = int(counts[_is_shortest(vocabulary.terms, vocabulary)].sum() + rows.unknown.sum())
+        sums = rows.column_sums(len(vocabulary.terms))
+        counts, eligible = by_term(sums), int(sums[vocabulary.is_single_word].sum() + rows.unknown.sum())
+    elif is_fitted:
+        counts = by_term(vocabulary.tally.tf)
     elif saved.weighting.is_plain_counts:
-        counts = rows.column_sums(saved.width)[: len(vocabulary.terms)]
-    elif (vocabulary.documents, vocabulary.tokens) == (saved.documents, rows.lengths.sum()):
-        counts = vocabulary.tally.tf  # it was fitted on these very rows
-    return _Side(vocabulary, counts, int(rows.unknown.sum()), eligible, len(rows), int(rows.lengths.sum()))
-
-
-def _best_counts(side: _Side) -> Array:
-    return side.vocabulary.tally.tf if side.counts is None else side.counts
-
-
-def _is_shortest(terms: list[str], vocabulary: Vocabulary) -> Array:
-    """Which terms are single words, or the shortest n-grams if there are none. Longer ones count words twice."""
-    return have_words(terms, vocabulary.analyzer.ngram_sizes[0], vocabulary)
+        counts = by_term(rows.column_sums(saved.width))
+    return _Side(vocabulary, counts, int(rows.unknown.sum()), eligible, len(rows), int(rows.lengths.sum()), is_fitted)
 
 
 def _require_same_words(a: Vocabulary, b: Vocabulary) -> None:
@@ -172,42 +129,52 @@ def _require_same_words(a: Vocabulary, b: Vocabulary) -> None:
         warn(f"A and B differ in {', '.join(differences)}, which shows as drift.")
 
 
-def _change(terms: list[str], counts: Array, which: Array, top: int) -> Change:
-    indices = which.nonzero()[0]
-    return Change(len(indices), [terms[index] for index in indices[(-counts[indices]).argsort(kind="stable")[:top]]])
+def _only_in(counts: dict[str, int], other: dict[str, int], top: int) -> Change:
+    terms = sorted((term for term in counts if term not in other), key=counts.__getitem__, reverse=True)
+    return Change(len(terms), terms[:top])
 
 
-def _drift(a: Array, b: Array) -> Drift:
-    """Chance is measured by dealing the words of both out again at random, in the same proportion."""
-    both, random = (a + b).astype(np.int64), np.random.default_rng(_SEED)
-    deals = (random.binomial(both, b.sum() / max(both.sum(), 1)) for _ in range(_SHUFFLES))
-    divergence, chance = (
-        _jensen_shannon(a, b),
-        float(np.mean([_jensen_shannon(both - dealt, dealt) for dealt in deals])),
-    )
-    return Drift(divergence, chance, max(divergence - chance, 0))
+def _unknown_words(a: _Side, b: _Side) -> int | None:
+    """B's words that have no column in A."""
+    strangers = a.vocabulary.unknown([term for term in b.vocabulary.terms if term not in a.vocabulary.column_of])
+    if b.counts is None and strangers:
+        return None
+    named = sum((b.counts or {}).get(word, 0) for word in strangers)
+    if not b.unknown or all(map(b.vocabulary.column_of.__contains__, a.vocabulary.terms)):
+        return named + b.unknown
+    warn("B has no columns for some of its words, and A may know those, so the unknown rate is a lower bound.")
+    return named
 
 
-def _jensen_shannon(a: Array, b: Array) -> float:
-    if not (a.any() and b.any()):
-        return 0.0
-    p, q = a / a.sum(), b / b.sum()
-    middle = (p + q) / 2
-    return float((_x_log_ratio(p, middle) + _x_log_ratio(q, middle)).sum() / 2 / np.log(2))
+def _comparable_counts(a: _Side, b: _Side) -> tuple[list[str], Array, Array]:
+    """Words, and each side's counts of them with one more at the end: a bucket for all that cannot be told apart.
 
-
-def _moves(terms: list[str], a: Array, b: Array, top: int) -> list[Move]:
-    """By log-likelihood, as in Rayson and Garside, 2000. The last count is the bucket, which has no term."""
-    if not (a.any() and b.any()):
-        return []
-    share_of_b = b.sum() / (a.sum() + b.sum())
-    score = 2 * (_x_log_ratio(a, (a + b) * (1 - share_of_b)) + _x_log_ratio(b, (a + b) * share_of_b))[:-1]
-    rate_a, rate_b = a / a.sum() * 1e6, b / b.sum() * 1e6
-    order = (-score).argsort(kind="stable")[:top]
-    return [Move(terms[at], float(rate_a[at]), float(rate_b[at]), float(score[at])) for at in order if score[at] > 1e-9]
-
-
-def _x_log_ratio(x: Array, y: Array) -> Array:
-    """x log(x / y), which is 0 where x is."""
-    terms: Array = x * np.log(np.divide(x, y, out=np.ones(len(x)), where=x > 0))
-    return terms
+    Where one side has no column for a word, its count is somewhere among that side's unknown words, so the word
+    joins the bucket on both sides. But a fitted side dropped only rare words. If the other side has far too many
+    of a word for that, it stays apart, with the most that a rare word could have.
+    """
+    sides = (a, b)
+    terms = list((a.counts or {}) | (b.counts or {}))
+    listed = a.vocabulary.listed(terms) | b.vocabulary.listed(terms)
+    is_single = (a if a.vocabulary.analyzer.joins_words else b).vocabulary.analyzer.is_single_word
+    words = [term for term in terms if term not in listed and is_single(term)]
+    counts = [np.array([(side.counts or {}).get(word, 0) for word in words], np.int64) for side in sides]
+    buckets = [side.unknown for side in sides]
+    is_pooled = np.zeros(len(words), bool)
+    for this, side in enumerate(sides):
+        is_unknown = among(words, side.vocabulary.unknown([w for w in words if w not in side.vocabulary.column_of]))
+        is_unknown &= side.unknown > 0
+        if side.is_fitted:
+            rare = int(side.vocabulary.tally.tf.min())
+            others = counts[1 - this]
+            expected = others * side.eligible / max(sides[1 - this].eligible, 1)
+            is_missed = is_unknown & (np.minimum(others, expected) > rare)
+            is_missed &= ~among(words, side.vocabulary.dropped_though_frequent(words))
+            counts[this][is_missed] = min(rare, side.unknown // max(int(is_missed.sum()), 1))
+            buckets[this] -= int(counts[this][is_missed].sum())
+            is_unknown &= ~is_missed
+        is_pooled |= is_unknown
+    with_bucket = [
+        np.append(each[~is_pooled], each[is_pooled].sum() + rest) for each, rest in zip(counts, buckets, strict=True)
+    ]
+    return [words[index] for index in (~is_pooled).nonzero()[0]], with_bucket[0], with_bucket[1]

@@ -9,7 +9,7 @@ import numpy as np
 
 from textvec_cli.errors import TextvecError, needs_extra, plural, warn
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.matrix import EMPTY_TEXT, NO_LABEL, Matrix
+from textvec_cli.model.matrix import EMPTY_TEXT, NO_LABEL, Matrix, texts_among
 
 _MOST_ITERATIONS = 1000
 
@@ -146,7 +146,7 @@ def _test_split(candidate: Candidate, test: Candidate) -> _Split:
             f"{test.name} has other columns or weights than {candidate.name}. "
             f"Vectorize it with --vocab {candidate.name}."
         )
-    if shared := int((np.isin(held_out.text_hash, train.text_hash) & (held_out.text_hash != EMPTY_TEXT)).sum()):
+    if shared := int(texts_among(held_out, train).sum()):
         warn(f"{test.name} shares {plural(shared, 'text')} with {candidate.name}, which flatters the score.")
     return _Split(*_features(candidate), *_features(test))
 

@@ -10,6 +10,7 @@ from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.ranking import ranked
 from textvec_cli.model.tally import SHARE_SCALE
 from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.model.weighting import Weighting
 
 _SWEEP = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000)
 
@@ -19,9 +20,9 @@ class Term:
     column: int
     term: str
     rank: int | None
-    df: int
-    tf: int
-    mean_share: float
+    df: int | None = None  # a word list and a reserved column have no counts
+    tf: int | None = None
+    mean_share: float | None = None
 
 
 @dataclass
@@ -60,20 +61,22 @@ def parse_slice(text: str) -> slice:
     raise TextvecError(f"--slice {text} is not a slice. Write it as in Python: 20010:20030, -5: or ::2000.")
 
 
-def list_terms(vocabulary: Vocabulary, which: slice, rank_by: str | None, first_column: int = 0) -> list[Term]:
+def list_terms(vocabulary: Vocabulary, weighting: Weighting, which: slice, rank_by: str | None) -> list[Term]:
     """The terms at some columns or, with `rank_by`, at some ranks. Both count from 0, as slices do."""
-    tally, size = vocabulary.tally, len(vocabulary.terms)
-    if rank_by:
-        vocabulary.require_statistics("Ranking")
-        places = np.arange(size)[which]
-        indices, ranks = ranked(vocabulary.terms, tally, rank_by)[places], (places + 1).tolist()
-    else:
-        indices = np.arange(-first_column, size)[which]
-        indices = indices[indices >= 0]
-        ranks = [None] * len(indices)
-    mean_shares = tally.share_sum[indices] / SHARE_SCALE / max(vocabulary.documents, 1)
-    columns = (indices.tolist(), ranks, tally.df[indices].tolist(), tally.tf[indices].tolist(), mean_shares.tolist())
-    return [Term(at + first_column, vocabulary.terms[at], *rest) for at, *rest in zip(*columns, strict=True)]
+    tally, names, first = vocabulary.tally, weighting.column_names(vocabulary.terms), weighting.first_term_column
+
+    def term(column: int, rank: int | None) -> Term:
+        index = column - first
+        if not (vocabulary.documents and 0 <= index < len(tally)):
+            return Term(column, names[column], rank)
+        mean_share = int(tally.share_sum[index]) / SHARE_SCALE / vocabulary.documents
+        return Term(column, names[column], rank, int(tally.df[index]), int(tally.tf[index]), mean_share)
+
+    if not rank_by:
+        return [term(column, None) for column in range(len(names))[which]]
+    vocabulary.require_statistics("Ranking")
+    order = ranked(vocabulary.terms, tally, rank_by).tolist()
+    return [term(order[place] + first, place + 1) for place in range(len(order))[which]]
 
 
 def show_document(matrix: Matrix, document: str) -> Document:

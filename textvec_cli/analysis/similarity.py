@@ -1,12 +1,13 @@
 """The documents nearest to one document or text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.arrays import Array, row_sums, sizes_of
-from textvec_cli.model.matrix import Matrix, count_plainly, weigher_for
+from textvec_cli.model.arrays import Array, offsets_of, row_sums, sizes_of
+from textvec_cli.model.columns import count_plainly
+from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.weighting import l2_norms
 
@@ -27,10 +28,10 @@ class Neighbours:
 
 
 def nearest(matrix: Matrix, document: str | None, text: str | None, metric: str, top: int) -> Neighbours:
-    matrix.require_bag("similar")
+    matrix = without_unknown_column(matrix)
     row = None if document is None else matrix.row_of(document)
     if row is None:
-        query = weigher_for(matrix.vocabulary, matrix.weighting).weigh(count_plainly([text or ""], matrix.vocabulary))
+        query = matrix.vocabulary.weigher(matrix.weighting).weigh(count_plainly([text or ""], matrix.vocabulary))
     else:
         query = matrix.rows.take(np.array([row]))
     if not query.data.any():
@@ -48,6 +49,18 @@ def nearest(matrix: Matrix, document: str | None, text: str | None, metric: str,
     order = [other for other in distances.round(12).argsort(kind="stable")[: top + 1].tolist() if other != row][:top]
     neighbours = [Neighbour(matrix.ids[other], other, matrix.label_of(other), float(score[other])) for other in order]
     return Neighbours(metric, document or text or "", neighbours)
+
+
+def without_unknown_column(matrix: Matrix) -> Matrix:
+    """Two texts are no more alike for each having some unknown words."""
+    matrix.require_bag("similar")
+    if not matrix.weighting.oov_column:
+        return matrix
+    [rows] = matrix.blocks
+    is_term = rows.indices < len(matrix.vocabulary.terms)
+    indptr = offsets_of(row_sums(is_term, rows.indptr))
+    rows = replace(rows, indptr=indptr, indices=rows.indices[is_term], data=rows.data[is_term])
+    return replace(matrix, weighting=replace(matrix.weighting, oov_column=False), blocks=[rows])
 
 
 def _dense(query: Rows, values: Array, matrix: Matrix) -> Array:

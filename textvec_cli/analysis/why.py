@@ -80,6 +80,8 @@ def explain(word: str, vocabulary: Vocabulary, corpus: Occurrences | None = None
         shortest, longest = analyzer.ngram_range
         reason = f"the {analyzer.tokenizer} tokenizer finds {plural(len(words), 'word')} in it"
         reason += f", and terms have --ngram-range {shortest} {longest}" if words else ""
+    elif analyzer.splitter.joiner != " " and term not in analyzer.terms(term):
+        reason = "it is not a run of {} to {} characters that the tokenizer gives".format(*analyzer.ngram_range)
     elif culprit := _column_rule_against(term, vocabulary, corpus):
         rule, reason = culprit.rule, f"dropped by {culprit}"
     else:

@@ -8,6 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from textvec_cli.errors import TextvecError
 from textvec_cli.pipeline.settings import Settings
 
 COMMANDS = {
@@ -95,6 +96,10 @@ class Command(click.Command):
             for name, value in ctx.params.items()
             if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE
         }
+        for option in self.params:
+            value = typed.get(option.name or "")
+            if value == "" or (isinstance(value, tuple) and "" in value):  # most likely an unset shell variable
+                raise TextvecError(f"{option.opts[-1]} is empty. Give it a value, or leave it out.")
         sources = [Source(path) for path in ([paths] if isinstance(paths, str) else paths)]
         return self._run(sources, Settings(typed, load_config(ctx, typed)))
 

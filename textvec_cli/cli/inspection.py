@@ -95,13 +95,16 @@ def _look_at_rows(report: Inspection, matrix: Matrix, settings: Settings) -> Non
         "duplicates": (report.duplicates, matrix.documents, "rows"),
         "skipped": (matrix.skipped, matrix.documents + matrix.skipped, "records"),
     }
+    if settings["max_oov"] is not None:
+        matrix.vocabulary.require_single_words("--max-oov")
     for name, amount in amounts.items():
         if (limit := settings[f"max_{name}"]) is not None:
             report.checks.append(checks.limit_check(f"--max-{name}", limit, *amount))
 
 
 def _look_at_terms(report: Inspection, vocabulary: Vocabulary, settings: Settings, weighting: Weighting | None) -> None:
-    first_column = len(weighting.reserved_columns(0)) if weighting and weighting.sequence else 0
+    weighting = weighting or Weighting()
+    first_column = weighting.first_term_column
     report.vocabulary = overview.of_vocabulary(vocabulary)
     wanted = [(listings.parse_slice(text), settings["rank_by"]) for text in settings.get("slice", ())]
     if settings["top"]:
@@ -109,9 +112,7 @@ def _look_at_terms(report: Inspection, vocabulary: Vocabulary, settings: Setting
     if settings["tsv"] and not wanted:
         wanted.append((slice(None), settings["rank_by"]))
     if wanted:
-        report.terms = [
-            term for which, by in wanted for term in listings.list_terms(vocabulary, which, by, first_column)
-        ]
+        report.terms = [term for which, by in wanted for term in listings.list_terms(vocabulary, weighting, which, by)]
     if settings["sweep"]:
         report.sweep = listings.sweep(vocabulary)
     if word := settings["why"]:

@@ -16,6 +16,10 @@ def present(report: Inspection, settings: Settings) -> int:
     looks: list[Block] = []
     if report.terms is not None and not settings["tsv"]:
         looks.append(_terms(report.terms))
+        if report.matrix and report.vocabulary and (documents := report.vocabulary.documents):
+            looks.append(
+                Facts([("counts", f"in the {plural(documents, 'document')} that the vocabulary was fitted on")])
+            )
     if report.sweep is not None:
         looks.append(_sweep(report.sweep))
     if report.document is not None:
@@ -34,7 +38,7 @@ def present(report: Inspection, settings: Settings) -> int:
         *summaries.check_blocks(checks),
     ]
     if not settings["tsv"]:
-        return summaries.report(report, blocks, settings, report.checks)
+        return summaries.report(report, blocks, settings, report.checks, essentials=looks)
     _print_tsv(report.terms or [])
     summaries.summarize(blocks, settings, stdout_has_data=True)
     return summaries.status_of(report.checks, is_listed=not settings["quiet"])
@@ -46,27 +50,30 @@ def _summary(report: Inspection) -> list[Block]:
 
 
 def _terms(terms: list[Term]) -> Table:
-    skipped = 0 if any(term.rank for term in terms) else 1
-    rows = [
-        (
-            f"{term.rank or ''}",
-            f"{term.column}",
-            listed([term.term]),
-            f"{term.df:,}",
-            f"{term.tf:,}",
-            f"{term.mean_share:.4%}",
-        )
-        for term in terms
-    ]
-    header = ("rank", "column", "term", "df", "tf", "mean share")
-    return Table(header[skipped:], [row[skipped:] for row in rows], ">><>>>"[skipped:])
+    columns = {
+        "rank": [_cell(term.rank, "d") for term in terms],
+        "column": [str(term.column) for term in terms],
+        "term": [listed([term.term]) for term in terms],
+        "df": [_cell(term.df, ",") for term in terms],
+        "tf": [_cell(term.tf, ",") for term in terms],
+        "mean share": [_cell(term.mean_share, ".4%") for term in terms],
+    }
+    shown = {name: cells for name, cells in columns.items() if any(cells) or name == "term"}
+    return Table(list(shown), list(zip(*shown.values(), strict=True)), "".join("><"[name == "term"] for name in shown))
+
+
+def _cell(value: float | None, style: str) -> str:
+    return "" if value is None else format(value, style)
 
 
 def _print_tsv(terms: list[Term]) -> None:
     from textvec_cli.storage.exports import tsv_cell
 
-    lines = (f"{t.column}\t{tsv_cell(printable(t.term))}\t{t.df}\t{t.tf}\t{t.mean_share:.9g}\n" for t in terms)
-    sys.stdout.buffer.write("".join(["column\tterm\tdf\ttf\tmean_share\n", *lines]).encode())
+    rows = [("column", "term", "df", "tf", "mean_share")]
+    for term in terms:
+        counts = _cell(term.df, "d"), _cell(term.tf, "d"), _cell(term.mean_share, ".9g")
+        rows.append((str(term.column), tsv_cell(printable(term.term)), *counts))
+    sys.stdout.buffer.write("".join("\t".join(row) + "\n" for row in rows).encode())
     sys.stdout.buffer.flush()
 
 

@@ -12,11 +12,12 @@ from textvec_cli.cli.summaries import Fact
 from textvec_cli.cli.terminal import Block, Heading
 from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.sources import STANDARD_STREAM, Source
+from textvec_cli.errors import TextvecError
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.pipeline.corpus_run import CorpusRun
 from textvec_cli.pipeline.fit import fit
-from textvec_cli.pipeline.inputs import kind_of, load_vocabulary
+from textvec_cli.pipeline.inputs import kind_of, load_saved
 from textvec_cli.pipeline.outputs import MatrixOutput, require_safe_output
 from textvec_cli.pipeline.settings import COLUMN_FILTERS, EXECUTION, READING, TEXT, WORD_FILTERS, Settings
 from textvec_cli.pipeline.text_options import build_analyzer, column_rules
@@ -52,7 +53,10 @@ def fit_or_load(sources: Sequence[Source], settings: Settings) -> tuple[Vocabula
         (*READING, *EXECUTION, *TEXT, *WORD_FILTERS, *COLUMN_FILTERS), f"on {sources[0]}, which is counted already"
     )
     require_safe_outputs(sources, settings)
-    return load_vocabulary(sources[0]), []
+    saved = load_saved(sources[0])
+    if isinstance(saved, Matrix) and not saved.is_fitted_on_its_rows:
+        raise TextvecError(f"{sources[0]} does not hold the counts of its own words. Give its corpus instead.")
+    return saved.vocabulary if isinstance(saved, Matrix) else saved, []
 
 
 def require_safe_outputs(inputs: Corpus | Sequence[Source], settings: Settings) -> None:

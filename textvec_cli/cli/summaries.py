@@ -30,10 +30,18 @@ def summarize(blocks: Sequence[Block], settings: Settings, stdout_has_data: bool
         show([*blocks, *config], sys.stderr if stdout_has_data else sys.stdout)
 
 
-def report(value: Any, blocks: Sequence[Block], settings: Settings, checks: Sequence[Check] = ()) -> int:
-    """Prints a report as JSON or as blocks, and gives the exit status that its checks call for."""
+def report(
+    value: Any,
+    blocks: Sequence[Block],
+    settings: Settings,
+    checks: Sequence[Check] = (),
+    essentials: Sequence[Block] = (),
+) -> int:
+    """Prints a report as JSON, as blocks, or quietly as its essentials. Gives the status that its checks call for."""
     if settings["json"]:
         show_json(value)
+    elif settings["quiet"]:
+        show(essentials, sys.stdout)
     else:
         summarize(blocks, settings)
     return status_of(checks, is_listed=not (settings["json"] or settings["quiet"]))
@@ -90,8 +98,9 @@ def matrix_facts(overview: MatrixOverview) -> list[Fact]:
         ("stored", f"{overview.stored_elements:,} {noun} ({overview.density * 100:.3g}% {share})"),
         ("values", _values(overview.weighting)),
         ("empty rows", f"{overview.empty_rows:,}"),
-        ("unknown", f"{overview.unknown:,} of {plural(overview.eligible_words, 'word')} ({overview.unknown_rate:.2%})"),
     ]
+    if words := overview.eligible_words:
+        facts.append(("unknown", f"{overview.unknown:,} of {plural(words, 'word')} ({overview.unknown_rate:.2%})"))
     if overview.labels:
         labels = some(f"{name} ({rows:,})" for name, rows in overview.labels.items())
         facts.append(("labels", labels + (f"; none ({overview.unlabelled:,})" if overview.unlabelled else "")))
@@ -102,7 +111,7 @@ def matrix_facts(overview: MatrixOverview) -> list[Fact]:
 
 def reading_facts(run: "CorpusRun", scan: "Scan") -> list[Fact]:
     counts, corpus, facts = scan.notes.counts, run.corpus, []
-    if corpus.text_fields:
+    if set(corpus.text_fields) - {"text"}:
         facts.append(("text field", some(corpus.text_fields)))
     if run.labels and run.labels.joined_on:
         facts.append(("label file", f"{run.labels.source}, joined on {run.labels.joined_on}"))

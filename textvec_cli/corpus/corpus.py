@@ -7,12 +7,13 @@ from itertools import chain
 
 from textvec_cli.corpus import advice
 from textvec_cli.corpus.documents import Notes, Shard, bundled
-from textvec_cli.corpus.fields import Fields, RecordShard, choose_text_fields, column, no_such_field
+from textvec_cli.corpus.fields import Fields, RecordShard
 from textvec_cli.corpus.folders import File, list_folder
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, READERS
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import Records
+from textvec_cli.corpus.records import Records, column, no_such_field
 from textvec_cli.corpus.sources import Source, cannot_read, is_among, readable_name, split_suffixes
+from textvec_cli.corpus.text_field import choose_text_fields
 from textvec_cli.corpus.text_files import TextFiles, stream_text
 from textvec_cli.errors import TextvecError, some
 
@@ -20,24 +21,26 @@ _BYTES_PER_FILE = 256  # what opening a file costs, in bytes of text
 
 
 class Corpus:
-    def __init__(self, sources: Sequence[Source], reading: Reading, label_file: str | None = None) -> None:
+    def __init__(self, sources: Sequence[Source], reading: Reading, helper_files: Sequence[str] = ()) -> None:
+        """`helper_files`, such as a stop list, are not documents even if they lie in the folder."""
         self.sources, self.reading = sources, reading
         self.skipped: Counter[str] = Counter()  # files, by kind
-        self.text_fields: dict[str, None] = {}  # those that were chosen for the user
+        self.text_fields: dict[str, str] = {}  # those that were chosen for the user, each with its first file
         self.files: list[File] = []
         self._pipes = {source.path: source for source in sources if not (source.is_file or source.is_folder)}
         for source, name in zip(sources, _distinct_names(sources), strict=True):
             self.files += self._files_of(source, name)
-        if label_file is not None and len(self.files) > 1 and self.has_file(label_file):
-            self.files = [file for file in self.files if not is_among(label_file, [file.path])]
+        named = [source.path for source in sources]
+        in_folders = [path for path in helper_files if self.has_file(path) and not is_among(path, named)]
+        if in_folders and len(self.files) > len(in_folders):
+            self.files = [file for file in self.files if not is_among(file.path, in_folders)]
+            self.skipped["named by an option"] = len(in_folders)
         self.formats = {file.format for file in self.files}
         self._labels = _labels_from_paths([file.name for file in self.files], reading.label_from)
         if reading.label_from and not any(self._labels):
             raise TextvecError(
                 f"--label-from {reading.label_from}: no file lies that deep. Paths look like {self.files[0].name}."
             )
-        if label_file is None and self.formats <= {"text", "lines"}:
-            advice.warn_of_odd_labels(self.files, self._labels)
 
     def __str__(self) -> str:
         return some(map(str, self.sources), 3)
@@ -46,13 +49,9 @@ class Corpus:
     def name(self) -> str:
         """What a matrix of this corpus is called. Several corpora have no one name."""
         source, *others = self.sources
-        return (
-            ""
-            if others or not (source.is_file or source.is_folder)
-            else source.name
-            if source.is_folder
-            else source.stem
-        )
+        if others or source.path in self._pipes:
+            return ""
+        return source.name if source.is_folder else source.stem
 
     def size(self) -> int | None:
         if self._pipes or any(file.is_compressed for file in self.files):
@@ -64,6 +63,10 @@ class Corpus:
         name = os.path.basename(os.path.realpath(path)).lower()
         suspects = (file.path for file in self.files if file.may_be_link or file.path.lower().endswith(name))
         return is_among(path, suspects)
+
+    def warn_of_odd_labels(self) -> None:
+        if self.formats <= {"text", "lines"}:
+            advice.warn_of_odd_labels(self.files, self._labels)
 
     def shards(self) -> Iterator[Shard]:
         if self.reading.input_format is None:
@@ -121,8 +124,13 @@ class Corpus:
             return
         sample = first.parse(sample=True)
         text = ("text",) if file.format == "lines" else choose_text_fields(sample, str(source), self.reading)
-        if text not in (("text",), self.reading.text_field):
-            self.text_fields[text[0]] = None
+        if sample.numbers and not self.reading.text_field:
+            self.text_fields.setdefault(text[0], file.path)
+        if len(self.text_fields) > 1 and len(self.sources) == 1:
+            found = " and ".join(f"{name} in {path}" for name, path in self.text_fields.items())
+            raise TextvecError(
+                f"The files of {self} differ: the text seems to be {found}. Leave one out with --exclude."
+            )
         has_own_labels = column(sample.columns, self.reading.label_field or "label") is not None
         file_label = None if has_own_labels and not self.reading.label_from else label
         id_prefix = f"{file.name}/" if len(self.sources) > 1 else ""

@@ -26,11 +26,13 @@ class Notes:
     broken: list[str] = field(default_factory=list)  # where the first skipped records were, and why
     fields: dict[str, None] = field(default_factory=dict)  # every field name met, in order
     found: set[str] = field(default_factory=set)  # the wanted fields that some record has
+    nested: set[str] = field(default_factory=set)  # id and label fields that held a list or an object
 
     def add(self, other: Notes) -> None:
         self.counts.update(other.counts)
         self.broken = (self.broken + other.broken)[:_PLACES_KEPT]
         self.found |= other.found
+        self.nested |= other.nested
         if len(self.fields) < _PLACES_KEPT:
             self.fields |= other.fields
 

@@ -11,6 +11,7 @@ from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.sources import cannot_read, readable_name, split_suffixes
 from textvec_cli.errors import TextvecError, warn
+from textvec_cli.text.unicode import compose
 
 NOT_TEXT = frozenset(
     f".{suffix}"
@@ -109,7 +110,7 @@ def list_folder(folder: str, reading: Reading, skipped: Counter[str]) -> list[Fi
     for name, path, is_link in _walk(folder, "", reading, skipped, ()):
         # Nearly every name ends in .txt, and a folder may have a million.
         suffix, compression = (".txt", "") if name.endswith(".txt") else split_suffixes(name.rpartition("/")[2])[1:]
-        if reading.glob and not _matches(name, reading.glob):
+        if reading.glob and not _matching(name, reading.glob):
             skipped["outside --glob"] += 1
         elif "/" not in name and _ABOUT_THE_FOLDER.fullmatch(name):
             skipped["README or LICENSE"] += 1
@@ -145,8 +146,8 @@ def _walk(
             name = prefix + own_name
             if own_name[0] == "." or own_name in _SYSTEM_FILES:
                 skipped["hidden"] += 1
-            elif reading.exclude and _matches(name, reading.exclude):
-                skipped["by --exclude"] += 1
+            elif reading.exclude and (patterns := _matching(name, reading.exclude)):
+                skipped.update(f"--exclude {pattern}" for pattern in patterns)
             elif (is_link and not os.path.exists(entry.path)) or entry.is_file():
                 files.append((name, entry.path, is_link))  # a dead link fails when it is read, if it is read
             elif entry.is_dir():
@@ -158,14 +159,18 @@ def _walk(
     return files
 
 
-def _matches(name: str, patterns: tuple[str, ...]) -> bool:
+def _matching(name: str, patterns: tuple[str, ...]) -> list[str]:
     """A pattern may match the relative path or its last part. `**/` also stands for no folder."""
-    return any(
-        fnmatchcase(name, pattern)
-        or fnmatchcase(name, pattern.replace("**/", ""))
-        or fnmatchcase(name.rpartition("/")[2], pattern)
-        for pattern in (pattern.removeprefix("./").rstrip("/") for pattern in patterns)
-    )
+
+    def matches(pattern: str) -> bool:
+        own_name = name.rpartition("/")[2]
+        return (
+            fnmatchcase(name, pattern)
+            or fnmatchcase(name, pattern.replace("**/", ""))
+            or fnmatchcase(own_name, pattern)
+        )
+
+    return [pattern for pattern in patterns if matches(compose(pattern).removeprefix("./").rstrip("/"))]
 
 
 def _is_vocabulary(path: str) -> bool:

@@ -21,6 +21,7 @@ _NOT_A_RECORD_A_LINE = re.compile(r"\ufeff?\s*(\[|\{[ \t]*[\r\n])")
 _SPACE = re.compile(r"\s*")
 _BLANK = object()
 _DECODER = msgspec.json.Decoder()
+_NOT_STRICT_JSON = (msgspec.DecodeError, ValueError, RecursionError)
 
 
 def read_json(source: Source, reading: Reading) -> Iterator[RecordBlock]:
@@ -40,7 +41,7 @@ class JsonLines:
     def parse(self, sample: bool = False) -> Records:
         if not sample:
             # Nearly every block is strict JSON with no blank line, and the decoder checks its UTF-8 too.
-            with suppress(ValueError, RecursionError):
+            with suppress(*_NOT_STRICT_JSON):
                 values = list(map(_DECODER.decode, io.BytesIO(self.lines.raw())))
                 return _records(values, self.lines.first_line, self.size)
         values = list(map(_parse_line, self.lines.split(sample)))
@@ -51,12 +52,15 @@ def _parse_line(line: bytes) -> Any:
     """The line's value, or the error in it."""
     try:
         return _DECODER.decode(line)
-    except (ValueError, RecursionError):
+    except _NOT_STRICT_JSON:
         text = line.decode().lstrip("\ufeff").strip()  # files joined by `cat` keep their byte-order marks
     try:
         return json.loads(text, strict=False) if text else _BLANK  # it takes NaN and lone surrogates
+    except json.JSONDecodeError as error:
+        hint = "" if text.startswith("{") else "; for plain text, use --lines or --input-format text"
+        return ValueError(f"{error.msg}: column {error.colno}{hint}")
     except (ValueError, RecursionError) as error:
-        return ValueError(f"{error.msg}: column {error.colno}") if isinstance(error, json.JSONDecodeError) else error
+        return error
 
 
 def _records(values: list[Any], first_number: int, size: int) -> Records:
@@ -84,11 +88,17 @@ def _read_whole(source: Source, reading: Reading) -> Iterator[Records]:
     text = "".join(chunks)
     del chunks
     try:
-        values = list(_top_level_values(text))
+        tops = list(_top_level_values(text))
     except (ValueError, RecursionError) as error:
         line = f":{error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise TextvecError(f"{source}{line}: it is not JSON ({error}). Mend the file.") from error
     del text
+    # One array holds the records, and so do arrays of objects joined by `cat`. Other arrays are rows without names.
+    values = [
+        value
+        for top in tops
+        for value in (top if isinstance(top, list) and (len(tops) == 1 or set(map(type, top)) <= {dict}) else [top])
+    ]
     step = max(len(values) * reading.shard_bytes // size, 1)
     for first in range(0, len(values), step):
         some = values[first : first + step]
@@ -99,4 +109,4 @@ def _top_level_values(text: str) -> Iterable[Any]:
     decoder, position = json.JSONDecoder(strict=False), 0
     while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
         value, position = decoder.raw_decode(text, position)
-        yield from value if isinstance(value, list) else [value]
+        yield value

@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from textvec_cli.corpus.fields import broken_record, column, names, no_such_field
+from textvec_cli.corpus.fields import label_converter
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, READERS
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import folded
+from textvec_cli.corpus.records import broken_record, column, folded, no_such_field
 from textvec_cli.corpus.sources import Source, split_suffixes
+from textvec_cli.corpus.values import NESTED, as_names
 from textvec_cli.errors import TextvecError, plural, some, warn
 
 # A table may name a file by its path, by its name, or by its name without the suffix.
@@ -33,10 +34,13 @@ class LabelFile:
         self._fields = list(dict.fromkeys(name for records in self._blocks for name in records.columns))
         self.is_table = file_format != "lines"
         self._labels = self._column(label_field if self.is_table else "text", "--label-field")
+        if not self.is_table:
+            self._refuse_a_table_as_lines()
         others = [name for name in self._fields if self.is_table and folded(name) != folded(label_field)]
         asked = [name for name in others if folded(name) == folded(reading.id_field or "")]
         self._keys = {name: self._column(name, "--id-field") for name in asked or others}
         self._by_id: dict[str, str | None] = {}
+        self._id_of_key: dict[str, str] = {}
         self._example = ""
         self._spell_id = _ID_SPELLINGS[0]
         self._documents = self._unlabelled = 0
@@ -51,6 +55,7 @@ class LabelFile:
         if ids and self.joined_on is None:  # until then, no document was in the table
             self._example = self._example or ids[0]
             self._try_to_join(ids)
+        self._require_distinct_keys(ids)
         labels = [self._by_id.get(self._spell_id(name)) for name in ids]
         self._unlabelled += labels.count(None)
         return labels
@@ -73,8 +78,28 @@ class LabelFile:
         columns = [(column(records.columns, name), records) for records in self._blocks]
         if all(values is None for values, _ in columns):
             raise no_such_field(str(self.source), flag, name, self._fields)
-        found = [each for values, records in columns for each in names(values or [None] * len(records.numbers))]
-        return [each if isinstance(each, str) else None for each in found]
+        found: list[str | None] = []
+        for values, records in columns:
+            convert = label_converter(records) if flag == "--label-field" else as_names
+            found += convert(values) if values else [None] * len(records.numbers)
+        return [None if each is NESTED else each for each in found]
+
+    def _refuse_a_table_as_lines(self) -> None:
+        lines = [line for line in self._labels if line]
+        if len(set(lines)) == len(lines) > 1 and any(all(mark in line for line in lines) for mark in ",;\t"):
+            raise TextvecError(
+                f"{self.source}: this looks like a table, but is read as a label a line. "
+                "Give it a header and the suffix .csv or .tsv."
+            )
+
+    def _require_distinct_keys(self, ids: Sequence[str]) -> None:
+        """Documents in two folders may have one file name."""
+        for name in ids:
+            key = self._spell_id(name)
+            if key in self._by_id and self._id_of_key.setdefault(key, name) != name:
+                raise TextvecError(
+                    f"{self.source}: {key} could mean {self._id_of_key[key]} or {name}. Give whole ids in the table."
+                )
 
     def _try_to_join(self, ids: Sequence[str]) -> None:
         """Joins on `id` if that holds any of these ids, else on the column that holds the most."""

@@ -1,12 +1,14 @@
-"""What every reader of a record file yields, whatever its format."""
+"""What every reader of a record file yields, whatever its format, and how a field is found in it."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Protocol
 
+from textvec_cli.errors import TextvecError, some
 from textvec_cli.text.unicode import compose
 
 
@@ -27,7 +29,7 @@ class Records:
     size: int
     broken: list[tuple[int, str]] = field(default_factory=list)  # line and cause
     is_table: bool = False  # so the names come from a header, and every value is a string
-    title_lines: int = 0
+    passed_over: dict[str, int] = field(default_factory=dict)  # rows that are not records, by kind
     is_utf8: bool = False  # so the values are bytes that have been checked
 
     def parse(self, sample: bool = False) -> Records:
@@ -57,3 +59,29 @@ def columns_of(objects: Sequence[dict[str, Any]]) -> LazyColumns:
 def folded(name: str) -> str:
     """Field names match whatever their case and surrounding spaces."""
     return compose(name.strip()).casefold()
+
+
+def looks_like_a_name(cell: str) -> bool:
+    return re.fullmatch(r"[^\W\d][\w.-]{0,30}( [\w.-]{1,30})?", cell.strip()) is not None
+
+
+def column(columns: Mapping[str, Sequence[Any]], name: str) -> Sequence[Any] | None:
+    """The values of a field, or None if no record has it. `a.b` is field b of the object in field a."""
+    wanted = folded(name)
+    spellings = sorted((key for key in columns if folded(key) == wanted), key=lambda key: key != name)
+    if len(spellings) > 1:
+        by_record = zip(*(columns[key] for key in spellings), strict=True)
+        return [next((value for value in values if value is not None), None) for values in by_record]
+    if spellings:
+        return columns[spellings[0]]
+    outer, dot, inner = name.partition(".")
+    objects = column(columns, outer) if dot else None
+    return column(columns_of([each if isinstance(each, dict) else {} for each in objects]), inner) if objects else None
+
+
+def broken_record(place: str, line: int, cause: str, remedy: str) -> TextvecError:
+    return TextvecError(f"{place}:{line}: broken record: {cause}. {remedy}")
+
+
+def no_such_field(place: str, flag: str, name: str, fields: list[str]) -> TextvecError:
+    return TextvecError(f"{place}: no record has the field {name}. For {flag}, the fields are: {some(fields, 20)}.")

@@ -101,6 +101,8 @@ class Source:
 
     def _read(self) -> Iterator[bytes]:
         try:
+            if self.compression and self.is_file and not os.path.getsize(self.path):
+                raise EOFError("it is empty")
             with self._open() as file:
                 while chunk := file.read(_CHUNK_BYTES):
                     yield chunk

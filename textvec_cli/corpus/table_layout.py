@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import folded
+from textvec_cli.corpus.records import folded, looks_like_a_name
 
 _MOST_TITLE_ROWS = 8
 
@@ -15,6 +15,7 @@ class Layout(NamedTuple):
     is_quoted: bool
     title_rows: int = 0  # above the header
     pads_cells: bool = False  # a space follows each delimiter
+    title_or_header: str = ""  # with one column, a title that could be the header just as well
 
     def rows(self, lines: Iterator[str], strict: bool = True) -> Iterator[list[str]]:
         return csv.reader(
@@ -40,7 +41,8 @@ def find_layout(sample: list[str], delimiters: str, reading: Reading) -> Layout:
         pads_cells = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
         is_even = len(header) > 1 and sum(len(row) == len(header) for row in body) >= 0.9 * len(body)
         fit = (wanted in map(folded, header), is_even, len(header))
-        fits.append((fit, layout._replace(title_rows=title_rows, pads_cells=pads_cells)))
+        doubtful = rows[0][0] if title_rows and len(header) == 1 and looks_like_a_name(rows[0][0]) else ""
+        fits.append((fit, Layout(delimiter, layout.is_quoted, title_rows, pads_cells, doubtful)))
     return max(fits, key=lambda pair: pair[0])[1] if fits else Layout(delimiters[0], True)
 
 
@@ -49,13 +51,20 @@ def _filled_rows(layout: Layout, sample: list[str], strict: bool = False) -> lis
 
 
 def _title_rows(rows: list[list[str]], wanted: str) -> int:
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows[: _MOST_TITLE_ROWS + 1]]
-    for number, row in enumerate(rows[: len(filled)]):
-        if wanted in map(folded, row) and all(cells == 1 or cells < filled[number] for cells in filled[:number]):
+    def filled(row: list[str]) -> int:
+        return sum(bool(cell.strip()) for cell in row)
+
+    def is_title(row: list[str], header: list[str]) -> bool:
+        """It starts at the left and stops short of the header. pandas' `,a,b` is a header."""
+        return all(map(str.strip, row[: filled(row)])) and filled(row) < max(filled(header), 2)
+
+    first_rows = rows[: _MOST_TITLE_ROWS + 1]
+    for number, row in enumerate(first_rows):
+        if wanted in map(folded, row) and all(is_title(above, row) for above in rows[:number]):
             return number
-    # With no name to go by, a title is a lone first cell above rows that all have more.
-    number = next((at for at, cells in enumerate(filled) if cells > 1 or not rows[at][0].strip()), 0)
-    return number if all(len(row) > 1 for row in rows[number:]) else 0
+    # With no name to go by, titles are lone first cells above a header and a record that have more.
+    number = next((at for at, row in enumerate(first_rows) if not is_title(row, [])), 0)
+    return number if len(rows) - number > 1 and all(len(row) > 1 for row in rows[number:]) else 0
 
 
 def _is_plainly_quoted(sample: list[str]) -> bool:
@@ -69,6 +78,6 @@ def _is_plainly_quoted(sample: list[str]) -> bool:
         if "end of data" not in str(error):
             return False
         quoted = _filled_rows(Layout("\t", True), sample)[:-1]  # the sample may end inside a field
-    # If the lines are even as they stand, quotes that join two of them are a coincidence.
-    is_even = len({len(row) for row in bare}) == 1 and len(bare[0]) > 1
-    return len(quoted) == len(bare) or not is_even
+    # If the quotes join lines that are each a whole record, they may be a coincidence.
+    width = max(map(len, quoted), default=0)
+    return sum(len(row) == width for row in bare) <= len(quoted)

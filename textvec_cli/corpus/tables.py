@@ -1,6 +1,7 @@
 """CSV and TSV."""
 
 import csv
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 
@@ -28,7 +29,8 @@ class _Table:
         self.source, self.reading = source, reading
         self.line = 0  # the last one that the parser took
         self.record_line = 1  # where the record being parsed starts
-        self.size = self.size_before_record = 0
+        self.size = self.size_before_record = self.size_before_batch = 0
+        self.passed_over: Counter[str] = Counter()
 
     def records(self, delimiters: str) -> Iterator[Records]:
         csv.field_size_limit(LARGEST_RECORD)
@@ -36,6 +38,11 @@ class _Table:
         lines = map(bytes.decode, chain.from_iterable(block.utf8().splitlines(keepends=True) for block in blocks))
         sample = list(islice(lines, _SAMPLE_LINES))
         layout = find_layout(sample, delimiters, self.reading)
+        if layout.title_or_header and not self.reading.text_field:
+            raise TextvecError(
+                f"{self.source}: the header may be the first row, or the row that says text. "
+                f"Use --text-field '{layout.title_or_header}' for the one, or --text-field text for the other."
+            )
         rows = self._filled_rows(layout, chain(sample, lines))
         first = next(islice(rows, layout.title_rows, None), None)
         if first is None:
@@ -45,22 +52,28 @@ class _Table:
         names = self._names(first)
         needed, width = max(names.values(), default=0) + 1, len(first)
 
+        self.passed_over = Counter({"title lines": layout.title_rows})
         cells: list[list[str]] = []
-        batch = Records({}, numbers := [], 0, is_table=True, title_lines=layout.title_rows)
-        size_before = 0
+        numbers: list[int] = []
+        broken: list[tuple[int, str]] = []
         for row in rows if self.reading.header else chain([first], rows):
-            if isinstance(row, csv.Error):
-                batch.broken.append((self.record_line, _cause(row)))
-            elif len(row) < needed or (len(row) > width and any(map(str.strip, row[width:]))):
-                hint = "" if layout.is_quoted else " (if its fields are quoted, use --input-format csv)"
-                batch.broken.append((self.record_line, f"it has {len(row)} fields, not {width}{hint}"))
-            else:
+            if cause := _fault(row, layout, needed, width):
+                broken.append((self.record_line, cause))
+            elif isinstance(row, list):
                 cells.append(row)
                 numbers.append(self.record_line)
-            if self.size - size_before >= self.reading.shard_bytes or len(cells) >= _MOST_ROWS:
-                yield _filled(batch, names, cells, self.size - size_before)
-                cells, batch, size_before = [], Records({}, numbers := [], 0, is_table=True), self.size
-        yield _filled(batch, names, cells, self.size - size_before)
+            if self.size - self.size_before_batch >= self.reading.shard_bytes or len(cells) >= _MOST_ROWS:
+                yield self._batch(names, cells, numbers, broken)
+                cells, numbers, broken = [], [], []
+        yield self._batch(names, cells, numbers, broken)
+
+    def _batch(
+        self, names: dict[str, int], cells: list[list[str]], numbers: list[int], broken: list[tuple[int, str]]
+    ) -> Records:
+        columns = {name: [row[place] for row in cells] for name, place in names.items()}
+        batch = Records(columns, numbers, self.size - self.size_before_batch, broken, True, self.passed_over)
+        self.size_before_batch, self.passed_over = self.size, Counter()
+        return batch
 
     def _names(self, header: list[str]) -> dict[str, int]:
         """The place of each named column."""
@@ -75,7 +88,7 @@ class _Table:
 
     def _filled_rows(self, layout: Layout, lines: Iterator[str]) -> Iterator[list[str] | csv.Error]:
         rows = layout.rows(self._counted(lines))
-        is_one_column = None
+        is_one_column, empty_rows = False, 0
         while True:
             self.record_line, self.size_before_record = self.line + 1, self.size
             try:
@@ -90,11 +103,13 @@ class _Table:
                     ) from error
                 yield error
                 continue
-            if any(map(str.strip, row)):
-                is_one_column = len(row) == 1
+            if any(map(str.strip, row)) or (row == [""] and is_one_column):  # one column writes "" for no text
+                if empty_rows:
+                    self.passed_over["rows of empty cells"] += empty_rows
+                is_one_column, empty_rows = len(row) == 1, 0
                 yield row
-            elif row == [""] and is_one_column:  # "" is how one column writes an empty text
-                yield row
+            else:
+                empty_rows += len(row) > 1
 
     def _counted(self, lines: Iterator[str]) -> Iterator[str]:
         for line in lines:
@@ -105,13 +120,17 @@ class _Table:
             yield line
 
 
-def _filled(batch: Records, names: dict[str, int], cells: list[list[str]], size: int) -> Records:
-    batch.columns = {name: [row[place] for row in cells] for name, place in names.items()}
-    batch.size = size
-    return batch
+def _fault(row: list[str] | csv.Error, layout: Layout, needed: int, width: int) -> str | None:
+    if isinstance(row, csv.Error):
+        return _cause(row)
+    if len(row) < needed or (len(row) > width and any(map(str.strip, row[width:]))):
+        hint = "" if layout.is_quoted else " (if its fields are quoted, use --input-format csv)"
+        return f"it has {len(row)} fields, not {width}{hint}"
+    if width == 1 and not layout.is_quoted and row[0].startswith('"') and row[0].count('"') % 2:
+        return "it opens a quote (if fields are quoted, use --input-format csv; if quotes are text, use --lines)"
+    return None
 
 
 def _cause(error: csv.Error) -> str:
-    return (
-        "a quote is never closed" if "end of data" in str(error) else "a quoted field has text after its closing quote"
-    )
+    is_open = "end of data" in str(error)
+    return "a quote is never closed" if is_open else "a quoted field has text after its closing quote"

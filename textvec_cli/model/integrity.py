@@ -21,9 +21,10 @@ def matrix_checks(matrix: Matrix, shape: tuple[int, ...], payload: Rows | Array)
     rows, ids = matrix.rows, len(matrix.ids)
     by_row = (rows.indptr[1:], rows.lengths, rows.unknown, matrix.text_hash, matrix.labels)
     rows_fit = shape[:1] == matrix.shape[:1] and all(len(values) == ids for values in by_row)
+    per_id = f" x {matrix.weighting.sequence} positions" if matrix.form == "one-hot" else ""
     checks = [
         columns_check(shape, matrix.shape[1:], "names" if matrix.is_sparse else "positions"),
-        Check("rows equal ids", rows_fit, f"{shape[0] if shape else 0:,} rows, {ids:,} ids"),
+        Check("rows equal ids", rows_fit, f"{sum(shape[:1]):,} rows, {ids:,} ids{per_id}"),
         Check(
             "labels have names",
             _lie_between(matrix.labels, NO_LABEL, len(matrix.label_names)),

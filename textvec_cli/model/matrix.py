@@ -2,21 +2,21 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from textvec_cli.errors import TextvecError, some
+from textvec_cli.errors import TextvecError, some, warn
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array, joined
-from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, project
+from textvec_cli.model.columns import columns_in
+from textvec_cli.model.csr import to_csr
+from textvec_cli.model.rows import IGNORED, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary
-from textvec_cli.model.weighting import Weigher, Weighting
+from textvec_cli.model.weighting import Weighting
 
-LARGEST_INT32 = 2**31 - 1
 NO_LABEL = -1
 EMPTY_TEXT = 0  # the `text_hash` of a text that is empty or all white space
 
@@ -48,8 +48,8 @@ class Matrix:
     corpus: str = ""
     skipped: int = 0  # broken records
     skipped_places: list[str] = field(default_factory=list)  # the first of them
-    embeddings: Array | None = None  # the table to look sequences up in, when they are written
-    embedded: Array | None = None  # the result, when they are read
+    embedding_table: Array | None = None  # to look sequences up in, when they are written
+    loaded_vectors: Array | None = None  # the result, when they are read
 
     @cached_property
     def rows(self) -> Rows:
@@ -75,7 +75,9 @@ class Matrix:
         return None if self.labels[row] == NO_LABEL else self.label_names[self.labels[row]]
 
     def row_of(self, document: str) -> int:
-        if document in self.ids:
+        if (rows := self.ids.count(document)) > 1:
+            warn(f"{rows:,} documents have the id {document}. This is the first of them.")
+        if rows:
             return self.ids.index(document)
         alike = [name for name in self.ids if document.casefold() in name.casefold()]
         raise TextvecError(f"No document has the id '{document}'. Ids look like this: {some(alike or self.ids, 3)}.")
@@ -94,18 +96,29 @@ class Matrix:
 
     @property
     def form(self) -> str:
-        """`bag`, or the form that sequences take."""
-        return self.weighting.sequence_as if self.weighting.sequence else "bag"
+        return self.weighting.form
 
     @property
     def is_sparse(self) -> bool:
-        return self.form not in ("ids", "embed")
+        return self.weighting.is_sparse
+
+    @cached_property
+    def is_fitted_on_its_rows(self) -> bool:
+        """Whether the vocabulary's counts are those of these rows, and not of some training set."""
+        vocabulary, rows = self.vocabulary, self.rows
+        if self.weighting.sequence or (vocabulary.documents, vocabulary.tokens) != (len(rows), rows.lengths.sum()):
+            return False
+        if self.weighting.is_plain_counts:
+            return np.array_equal(rows.column_sums(self.width)[: len(vocabulary.terms)], vocabulary.tally.tf)
+        return np.array_equal(
+            np.bincount(rows.indices, minlength=self.width)[: len(vocabulary.terms)], vocabulary.tally.df
+        )
 
     @property
     def shape(self) -> tuple[int, ...]:
         length = self.weighting.sequence or 0
         if self.form == "embed":
-            vectors = self.embeddings if self.embedded is None else self.embedded
+            vectors = self.embedding_table if self.loaded_vectors is None else self.loaded_vectors
             return self.documents, length, 0 if vectors is None else vectors.shape[-1]
         if self.form == "ids":
             return self.documents, length
@@ -128,19 +141,19 @@ class Matrix:
             yield sequences.padded(rows, length)
 
     def dense_blocks(self) -> Iterator[Array]:
-        if self.embedded is not None:
-            yield self.embedded
-        elif self.embeddings is not None:
-            yield from (self.embeddings[ids] for ids in self.id_blocks(self.shape[-1]))
+        if self.loaded_vectors is not None:
+            yield self.loaded_vectors
+        elif self.embedding_table is not None:
+            yield from (self.embedding_table[ids] for ids in self.id_blocks(self.shape[-1]))
         else:
             yield from self.id_blocks()
 
     def to_array(self) -> Any:
         """A SciPy CSR matrix or, for ids and embeddings, a NumPy array."""
         if not self.is_sparse:
-            return joined(list(self.dense_blocks())).astype(self.weighting.dtype, copy=False)
+            return joined(list(self.dense_blocks())).astype(self.weighting.dtype, copy=False).reshape(self.shape)
         rows = Rows.stacked(list(self.sparse_blocks()))
-        return to_csr(rows, self.shape, self.weighting)
+        return to_csr(rows, self.shape, self.weighting.dtype)
 
     def require_bag(self, purpose: str) -> None:
         if self.weighting.sequence:
@@ -164,7 +177,7 @@ class Matrix:
         rows, eligible_words, terms = self.counts(purpose), self.eligible_words, self.vocabulary.terms
         if vocabulary.terms != terms:
             columns = columns_in(vocabulary, terms)
-            now_listed = (columns == IGNORED) & have_words(terms, 1, vocabulary)
+            now_listed = (columns == IGNORED) & self.vocabulary.is_single_word
             eligible_words -= int(rows.column_sums(len(terms))[now_listed].sum())
             rows = project(rows, columns)
         [names] = self.blocks  # a loaded matrix has one
@@ -172,52 +185,9 @@ class Matrix:
             self,
             vocabulary=replace(vocabulary, weighting=weighting),
             weighting=weighting,
-            blocks=[NamedRows.of(weigher_for(vocabulary, weighting).weigh(rows), names)],
+            blocks=[NamedRows.of(vocabulary.weigher(weighting).weigh(rows), names)],
             eligible_words=eligible_words,
         )
-
-
-def to_csr(rows: Rows, shape: tuple[int, ...], weighting: Weighting) -> Any:
-    # For one short text, SciPy's constructor would take longer to check the arrays than we take to count.
-    csr = copy(_empty_csr(shape))
-    index_type = index_type_for(len(rows.data), shape)
-    csr.indptr, csr.indices = rows.indptr.astype(index_type), rows.indices.astype(index_type, copy=False)
-    csr.data = rows.data.astype(weighting.dtype, copy=False)
-    return csr
-
-
-@lru_cache(maxsize=4)
-def _empty_csr(shape: tuple[int, ...]) -> Any:
-    from scipy.sparse import csr_matrix
-
-    return csr_matrix(shape)
-
-
-def index_type_for(stored: int, shape: tuple[int, ...]) -> Any:
-    return np.int32 if max(stored, *shape) <= LARGEST_INT32 else np.int64
-
-
-def weigher_for(vocabulary: Vocabulary, weighting: Weighting) -> Weigher:
-    if weighting.needs_statistics:
-        vocabulary.require_statistics(f"--weight {weighting.weight}")
-    return Weigher(weighting, vocabulary.tally.df, vocabulary.documents, vocabulary.tokens)
-
-
-def columns_in(vocabulary: Vocabulary, terms: list[str]) -> Array:
-    """The column of each term. Only a single word that no word list dropped can be UNKNOWN."""
-    columns = np.array([vocabulary.column_of.get(term, UNKNOWN) for term in terms], np.int32)
-    absent = (columns == UNKNOWN).nonzero()[0]
-    names = [terms[index] for index in absent.tolist()]
-    is_listed = np.fromiter(map(vocabulary.ignored(names).__contains__, names), bool, len(names))
-    columns[absent[is_listed | ~have_words(names, 1, vocabulary)]] = IGNORED
-    return columns
-
-
-def have_words(terms: list[str], number: int, vocabulary: Vocabulary) -> Array:
-    """Which of the terms have so many words."""
-    if not vocabulary.analyzer.joins_words:
-        return np.full(len(terms), number == 1)
-    return np.array([len(vocabulary.analyzer.words_of_term(term)) == number for term in terms], bool)
 
 
 def repeats(text_hash: Array) -> Array:
@@ -227,23 +197,7 @@ def repeats(text_hash: Array) -> Array:
     return is_repeat
 
 
-def count_plainly(texts: list[str], vocabulary: Vocabulary) -> Rows:
-    """Counts by the analyzer's definition. For a short text, that is done before the engine has started."""
-    analyzer, column_of = vocabulary.analyzer, vocabulary.column_of
-    indptr, lengths, unknown = [0], [], []
-    indices: list[int] = []
-    data: list[int] = []
-    for text in texts:
-        words = analyzer.words(text)
-        kept = analyzer.kept(words)
-        counts: dict[int, int] = {}
-        for column in sorted([column_of[term] for term in analyzer.ngrams(kept) if term in column_of]):
-            counts[column] = counts.get(column, 0) + 1
-        indices += counts
-        data += counts.values()
-        indptr.append(len(indices))
-        lengths.append(len(words))
-        unknown.append(vocabulary.count_unknown(kept))
-    return Rows(
-        np.array(indptr), np.array(indices, np.int32), np.array(data, np.int64), np.array(lengths), np.array(unknown)
-    )
+def texts_among(matrix: Matrix, other: Matrix) -> Array:
+    """Which rows have a non-empty text that the other matrix has too."""
+    found: Array = np.isin(matrix.text_hash, other.text_hash) & (matrix.text_hash != EMPTY_TEXT)
+    return found

@@ -29,6 +29,7 @@ class Rule:
     rank_by: str | None = None
     words: tuple[str, ...] = ()  # the normalized list that it goes by
     dropped: int = 0
+    tokens: int = 0  # for a rule that goes by spelling: how often the single words among those occur
     terms: tuple[str, ...] = ()  # what it dropped, where those were the frequent terms
 
     def __str__(self) -> str:

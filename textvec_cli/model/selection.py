@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from textvec_cli.errors import TextvecError, plural
+from textvec_cli.errors import TextvecError, plural, some, warn
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.columns import among
 from textvec_cli.model.ranking import elbow, ranked, scores
 from textvec_cli.model.rules import (
     BOUNDS,
@@ -47,12 +48,12 @@ def sift(
     protected = protected_terms([*earlier, *rules])
     needs_names = protected or any(rule.rule in NAME_RULES for rule in rules)
     names = spell(np.arange(len(tally))) if needs_names else []
-    droppable = ~_among(names, protected) if protected else np.True_
+    droppable = ~among(names, protected) if protected else np.True_
     effects, nearest_misses = [], {}
     for rule in rules:
         failing: Array
         if rule.rule in NAME_RULES:
-            failing = _among(names, NAME_RULES[rule.rule](rule, protecting(analyzer, [*earlier, *rules]), names))
+            failing = among(names, NAME_RULES[rule.rule](rule, protecting(analyzer, [*earlier, *rules]), names))
         elif rule.rule in BOUNDS:
             statistic = tally.columns()[BOUNDS[rule.rule].statistic]
             failing = statistic < rule.cutoff if BOUNDS[rule.rule].is_lower else statistic > rule.cutoff
@@ -67,7 +68,8 @@ def sift(
             misses = statistic[dropped]
             nearest_misses[rule.rule] = int(misses.max() if BOUNDS[rule.rule].is_lower else misses.min())
         frequent = spell(dropped) if rule.rule == "max-df" else ()
-        effects.append(replace(rule, dropped=len(dropped), terms=tuple(frequent)))
+        words = [at for at in dropped.tolist() if analyzer.is_single_word(names[at])] if rule.rule in NAME_RULES else []
+        effects.append(replace(rule, dropped=len(dropped), tokens=int(tally.tf[words].sum()), terms=tuple(frequent)))
     survivors = alive.nonzero()[0]
     return Sifted(spell(survivors), tally.take(survivors), effects, nearest_misses)
 
@@ -96,15 +98,13 @@ def narrow(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Vocabulary:
     vocabulary.require_statistics("Filtering")
     rules = resolved(rules, vocabulary.documents)
     refuse_looser(rules, vocabulary.analyzer, vocabulary.filters)
+    if gone := sorted(protected_terms(rules).difference(vocabulary.terms)):
+        warn(f"--always-keep cannot add what the vocabulary lacks: {some(gone)}. Give it to `vocab` with the corpus.")
 
     def spell(indices: Array) -> list[str]:
         return [vocabulary.terms[index] for index in indices.tolist()]
 
     return select(vocabulary, [sift(vocabulary.tally, spell, vocabulary.analyzer, rules, vocabulary.filters)])
-
-
-def _among(names: list[str], chosen: set[str]) -> Array:
-    return np.fromiter(map(chosen.__contains__, names), bool, len(names))
 
 
 def _out_of_reach(score: Array, alive: Array, places: int) -> Array:
@@ -118,12 +118,13 @@ def _out_of_reach(score: Array, alive: Array, places: int) -> Array:
 
 def _summed(effects: Sequence[Rule]) -> Rule:
     terms = sorted(term for effect in effects for term in effect.terms)
-    return replace(effects[0], dropped=sum(effect.dropped for effect in effects), terms=tuple(terms))
+    dropped, tokens = sum(effect.dropped for effect in effects), sum(effect.tokens for effect in effects)
+    return replace(effects[0], dropped=dropped, tokens=tokens, terms=tuple(terms))
 
 
 def _apply_ranking(rule: Rule, terms: list[str], tally: Tally, protected: set[str]) -> tuple[Array, Rule]:
     order = ranked(terms, tally, rule.rank_by)
-    is_protected = _among(terms, protected)[order]
+    is_protected = among(terms, protected)[order]
     cutoff = elbow(scores(tally, rule.rank_by)[order]) if rule.value == ELBOW else rule.cutoff or 0
     if rule.rule == "drop-top":
         is_kept = is_protected | (np.arange(len(order)) >= cutoff)
@@ -152,11 +153,17 @@ def _why_nothing_is_left(counted: Vocabulary, effects: list[Rule], batches: list
             )
         if last.rule == "drop-top" and last.dropped > 1:
             return f"{cause} --drop-top {last.dropped - 1} would keep one."
+        if last.rule in ("min-length", "max-length") and not analyzer.joins_words:
+            length = (max if last.rule == "min-length" else min)(map(len, counted.terms))
+            return f"{cause} With these terms, --{last.rule} {length} would keep some."
         return f"{cause} Loosen it or leave it out."
     if not counted.tokens:
+        remedy = "Check --text-field, or try another --tokenizer."
+        if analyzer.token_pattern and analyzer.lowercase:
+            remedy = "Check the pattern: it sees lowercased text unless you give --no-lowercase."
         return (
             f"No term is left: the {analyzer.tokenizer} tokenizer found no word in "
-            f"{plural(counted.documents, 'document')}. Check --text-field, or try another --tokenizer."
+            f"{plural(counted.documents, 'document')}. {remedy}"
         )
     if sum(counted.dropped_tokens.values()) < counted.tokens:
         return (

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
-from itertools import filterfalse
 
 import numpy as np
 import xxhash
 
 from textvec_cli.errors import TextvecError
+from textvec_cli.model.arrays import Array
 from textvec_cli.model.ranking import alphabetical, ranked
 from textvec_cli.model.rules import LATE_WORD_RULES, NAME_RULES, Rule, protected_terms, protecting
 from textvec_cli.model.tally import Tally
-from textvec_cli.model.weighting import Weighting
+from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 from textvec_cli.text.unicode import utf8
 
@@ -39,11 +39,8 @@ class Vocabulary:
         return dict(zip(self.terms, range(len(self.terms)), strict=True))
 
     @cached_property
-    def known_words(self) -> Container[str]:
-        """Those with a column or, where every term has several words, those that some term has."""
-        if 1 in self.analyzer.ngram_sizes:
-            return self.column_of
-        return {word for term in self.terms for word in self.analyzer.words_of_term(term)}
+    def is_single_word(self) -> Array:
+        return np.fromiter(map(self.analyzer.is_single_word, self.terms), bool, len(self.terms))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -64,17 +61,40 @@ class Vocabulary:
         """The column rules that drop words by choice, not by their counts."""
         return [rule for rule in self.filters if rule.rule in (*LATE_WORD_RULES, "only")]
 
-    def ignored(self, words: list[str]) -> set[str]:
-        """Those of the words that a word list dropped. They have no column, but they are not unknown."""
-        if not self.word_lists:
+    def listed(self, terms: list[str]) -> set[str]:
+        """Those of the terms that a word list drops."""
+        return self._dropped_by_name(self.word_lists, terms)
+
+    def unknown(self, absent: list[str]) -> set[str]:
+        """Of terms that have no column, the unknown words: single words, where those are terms, that no list drops."""
+        if not self.analyzer.has_single_words:
+            return set()
+        words = list(filter(self.analyzer.is_single_word, absent))
+        return set(words) - self.listed(words)
+
+    def dropped_though_frequent(self, terms: list[str]) -> set[str]:
+        """Those of the terms that would have no column however often they occurred."""
+        too_frequent = {term for rule in self.filters for term in rule.terms}
+        by_name = [rule for rule in self.filters if rule.rule in NAME_RULES]
+        return too_frequent.intersection(terms) | self._dropped_by_name(by_name, terms)
+
+    def _dropped_by_name(self, rules: list[Rule], terms: list[str]) -> set[str]:
+        if not rules:
             return set()
         analyzer = protecting(self.analyzer, self.filters)
-        dropped = [NAME_RULES[rule.rule](rule, analyzer, words) for rule in self.word_lists]
+        dropped = [NAME_RULES[rule.rule](rule, analyzer, terms) for rule in rules]
         return set().union(*dropped) - protected_terms(self.filters)
 
-    def count_unknown(self, words: list[str]) -> int:
-        absent = list(filterfalse(self.known_words.__contains__, words))
-        return len(absent) - sum(map(self.ignored(absent).__contains__, absent))
+    def weigher(self, weighting: Weighting) -> Weigher:
+        if weighting.needs_statistics:
+            self.require_statistics(f"--weight {weighting.weight}")
+        if weighting.oov_column:
+            self.require_single_words("--oov-column")
+        return Weigher(weighting, self.tally.df, self.documents, self.tokens)
+
+    def require_single_words(self, purpose: str) -> None:
+        if not self.analyzer.has_single_words:
+            raise TextvecError(f"{purpose} goes by single words, and no term is one. Use --ngram-range 1 N.")
 
     def require_statistics(self, purpose: str) -> None:
         if not self.documents:

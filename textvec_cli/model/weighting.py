@@ -38,6 +38,15 @@ class Weighting:
             raise TextvecError("--sequence needs a length of 1 or more.")
 
     @property
+    def form(self) -> str:
+        """`bag`, or the form that sequences take."""
+        return self.sequence_as if self.sequence else "bag"
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.form not in ("ids", "embed")
+
+    @property
     def has_fractions(self) -> bool:
         if self.sequence:
             return self.sequence_as == "embed"
@@ -50,6 +59,10 @@ class Weighting:
     @property
     def needs_statistics(self) -> bool:
         return self.weight in ("tfidf", "bm25")
+
+    @property
+    def first_term_column(self) -> int:
+        return len(RESERVED_IDS) if self.sequence else 0
 
     def reserved_columns(self, terms: int) -> dict[str, int]:
         if self.sequence:

@@ -15,6 +15,7 @@ from textvec_cli.pipeline.inputs import kind_of
 from textvec_cli.pipeline.runner import Progress, Runner
 from textvec_cli.pipeline.scan import Scan, scan_shards
 from textvec_cli.pipeline.settings import Settings
+from textvec_cli.pipeline.word_lists import named_files
 from textvec_cli.text.analyzer import Analyzer
 
 SHARD_BYTES = 2 << 20
@@ -41,8 +42,10 @@ class CorpusRun(Runner):
         if settings["labels"]:
             self.labels = LabelFile(Source(settings["labels"]), reading)
             reading = replace(reading, label_field=None, label_from=None)
-        self.corpus = Corpus(sources, reading, settings["labels"])
+        self.corpus = Corpus(sources, reading, named_files(settings))
         self._refuse_idle_options()
+        if not self.labels:
+            self.corpus.warn_of_odd_labels()
 
     def scan(self, needs: Literal["statistics", "rows", "sequences"]) -> Scan:
         scan = scan_shards(self._shards(), self.analyzer, self, needs, cache(self.corpus.size))
@@ -54,6 +57,10 @@ class CorpusRun(Runner):
             warn(
                 f"{plural(counts['missing text'], 'record')} had no text (missing, null or NaN), and became empty rows."
             )
+        if empty := counts["rows of empty cells"]:
+            warn(f"Passed over {plural(empty, 'row')} of empty cells between records; later rows move up.")
+        for name in sorted(scan.notes.nested) if needs != "statistics" else ():
+            warn(f"Where {name} is a list or an object, it is left out. A nested field is named as a.b.")
         if counts["broken"]:
             warn(f"Skipped {plural(counts['broken'], 'broken record')}. The first: {scan.notes.broken[0]}.")
         return scan
@@ -73,6 +80,9 @@ class CorpusRun(Runner):
         settings, formats = self._settings, self.corpus.formats
         if not any(source.is_folder for source in self.corpus.sources):
             settings.without(["glob", "exclude"], "unless a corpus is a folder")
+        for pattern in settings.typed.get("exclude", ()):
+            if not self.corpus.skipped[f"--exclude {pattern}"]:
+                warn(f"--exclude {pattern} matches nothing. Paths start inside the folder: {self.corpus.files[0].name}")
         if not formats & {"csv", "tsv"}:
             settings.without(["header"], "unless the input is CSV or TSV; --input-format says that it is")
         if formats == {"parquet"} and not self.labels:

@@ -27,7 +27,7 @@ NGRAMS_PER_PARTITION = 1 << 20
 def fit(scan: Scan, rules: Sequence[Rule], runner: Runner) -> Vocabulary:
     analyzer, rules = scan.analyzer, resolved(rules, scan.documents)
     batches = []
-    if 1 in analyzer.ngram_sizes:
+    if analyzer.has_single_words:
         batches.append(sift(scan.tally.take(slice(len(scan.words))), scan.words.spellings.spell, analyzer, rules))
     if analyzer.joins_words:
         batches += _sift_ngrams(scan, rules, runner)

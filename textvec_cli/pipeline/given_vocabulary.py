@@ -1,10 +1,13 @@
 """What `--vocab` takes: a textvec file, a word list, or scikit-learn's mapping from term to column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import dropwhile
 from typing import Any
 
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
 from textvec_cli.corpus.sources import Source
 from textvec_cli.errors import TextvecError
+from textvec_cli.model.sequences import RESERVED_IDS
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.pipeline.inputs import kind_of, load_vocabulary, warn_of_other_libraries
@@ -28,7 +31,7 @@ def given_vocabulary(settings: Settings) -> Vocabulary:
             return given
     settings = settings.without([*COLUMN_FILTERS, "order"], f"with --vocab: {name} fixes the columns")
     analyzer = build_analyzer(settings)
-    entries = _in_column_order(given, name) if isinstance(given, Mapping) else list(given)
+    entries = _in_column_order(given, name) if isinstance(given, Mapping) else _listed(given, name, settings)
     # A mapping holds finished terms. A list holds words as people write them.
     terms = entries if isinstance(given, Mapping) else [term_of(analyzer, entry) for entry in entries]
     if not terms:
@@ -41,7 +44,7 @@ def given_vocabulary(settings: Settings) -> Vocabulary:
 
 
 def _read(source: Source) -> Vocabulary | Sequence[str] | Mapping[str, Any]:
-    if source.is_folder or kind_of(source) != "corpus":
+    if source.is_folder or kind_of(source) != "corpus" or source.suffix in FORMAT_BY_SUFFIX.keys() - {".json"}:
         return load_vocabulary(source)
     if source.suffix != ".json" and not source.head().lstrip().startswith(b'{"'):
         return list(filter(None, lines_of(source)))
@@ -52,6 +55,14 @@ def _read(source: Source) -> Vocabulary | Sequence[str] | Mapping[str, Any]:
         if isinstance(data, list) and all(isinstance(word, str) for word in data):
             return data
         raise TextvecError('it is neither a list of words nor a mapping such as {"dog": 0, "man": 1}.')
+
+
+def _listed(given: Iterable[Any], name: str, settings: Settings) -> list[str]:
+    entries = sorted(given) if isinstance(given, Set) else list(given)
+    if not all(isinstance(entry, str) for entry in entries):
+        raise TextvecError(f"{name} must hold strings.")
+    # A list saved from Keras starts with the reserved ids, which sequences have anyway.
+    return list(dropwhile(("", *RESERVED_IDS).__contains__, entries)) if settings["sequence"] else entries
 
 
 def _in_column_order(column_of: Mapping[str, Any], name: str) -> list[str]:

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.matrix import Matrix, weigher_for
+from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rules import Rule
 from textvec_cli.model.sequences import require_dense_fits
 from textvec_cli.model.vocabulary import Vocabulary
@@ -28,7 +26,8 @@ class Recipe:
     weighting: Weighting
     rules: list[Rule]
     vocabulary: Vocabulary | None = None  # None if one is to be fitted
-    embeddings: str | Array | None = None
+    embeddings: str | Array | None = None  # as given
+    embedding_table: Array | None = None  # as loaded, once the terms are known
 
     def __post_init__(self) -> None:
         if self.weighting.sequence and self.analyzer.ngram_range != (1, 1):
@@ -41,7 +40,6 @@ class Recipe:
 
             vocabulary = given_vocabulary(settings)
             weighting = build_weighting(settings, vocabulary.weighting)
-            weigher_for(vocabulary, weighting)  # a word list has no idf
             return cls(vocabulary.analyzer, weighting, [], None, settings["embeddings"]).fitted(vocabulary)
         weighting = build_weighting(settings)
         if weighting.sequence:
@@ -54,9 +52,11 @@ class Recipe:
         return "sequences" if self.weighting.sequence else "rows"
 
     def fitted(self, vocabulary: Vocabulary) -> "Recipe":
-        embeds = self.weighting.sequence and self.weighting.sequence_as == "embed" and self.embeddings is not None
-        table = embedding_table(self.embeddings, vocabulary.terms, self.weighting) if embeds else None  # type: ignore[arg-type]
-        return replace(self, vocabulary=vocabulary, embeddings=table)
+        vocabulary.weigher(self.weighting)  # it fails if the two do not go together
+        if self.weighting.form != "embed" or self.embeddings is None:
+            return replace(self, vocabulary=vocabulary)
+        table = embedding_table(self.embeddings, vocabulary.terms, self.weighting)
+        return replace(self, vocabulary=vocabulary, embeddings=None, embedding_table=table)
 
     def fit(self, scan: Scan, runner: Runner) -> "Recipe":
         return self if self.vocabulary is not None else self.fitted(fit(scan, self.rules, runner))
@@ -64,8 +64,8 @@ class Recipe:
     def transform(self, scan: Scan, runner: Runner) -> Matrix:
         assert self.vocabulary is not None, "fit comes first"
         matrix = transform(scan, self.vocabulary, self.weighting, runner)
-        if isinstance(self.embeddings, np.ndarray):
-            matrix = replace(matrix, embeddings=self.embeddings)
+        if self.embedding_table is not None:
+            matrix = replace(matrix, embedding_table=self.embedding_table)
             remedy = "Keep the ids and look them up in the model, or use --dtype float32."
-            require_dense_fits(matrix.shape, self.embeddings.itemsize, remedy)
+            require_dense_fits(matrix.shape, self.embedding_table.itemsize, remedy)
         return matrix

@@ -46,7 +46,8 @@ class Settings:
         for name in names:
             if name in self.typed:
                 flag = f"--{'no-' if self.typed[name] is False else ''}{name.replace('_', '-')}"
-                raise TextvecError(f"{flag} has no effect {reason}. Leave it out.")
+                origin = f" Or see the defaults in {self['config']}." if self["config"] else ""
+                raise TextvecError(f"{flag} has no effect {reason}. Leave it out.{origin}")
         return Settings(self.typed, {name: value for name, value in self.configured.items() if name not in names})
 
     def one_of(self, first: str, second: str) -> "Settings":

@@ -51,7 +51,12 @@ def column_rules(settings: Settings, analyzer: Analyzer) -> list[Rule]:
     require_choice("--rank-by", rank_by, RANKINGS)
     rules = []
     if kept := comma_separated(settings.get("always_keep", ())):
-        rules.append(Rule(ALWAYS_KEEP, ",".join(kept), words=_matchable("--always-keep", listed_terms, analyzer, kept)))
+        protected, others = listed_terms(analyzer, kept)
+        # A word that cannot be a term by itself is still kept in n-grams.
+        warn_of_unmatchable(
+            "--always-keep", [entry for entry in others if len(analyzer.kept(analyzer.words(entry))) != 1]
+        )
+        rules.append(Rule(ALWAYS_KEEP, ",".join(kept), words=tuple(sorted(protected))))
     for name in COLUMN_RULES:
         value = settings[name.replace("-", "_")]
         if value is None:
@@ -120,7 +125,7 @@ def _matchable(
 
 def warn_of_unmatchable(flag: str, entries: list[str]) -> None:
     if entries:
-        warn(f"{flag}: these entries can never match, as the tokenizer splits or drops them: {some(entries)}.")
+        warn(f"{flag}: these can never match, given the tokenizer, --min-length and --ngram-range: {some(entries)}.")
 
 
 def _replacements(analyzer: Analyzer, settings: Settings) -> tuple[tuple[str, str], ...]:

@@ -11,7 +11,8 @@ from textvec_cli.counting.words import Words
 from textvec_cli.errors import plural, some, warn
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array, offsets_of, row_sums
-from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, RowNames, weigher_for
+from textvec_cli.model.columns import among
+from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, RowNames
 from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weigher, Weighting
@@ -27,7 +28,7 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
         shape = (scan.documents, weighting.sequence)
         sequences.require_dense_fits(shape, np.dtype(weighting.dtype).itemsize, "Shorten --sequence.")
     ids = np.arange(len(scan.words))  # looking the terms up may add words
-    columns = _columns(scan.words, vocabulary, weigher_for(vocabulary, weighting))
+    columns = _columns(scan.words, vocabulary, vocabulary.weigher(weighting))
     eligible_words = int(scan.tally.tf[ids[columns.of_word[ids] != IGNORED]].sum())
     label_names = _label_names(scan, vocabulary)
     label_codes = {name: code for code, name in enumerate(label_names)}
@@ -66,14 +67,14 @@ def _columns(words: Words, vocabulary: Vocabulary, weigher: Weigher) -> _Columns
         sizes = np.array([term.count(joiner) + 1 for term in terms] if joiner else list(map(len, terms)))
         ids = words.ids(analyzer.words_of_term(joiner.join(terms)))
         ngrams = NgramColumns(ids, sizes, analyzer.ngram_sizes, len(words))
-        # With no columns for single words, a word counts as known if some term has it.
-        known = ids[offsets_of(sizes)[:-1][sizes == 1]] if 1 in analyzer.ngram_sizes else ids
+        known = ids[offsets_of(sizes)[:-1][sizes == 1]]
     else:
         known = words.ids(terms)
-    of_word = np.full(len(words) + 1, UNKNOWN, np.int32)
+    # Without a word list, `Vocabulary.unknown` is all or none, and no word has to be spelled out.
+    of_word = np.full(len(words) + 1, UNKNOWN if analyzer.has_single_words else IGNORED, np.int32)
     if vocabulary.word_lists:
         spelled = words.spellings.spell(np.arange(len(words)))
-        of_word[:-1][np.fromiter(map(vocabulary.ignored(spelled).__contains__, spelled), bool, len(spelled))] = IGNORED
+        of_word[:-1][among(spelled, vocabulary.listed(spelled))] = IGNORED
     of_word[known] = np.arange(len(known))
     of_word[-1] = IGNORED
     return _Columns(of_word, ngrams, analyzer.ngram_sizes[-1], weigher)

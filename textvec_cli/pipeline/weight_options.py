@@ -2,6 +2,7 @@
 
 import io
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -27,17 +28,20 @@ _WEIGHTS_THAT_TAKE = {
 
 def build_weighting(settings: Settings, saved: Weighting | None = None) -> Weighting:
     """Typed options adjust a saved weighting, but a typed --weight starts afresh."""
-    if saved is not None:
-        usual = to_json(
-            _complete(Settings({"sequence": saved.sequence} if saved.sequence else {"weight": saved.weight}))
-        )
-        unusual = {name: value for name, value in to_json(saved).items() if value != usual[name]}
-        if "sequence_as" in settings.typed:
-            unusual.pop("dtype", None)
-        kind = {"sequence": saved.sequence} if saved.sequence else {"weight": saved.weight}
-        starts_afresh = "weight" in settings.typed or ("sequence" in settings.typed and not saved.sequence)
-        settings = Settings(settings.typed, settings.given(["embeddings"]) | ({} if starts_afresh else kind | unusual))
-    return _complete(settings)
+    if saved is None:
+        return _complete(settings)
+    starts_afresh = "weight" in settings.typed or ("sequence" in settings.typed and not saved.sequence)
+    defaults = {} if starts_afresh else _as_options(saved)
+    if "sequence_as" in settings.typed:
+        defaults.pop("dtype", None)  # ids and vectors need different ones
+    return _complete(Settings(settings.typed, settings.given(["embeddings"]) | defaults))
+
+
+def _as_options(weighting: Weighting) -> dict[str, Any]:
+    """The fewest options that give this weighting, so that what they imply can change with them."""
+    kind = {"sequence": weighting.sequence} if weighting.sequence else {"weight": weighting.weight}
+    implied = to_json(_complete(Settings(kind)))
+    return kind | {name: value for name, value in to_json(weighting).items() if value != implied[name]}
 
 
 def _complete(settings: Settings) -> Weighting:

@@ -9,8 +9,9 @@ import numpy as np
 from textvec_cli.errors import TextvecError
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.csr import index_type_for
 from textvec_cli.model.integrity import Check, matrix_checks
-from textvec_cli.model.matrix import Matrix, NamedRows, RowNames, index_type_for
+from textvec_cli.model.matrix import Matrix, NamedRows, RowNames
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.storage.npz import NpzWriter, npz_writer, read_npz
@@ -117,35 +118,33 @@ def unchecked_matrix(members: dict[str, Array], name: str) -> tuple[Matrix, list
         skipped = header.get("skipped_records")
         if not isinstance(skipped, dict):
             raise Damaged("skipped_records is missing")
-        lengths, unknown, labels = (_member(members, key, "i") for key in ("lengths", "unknown", "labels"))
         ids_json = _member(members, "ids", "u").tobytes()
         checked(parse_json(ids_json), tuple[str, ...], "ids")
-        form = weighting.sequence_as if weighting.sequence else "bag"
-        payload: Rows | Array
-        if form in ("ids", "embed"):
-            payload = _member(members, "sequences", "iuf", 2 if form == "ids" else 3)
-            shape = payload.shape
-        else:
-            indptr, indices = _member(members, "indptr", "i"), _member(members, "indices", "i")
-            payload = Rows(indptr, indices, _member(members, "data", "iuf"), lengths, unknown)
-            shape = tuple(_member(members, "shape", "i").tolist())
-        if isinstance(payload, Rows) and form == "bag":
-            rows = payload
-        else:
-            ids = _member(members, "sequences" if form == "ids" else "token_ids", "iuf", 2)
-            rows = sequences.unpadded(ids.astype(np.int64), lengths, unknown)
+        names = RowNames(ids_json, _member(members, "text_hash", "u"), _member(members, "labels", "i"))
         matrix = Matrix(
             vocabulary_from_json(header.get("vocabulary")),
             weighting,
-            [NamedRows.of(rows, RowNames(ids_json, _member(members, "text_hash", "u"), labels))],
+            [NamedRows.of(_id_rows(members, weighting) if weighting.sequence else _csr_rows(members), names)],
             checked(header.get("eligible_words"), int, "eligible_words"),
             checked(header.get("label_names"), tuple[str, ...], "label_names"),
             checked(header.get("corpus"), str, "corpus"),
             checked(skipped.get("count"), int, "skipped_records"),
             list(checked(skipped.get("first"), tuple[str, ...], "skipped_records")),
-            embedded=members["sequences"] if form == "embed" else None,
+            loaded_vectors=_member(members, "sequences", "f", 3) if weighting.form == "embed" else None,
         )
-    return matrix, matrix_checks(matrix, shape, payload)
+        if matrix.is_sparse:
+            return matrix, matrix_checks(matrix, tuple(_member(members, "shape", "i").tolist()), _csr_rows(members))
+    return matrix, matrix_checks(matrix, members["sequences"].shape, members["sequences"])
+
+
+def _csr_rows(members: dict[str, Array]) -> Rows:
+    keys = ("indptr", "indices", "data", "lengths", "unknown")
+    return Rows(*(_member(members, key, "iuf" if key == "data" else "i") for key in keys))
+
+
+def _id_rows(members: dict[str, Array], weighting: Weighting) -> Rows:
+    ids = _member(members, "sequences" if weighting.form == "ids" else "token_ids", "iuf", 2).astype(np.int64)
+    return sequences.unpadded(ids, _member(members, "lengths", "i"), _member(members, "unknown", "i"))
 
 
 def foreign_rows(file: str | bytes, name: str) -> tuple[Rows, tuple[int, ...]]:

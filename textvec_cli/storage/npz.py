@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
+from numpy.lib.npyio import NpzFile
 
 from textvec_cli.model.arrays import Array
 from textvec_cli.storage.settings_json import Damaged
@@ -88,7 +89,7 @@ def npz_writer(file: BinaryIO, compress: bool) -> Iterator[NpzWriter]:
 def read_npz(file: str | bytes, only: tuple[str, ...] | None = None) -> dict[str, Array]:
     """The members of an archive, given its path or its bytes. Reading them checks their CRCs."""
     try:
-        with np.load(file if isinstance(file, str) else io.BytesIO(file), allow_pickle=False) as archive:
+        with open(file, "rb") if isinstance(file, str) else io.BytesIO(file) as stream, NpzFile(stream) as archive:
             members = {name: archive[name] for name in archive.files if only is None or name in only}
     except Exception as error:  # zipfile, zlib and NumPy's header parser raise a dozen kinds between them
         raise Damaged(f"it is not a whole .npz archive ({error})") from error

@@ -35,7 +35,11 @@ def encode_vocabulary(vocabulary: Vocabulary) -> Iterator[bytes]:
         "analyzer": to_json(vocabulary.analyzer),
         "dropped_tokens": vocabulary.dropped_tokens,
         "filters": [
-            {key: value for key, value in to_json(rule).items() if value not in (None, ())}
+            {
+                key: value
+                for key, value in to_json(rule).items()
+                if value not in (None, ()) and (value or key != "tokens")
+            }
             for rule in vocabulary.filters
         ],
         "libraries": vocabulary.libraries,
@@ -79,7 +83,7 @@ def loading(name: str) -> Iterator[None]:
 def parse_json(data: bytes) -> Any:
     try:
         return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
-    except (ValueError, RecursionError) as error:
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise Damaged(f"it is not whole JSON ({error})") from error
 
 

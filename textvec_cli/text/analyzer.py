@@ -80,6 +80,10 @@ class Analyzer:
         return self.ngram_sizes[-1] > 1
 
     @property
+    def has_single_words(self) -> bool:
+        return 1 in self.ngram_sizes
+
+    @property
     def may_cut_at_spaces(self) -> bool:
         """Whether a text cut before a run of white space has the same words as the whole."""
         return not self.strip_html and bool(self.splitter.separators or self.tokenizer != PATTERN)
@@ -159,6 +163,9 @@ class Analyzer:
         if not self.joins_words:
             return [term]
         return term.split(" ") if self.splitter.joiner else list(term)
+
+    def is_single_word(self, term: str) -> bool:
+        return not self.joins_words or (" " not in term if self.splitter.joiner else len(term) == 1)
 
     def _fold(self, texts: Iterable[str]) -> Iterable[str]:
         if self.lowercase:

@@ -28,7 +28,7 @@ def listed_words(analyzer: Analyzer, entries: Iterable[str]) -> tuple[set[str], 
     unmatchable = []
     for entry in entries:
         parts = analyzer.words(entry)
-        if len(parts) == 1 or (parts and _is_contraction(entry)):
+        if (len(parts) == 1 or (parts and _is_contraction(entry))) and _is_whole(analyzer, entry):
             words.update(parts)
         else:
             unmatchable.append(entry)
@@ -59,6 +59,13 @@ def term_of(analyzer: Analyzer, entry: str) -> str:
 
 def can_produce(analyzer: Analyzer, text: str, term: str) -> bool:
     return term in analyzer.terms(text)
+
+
+def _is_whole(analyzer: Analyzer, entry: str) -> bool:
+    """Whether the entry loses only punctuation to the tokenizer. `[a-z]{4}` must not make `their` stop `thei`."""
+    text = analyzer.clean(entry).strip()
+    words = "".join(analyzer.splitter.split(text))
+    return text.count(" ") == words.count(" ") and sum(map(str.isalpha, words)) >= sum(map(str.isalpha, text))
 
 
 def _is_contraction(entry: str) -> bool:

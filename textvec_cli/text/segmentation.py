@@ -10,6 +10,7 @@ _KANA = "\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\uff66-\uff9f\U0001
 _THAI_LAO_MYANMAR_KHMER = "\u0e01-\u0eff\u1000-\u109f\ua9e0-\ua9ff\uaa60-\uaa7f\u1780-\u17ff"
 _HANGUL = "\u1100-\u11ff\u3131-\u318e\uac00-\ud7ff"
 _YI = "\ua000-\ua48c"
+_TIBETAN_AND_VAI = "\u0f40-\u0f6c\ua500-\ua62b"
 
 _UNSPACED = f"[{_HAN}{_KANA}{_THAI_LAO_MYANMAR_KHMER}]"
 _UNSPACED_RUN = rf"({_UNSPACED}(?<=\w){_UNSPACED}*)"  # it starts with a letter, not with a mark
@@ -36,7 +37,10 @@ def insert_spaces(text: str) -> str:
 
 
 def is_word_sign(character: str) -> bool:
-    """Whether one character is commonly a whole word: Han, kana, Hangul, Yi or an emoji."""
+    """Whether one character is commonly a whole word: Han, an emoji, or a syllable of some scripts."""
     if character.isalnum():
-        return character >= "\u1100" and re.fullmatch(f"[{_HAN}{_KANA}{_HANGUL}{_YI}]", character) is not None
+        return (
+            character >= "\u0f40"
+            and re.fullmatch(f"[{_HAN}{_KANA}{_HANGUL}{_YI}{_TIBETAN_AND_VAI}]", character) is not None
+        )
     return not character.isascii() and unicode_pattern(r"\p{Extended_Pictographic}").fullmatch(character) is not None

@@ -54,11 +54,12 @@ def _add_checks(report: Comparison, settings: Settings) -> None:
     from textvec_cli.model.amounts import parse_share
     from textvec_cli.model.integrity import Check
 
-    if (limit := settings["max_oov"]) is not None:
+    for name, value in (("max_oov", report.unknown), ("max_drift", report.drift)):
+        if settings[name] is not None and value is None:
+            raise TextvecError(f"--{name.replace('_', '-')} cannot be checked on these files: {report.not_measured}.")
+    if (limit := settings["max_oov"]) is not None and report.unknown is not None:
         report.checks.append(limit_check("--max-oov", limit, report.unknown, report.eligible_words, "words"))
-    if (limit := settings["max_drift"]) is not None:
-        if report.drift is None:
-            raise TextvecError("--max-drift needs counts, which weights hide. Vectorize with --weight count.")
+    if (limit := settings["max_drift"]) is not None and report.drift:
         passed = report.drift.excess <= parse_share("--max-drift", limit)
         report.checks.append(Check(f"--max-drift {limit}", passed, f"{report.drift.excess:.3f} bits over chance"))
     if (limit := settings["max_overlap"]) is not None and report.overlap:
@@ -75,17 +76,15 @@ def _blocks(report: Comparison, sources: list[Source], settings: Settings) -> li
 
     sizes = zip(("A", "B, new only" if settings["new_only"] else "B"), report.documents, report.tokens, strict=True)
     facts = [(side, f"{plural(documents, 'document')}, {plural(tokens, 'word')}") for side, documents, tokens in sizes]
-    facts += [("gained", change(report.gained)), ("lost", change(report.lost))]
-    facts.append(("unknown to A", f"{plural(report.unknown, 'word')} of B ({report.unknown_rate:.2%})"))
+    if report.gained and report.lost:
+        facts += [("gained", change(report.gained)), ("lost", change(report.lost))]
+    if report.unknown is not None:
+        facts.append(("unknown to A", f"{plural(report.unknown, 'word')} of B ({report.unknown_rate:.2%})"))
     if drift := report.drift:
-        facts.append(
-            (
-                "drift",
-                f"{drift.excess:.3f} bits over chance (divergence {drift.divergence:.3f}, chance {drift.chance:.3f})",
-            )
-        )
+        parts = f"divergence {drift.divergence:.3f}, chance {drift.chance:.3f}"
+        facts.append(("drift", f"{drift.excess:.3f} bits over chance ({parts})"))
     else:
-        facts.append(("drift", "not measured: it needs counts, which weights hide"))
+        facts.append(("drift", f"not measured: {report.not_measured}"))
     if overlap := report.overlap:
         example = "".join(f"; {in_b} is A's {in_a}" for in_b, in_a in overlap.examples[:1])
         facts.append(("also in A", f"{overlap.texts:,} of B's {plural(overlap.rows, 'text')}{example}"))

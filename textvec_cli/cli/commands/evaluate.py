@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING
 
 from textvec_cli.cli import options
@@ -33,7 +32,7 @@ def command(sources: list[Source], settings: Settings) -> None:
     from textvec_cli.analysis.evaluation import Candidate, evaluate
     from textvec_cli.cli import summaries
     from textvec_cli.cli.progress import progress_bar
-    from textvec_cli.cli.terminal import Heading, show, show_json
+    from textvec_cli.cli.terminal import Heading
     from textvec_cli.corpus.sources import Source
     from textvec_cli.pipeline.inputs import load_matrix
 
@@ -53,16 +52,9 @@ def command(sources: list[Source], settings: Settings) -> None:
         report = evaluate(
             candidates, held_out, folds, settings.get("seed", 0), lambda done: progress("Fitting", done, lambda: fits)
         )
-    if settings["json"]:
-        show_json(report)
-    elif settings["quiet"]:
-        show([_table(report)], sys.stdout)
-    else:
-        method = f"{report.folds} folds of {report.rows:,} rows" if report.folds else f"{report.rows:,} test rows"
-        summaries.summarize(
-            [Heading(f"Logistic regression on {method}, {report.classes} classes"), _table(report), _notes(report)],
-            settings,
-        )
+    method = f"{report.folds} folds of {report.rows:,} rows" if report.folds else f"{report.rows:,} test rows"
+    title, table = Heading(f"Logistic regression on {method}, {report.classes} classes"), _table(report)
+    summaries.report(report, [title, table, _notes(report)], settings, essentials=[table])
 
 
 def _table(report: Evaluation) -> Table:

@@ -28,7 +28,7 @@ def command(sources: list[Source], settings: Settings) -> None:
     from textvec_cli.model.rules import protecting
     from textvec_cli.model.selection import narrow
     from textvec_cli.pipeline.inputs import load_saved
-    from textvec_cli.pipeline.outputs import MatrixOutput
+    from textvec_cli.pipeline.outputs import MatrixOutput, refuse_matrix_name
     from textvec_cli.pipeline.text_options import late_rules
 
     [source] = sources
@@ -42,4 +42,5 @@ def command(sources: list[Source], settings: Settings) -> None:
         steps.deliver_matrix(saved.recast(f"{source}: filter", narrowed, saved.weighting), output, settings)
     else:
         settings.without(["compress"], "on a vocabulary")
+        refuse_matrix_name(settings["output"])
         steps.deliver_vocabulary(narrowed, [], settings)

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import sys
 from typing import TYPE_CHECKING
 
 import click
@@ -38,7 +37,7 @@ def command(sources: list[Source], settings: Settings) -> None:
     from textvec_cli.analysis import pairs, similarity
     from textvec_cli.cli import summaries
     from textvec_cli.cli.progress import progress_bar
-    from textvec_cli.cli.terminal import Heading, Table, show, show_json
+    from textvec_cli.cli.terminal import Heading, Table
     from textvec_cli.pipeline.inputs import load_matrix, warn_of_other_libraries
 
     settings = settings.one_of("doc", "text").one_of("doc", "pairs").one_of("text", "pairs")
@@ -68,9 +67,5 @@ def command(sources: list[Source], settings: Settings) -> None:
         title, width = f"Nearest to {report.query}", 3 if matrix.label_names else 2
         rows = [(f"{each.score:.4f}", each.id, each.label or "")[:width] for each in report.neighbours]
         table = Table((metric, "id", "label")[:width], rows, "><<"[:width])
-    if settings["json"]:
-        show_json(report)
-    elif settings["quiet"]:
-        show([table], sys.stdout)
-    else:
-        summaries.summarize([Heading(title), *([table] if table.rows else [])], settings)
+    tables = [table] if table.rows else []
+    summaries.report(report, [Heading(title), *tables], settings, essentials=tables)

@@ -107,9 +107,10 @@ def _by_information(sources: list[Source], settings: Settings, top: int | None) 
     analyzer = build_analyzer(settings)
     excepted = _excepted(analyzer, settings)
     candidates = max(_FEWEST_CANDIDATES, _CANDIDATES_PER_PLACE * (top or 0)) + len(excepted)
+    rule = Rule("max-features", str(candidates), candidates, "tf") if top else Rule("min-df", settings["at_least"])
     with steps.reading_corpus(sources, settings, analyzer) as run:
         scan = run.scan("rows")
-        frequent = fit(scan, [Rule("max-features", str(candidates), candidates, "tf")], run)
+        frequent = fit(scan, [rule], run)
         bits = stopwords.information(transform(scan, frequent, Weighting(), run))
     return stopwords.choose(frequent, "information", excepted, top, settings["at_least"], bits)
 

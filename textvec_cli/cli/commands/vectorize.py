@@ -41,8 +41,6 @@ def command(sources: list[Source], settings: Settings) -> None:
         textvec vectorize reviews.csv --text-field review --weight tfidf
         textvec vectorize corpus.npz --weight bm25 -o bm25.npz
     """
-    from dataclasses import replace
-
     from textvec_cli.cli import steps, summaries
     from textvec_cli.pipeline.inputs import kind_of
     from textvec_cli.pipeline.outputs import MatrixOutput
@@ -56,7 +54,7 @@ def command(sources: list[Source], settings: Settings) -> None:
     with steps.reading_corpus(sources, settings, recipe.analyzer) as run:
         output = MatrixOutput(settings, run.corpus, recipe.weighting, with_vocabulary=recipe.vocabulary is None)
         scan = run.scan(recipe.needs)
-        matrix = replace(recipe.fit(scan, run).transform(scan, run), corpus=run.corpus.name)
+        matrix = recipe.fit(scan, run).transform(scan, run)
         run.stop_workers()
         output.write(matrix)
         summary = [] if settings["quiet"] else steps.matrix_summary(matrix, output, summaries.reading_facts(run, scan))
@@ -72,7 +70,9 @@ def _reweigh(source: Source, settings: Settings) -> None:
     counted = (*READING, *EXECUTION, *TEXT, "vocab", "sequence", "sequence_as", "embeddings")
     settings = settings.without(counted, f"on {source}, which is counted already")
     settings = settings.without((*WORD_FILTERS, *COLUMN_FILTERS), "on a matrix; `textvec filter` drops its terms")
+    counts = load_matrix(source)
+    if counts.weighting.oov_column:  # it stays wherever the new weights allow it
+        settings = Settings(settings.typed, {**settings.configured, "oov_column": True})
     weighting = build_weighting(settings)
     output = MatrixOutput(settings, [source], weighting)
-    counts = load_matrix(source)
     steps.deliver_matrix(counts.recast(f"{source}: weighting", counts.vocabulary, weighting), output, settings)

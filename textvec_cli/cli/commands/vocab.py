@@ -34,7 +34,9 @@ def command(sources: list[Source], settings: Settings) -> None:
         textvec vocab --merge 2025.json 2026.json --min-df 5 -o both.json
     """
     from textvec_cli.cli import steps
+    from textvec_cli.pipeline.outputs import refuse_matrix_name
 
+    refuse_matrix_name(settings["output"])
     vocabulary, facts = (_merged(sources, settings), []) if settings["merge"] else steps.fit_corpus(sources, settings)
     steps.deliver_vocabulary(vocabulary, facts, settings)
 

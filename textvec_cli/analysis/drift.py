@@ -1,0 +1,61 @@
+"""How far apart two lists of counts are, and which of them moved most."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from textvec_cli.model.arrays import Array
+
+_SHUFFLES = 5
+_SEED = 0
+
+
+@dataclass
+class Drift:
+    """Jensen-Shannon divergence, in bits."""
+
+    divergence: float
+    chance: float  # what two samples of these sizes from one source would give
+    excess: float
+
+
+@dataclass
+class Move:
+    term: str
+    per_million_a: float
+    per_million_b: float
+    log_likelihood: float
+
+
+def measure_drift(a: Array, b: Array) -> Drift:
+    """Chance is measured by dealing the words of both out again at random, in the same proportion."""
+    both, random = (a + b).astype(np.int64), np.random.default_rng(_SEED)
+    deals = (random.binomial(both, b.sum() / max(both.sum(), 1)) for _ in range(_SHUFFLES))
+    chance = float(np.mean([_jensen_shannon(both - dealt, dealt) for dealt in deals]))
+    divergence = _jensen_shannon(a, b)
+    return Drift(divergence, chance, max(divergence - chance, 0))
+
+
+def largest_moves(terms: list[str], a: Array, b: Array, top: int) -> list[Move]:
+    """By log-likelihood, as in Rayson and Garside, 2000. Counts past the last term only add to the totals."""
+    if not (a.any() and b.any()):
+        return []
+    share_of_b = b.sum() / (a.sum() + b.sum())
+    score = 2 * (_x_log_ratio(a, (a + b) * (1 - share_of_b)) + _x_log_ratio(b, (a + b) * share_of_b))[: len(terms)]
+    rate_a, rate_b = a / a.sum() * 1e6, b / b.sum() * 1e6
+    order = (-score).argsort(kind="stable")[:top]
+    return [Move(terms[at], float(rate_a[at]), float(rate_b[at]), float(score[at])) for at in order if score[at] > 1e-9]
+
+
+def _jensen_shannon(a: Array, b: Array) -> float:
+    if not (a.any() and b.any()):
+        return 0.0
+    p, q = a / a.sum(), b / b.sum()
+    middle = (p + q) / 2
+    return float((_x_log_ratio(p, middle) + _x_log_ratio(q, middle)).sum() / 2 / np.log(2))
+
+
+def _x_log_ratio(x: Array, y: Array) -> Array:
+    """x log(x / y), which is 0 where x is."""
+    terms: Array = x * np.log(np.divide(x, y, out=np.ones(len(x)), where=x > 0))
+    return terms

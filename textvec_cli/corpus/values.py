@@ -1,0 +1,68 @@
+"""What a field's values mean as texts, ids and labels."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from textvec_cli.corpus.documents import with_unix_newlines
+from textvec_cli.text.unicode import compose, utf8
+
+#: Stands for a list or an object where one value is needed.
+NESTED: Any = object()
+
+_WHOLE_FLOAT = re.compile(r"-?[0-9]+\.0")  # pandas writes 1.0 for 1 in a column that has gaps
+
+
+def as_names(values: Sequence[Any]) -> list[str | None]:
+    """Ids or labels. Those that differ only in surrounding spaces or Unicode form become one."""
+    return [
+        None if value is None else (value.strip() or None) if type(value) is str and value.isascii() else _name(value)
+        for value in values
+    ]
+
+
+def cells_as_labels(cells: Sequence[str]) -> list[str | None]:
+    """A table has no types, so its numbers and gaps are told by their spelling."""
+    distinct = list(set(cells))
+    label_of = {
+        cell: None if name in (None, "NaN") else name[:-2] if name and _WHOLE_FLOAT.fullmatch(name) else name
+        for cell, name in zip(distinct, as_names(distinct), strict=True)
+    }
+    return list(map(label_of.__getitem__, cells))
+
+
+def as_texts(values: Sequence[Any]) -> list[bytes | None]:
+    try:
+        return list(map(str.encode, values))
+    except (TypeError, UnicodeEncodeError):
+        texts = (value if value is None or isinstance(value, str) else _name(value) for value in values)
+        return [utf8(text) if isinstance(text, str) else text for text in texts]
+
+
+def as_texts_joining_lists(values: Sequence[Any]) -> list[bytes | None]:
+    return as_texts(["\n".join(value) if is_list_of_strings(value) else value for value in values])
+
+
+def cells_as_texts(cells: Sequence[str]) -> list[bytes | None]:
+    return [None if cell in ("", "NaN", "nan") else with_unix_newlines(cell.encode()) for cell in cells]
+
+
+def joined_texts(parts: Sequence[Any]) -> Any:
+    present = [part for part in parts if part is not None]
+    return NESTED if NESTED in present else b"\n".join(present) if present else None
+
+
+def is_list_of_strings(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(part, str) for part in value)
+
+
+def _name(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return NESTED
+    if isinstance(value, bytes):
+        value = value.decode(errors="replace")
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and (value != value or value.is_integer()):
+        return None if value != value else str(int(value))
+    return compose(utf8(str(value)).decode().strip()) or None
