@@ -25,7 +25,7 @@ def path(name):
         shutil.rmtree(draft, ignore_errors=True)
         _MAKERS[name](draft)
         draft.rename(target)
-    return target
+    return target.resolve()
 
 
 def megabytes(name):

@@ -57,6 +57,7 @@ FORMS = {
     "empty-rows.csv": CSV.replace("\n2,", "\n,,\n2,") + ",,\n",
     "tabs.csv": QUOTED_TSV,
     "quoted.tsv": QUOTED_TSV,
+    "commas.tsv": CSV,
 }
 
 

@@ -27,12 +27,12 @@ class Layout(NamedTuple):
         )
 
 
-def find_layout(sample: list[str], delimiters: str, reading: Reading) -> Layout:
+def find_layout(sample: list[str], is_tsv: bool, reading: Reading) -> Layout:
     """The best fit: a header that names the text field, then rows as wide as the header, then the most columns."""
     wanted = folded((reading.text_field or ["text"])[0])
     fits = []
-    for delimiter in delimiters:
-        layout = Layout(delimiter, is_quoted=len(delimiters) > 1 or _is_plainly_quoted(sample))
+    for delimiter in "\t,;" if is_tsv else ",;\t":
+        layout = Layout(delimiter, is_quoted=not is_tsv or delimiter != "\t" or _is_plainly_quoted(sample))
         rows = _filled_rows(layout, sample)
         if not rows:
             continue
@@ -41,9 +41,11 @@ def find_layout(sample: list[str], delimiters: str, reading: Reading) -> Layout:
         pads_cells = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
         is_even = len(header) > 1 and sum(len(row) == len(header) for row in body) >= 0.9 * len(body)
         fit = (wanted in map(folded, header), is_even, len(header))
+        if is_tsv and delimiter != "\t" and not (fit[0] and reading.header):
+            continue  # only its header can overrule the name of a TSV
         doubtful = rows[0][0] if title_rows and len(header) == 1 and looks_like_a_name(rows[0][0]) else ""
         fits.append((fit, Layout(delimiter, layout.is_quoted, title_rows, pads_cells, doubtful)))
-    return max(fits, key=lambda pair: pair[0])[1] if fits else Layout(delimiters[0], True)
+    return max(fits, key=lambda pair: pair[0])[1] if fits else Layout(",", True)
 
 
 def _filled_rows(layout: Layout, sample: list[str], strict: bool = False) -> list[list[str]]:

@@ -17,11 +17,11 @@ _MOST_ROWS = 1 << 16
 
 
 def read_csv(source: Source, reading: Reading) -> Iterator[Records]:
-    return _Table(source, reading).records(",;\t")
+    return _Table(source, reading).records(is_tsv=False)
 
 
 def read_tsv(source: Source, reading: Reading) -> Iterator[Records]:
-    return _Table(source, reading).records("\t")
+    return _Table(source, reading).records(is_tsv=True)
 
 
 class _Table:
@@ -32,12 +32,12 @@ class _Table:
         self.size = self.size_before_record = self.size_before_batch = 0
         self.passed_over: Counter[str] = Counter()
 
-    def records(self, delimiters: str) -> Iterator[Records]:
+    def records(self, is_tsv: bool) -> Iterator[Records]:
         csv.field_size_limit(LARGEST_RECORD)
         blocks = line_blocks(self.source, self.reading)
         lines = map(bytes.decode, chain.from_iterable(block.utf8().splitlines(keepends=True) for block in blocks))
         sample = list(islice(lines, _SAMPLE_LINES))
-        layout = find_layout(sample, delimiters, self.reading)
+        layout = find_layout(sample, is_tsv, self.reading)
         if layout.title_or_header and not self.reading.text_field:
             raise TextvecError(
                 f"{self.source}: the header may be the first row, or the row that says text. "
