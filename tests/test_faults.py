@@ -108,6 +108,14 @@ def test_a_closed_pipe(after_a_good_run):
         assert (run.wait(60), run.stderr.read()) == (141, b"")
 
 
+def test_sigterm_while_the_reader_has_stalled(after_a_good_run):
+    command = [COMMAND, "vectorize", write("big.jsonl", BIG), "--jobs", "2", "-o", "-"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+        run.stdout.read(1 << 20)
+        run.terminate()
+        assert run.wait(60) == 143
+
+
 def without_root_powers():
     if os.geteuid() == 0:
         import ctypes

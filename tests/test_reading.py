@@ -287,6 +287,11 @@ def test_labels_that_do_not_fit(name, content, message):
     assert message in refusal("vectorize", write("a.jsonl", JSONL), "--labels", write(name, content))
 
 
+@pytest.mark.parametrize("text", ["été", "йод", "أحمد", "கொடு", "한국", "がき"])
+def test_a_decomposed_text_is_a_duplicate(text):
+    assert len(vectorized("-", "--dedupe", stdin=jsonl([text, decomposed(text)])).ids) == 1
+
+
 def test_dedupe_keeps_the_first_and_every_empty_row():
     with tiny_limits():
         saved = vectorized("-", "--dedupe", "--jobs", 1, stdin=jsonl(["aa", "", "bb", *["aa"] * 20, "", "AA"]))

@@ -66,6 +66,7 @@ def main(arguments: Sequence[str]) -> int:
             sys.stdout.flush()
             return status
     except _Stopped as stop:
+        _abandon_standard_output()
         say("error", f"Stopped by {signal.Signals(stop.signal_number).name}.")
         return _KILLED_BY + stop.signal_number
     except BrokenPipeError:

@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+import numpy as np
+
 from textvec_cli.corpus import advice
 from textvec_cli.corpus.documents import Notes, Shard, bundled
 from textvec_cli.corpus.fields import Fields, RecordShard
@@ -16,7 +18,9 @@ from textvec_cli.corpus.sources import Source, cannot_read, is_among, readable_n
 from textvec_cli.corpus.text_field import choose_text_fields
 from textvec_cli.corpus.text_files import TextFiles, stream_text
 from textvec_cli.errors import TextvecError, some
+from textvec_cli.model.arrays import offsets_of, row_groups
 
+_FILES_MEASURED_AT_A_TIME = 1 << 12  # the workers start on these while the next are measured
 _BYTES_PER_FILE = 256  # what opening a file costs, in bytes of text
 
 
@@ -96,27 +100,30 @@ class Corpus:
         return [File(name, source.path, known or ("text" if is_text else "jsonl"), bool(source.compression))]
 
     def _shards(self) -> Iterator[Shard]:
-        reading = self.reading
-        small = TextFiles(reading, os.getcwd())
-        for file, label in zip(self.files, self._labels, strict=True):
-            is_plain_text = file.format == "text" and not file.is_compressed and file.path not in self._pipes
-            is_small = is_plain_text and (size := _size(file)) <= 2 * reading.shard_bytes
-            if small.paths and (small.size >= reading.shard_bytes or not is_small):
-                yield small
-                small = TextFiles(reading, small.folder)
-            if is_small:
-                small.paths.append(file.path)
-                small.ids.append(file.name)
-                small.labels.append(label)
-                small.sizes.append(size)
-                small.size += size + _BYTES_PER_FILE
-                continue
-            source = self._pipes.get(file.path) or Source(file.path, file.name)
-            yield from (
-                stream_text(source, label, reading) if file.format == "text" else self._records(source, file, label)
-            )
-        if small.paths:
-            yield small
+        reading, folder = self.reading, os.getcwd()
+        for start in range(0, len(self.files), _FILES_MEASURED_AT_A_TIME):
+            files = self.files[start : start + _FILES_MEASURED_AT_A_TIME]
+            labels = self._labels[start : start + _FILES_MEASURED_AT_A_TIME]
+            sizes = self._sizes_of_plain_texts(files)
+            offsets = offsets_of(np.array(sizes) + _BYTES_PER_FILE)
+            for first, last in row_groups(offsets, reading.shard_bytes, len(files)):
+                file, label = files[first], labels[first]
+                if sizes[first] <= 2 * reading.shard_bytes:
+                    names, paths, *_ = zip(*files[first:last], strict=True)
+                    size = int(offsets[last] - offsets[first])
+                    yield TextFiles(reading, folder, paths, sizes[first:last], list(names), labels[first:last], size)
+                    continue
+                source = self._pipes.get(file.path) or Source(file.path, file.name)
+                is_text = file.format == "text"
+                yield from stream_text(source, label, reading) if is_text else self._records(source, file, label)
+
+    def _sizes_of_plain_texts(self, files: list[File]) -> list[int]:
+        """Any other file has to be streamed, as a very large one does."""
+        large = 2 * self.reading.shard_bytes + 1
+        return [
+            _size(file) if file.format == "text" and not file.is_compressed and file.path not in self._pipes else large
+            for file in files
+        ]
 
     def _records(self, source: Source, file: File, label: str | None) -> Iterator[Shard]:
         blocks = READERS[file.format](source, self.reading)

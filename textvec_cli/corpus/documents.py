@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,9 +14,9 @@ from textvec_cli.model.matrix import EMPTY_TEXT
 from textvec_cli.text.unicode import compose
 
 _PLACES_KEPT = 100
-_CARRIAGE_RETURN, _NEWLINE = b"\r\n"
-# In UTF-8: accents, Arabic marks, Indic vowel signs, Hangul jamo and the voicing marks of kana.
-_FIRST_BYTES_OF_COMBINING = b"\xcc\xcd\xd9\xe0\xe1\xe3"
+_CARRIAGE_RETURN = ord("\r")
+# What decomposed letters have, in UTF-8: accents, Arabic hamza, Indic text, Hangul jamo and the voicing marks of kana.
+_COMBINING = (b"\xcc", b"\xcd", b"\xd9[\x93-\x95]", b"\xe0[\xa4-\xb7]", b"\xe1[\x84-\x87]", b"\xe3\x82[\x99\x9a]")
 
 
 @dataclass
@@ -111,15 +112,17 @@ def hashed_forms(texts: list[bytes]) -> list[bytes]:
     together = b"".join(texts)
     if _CARRIAGE_RETURN in together:
         texts = list(map(with_unix_newlines, texts))
-    for first_byte in filter(together.__contains__, _FIRST_BYTES_OF_COMBINING):
-        texts = [_composed(text, first_byte) if first_byte in text else text for text in texts]
+    for pattern in _COMBINING:
+        if pattern[0] in together and (combining := re.compile(pattern)).search(together):
+            texts = [_composed(text, combining) if pattern[0] in text else text for text in texts]
     return texts
 
 
-def _composed(text: bytes, first_byte: int) -> bytes:
-    if _NEWLINE not in text:
-        return compose(text.decode()).encode()
-    return b"\n".join([_composed(line, first_byte) if first_byte in line else line for line in text.split(b"\n")])
+def _composed(text: bytes, combining: re.Pattern[bytes]) -> bytes:
+    first_byte, lines = combining.pattern[0], text.split(b"\n")
+    return b"\n".join(
+        [compose(line.decode()).encode() if first_byte in line and combining.search(line) else line for line in lines]
+    )
 
 
 def with_unix_newlines(text: bytes) -> bytes:

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import xxhash
 
@@ -21,11 +21,11 @@ _SAFE_CUT = re.compile(r"(?<=\S)[ \t\r\n]")
 class TextFiles:
     reading: Reading
     folder: str  # that the paths are relative to, since a worker may have started elsewhere
-    paths: list[str] = field(default_factory=list)
-    ids: list[str] = field(default_factory=list)
-    labels: list[str | None] = field(default_factory=list)
-    sizes: list[int] = field(default_factory=list)
-    size: int = 0
+    paths: Sequence[str]
+    sizes: list[int]
+    ids: list[str]
+    labels: list[str | None]
+    size: int
 
     def read(self) -> Documents:
         paths = self.paths if os.getcwd() == self.folder else [os.path.join(self.folder, path) for path in self.paths]

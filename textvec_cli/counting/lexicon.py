@@ -125,6 +125,8 @@ class Lexicon:
 def _keep_freed_memory() -> None:
     """glibc hands large blocks back to the kernel, so each batch would fault its arrays in afresh.
 
-    Freeing one block raises its idea of large to that block's size. The block is never touched, so it is free.
+    Freeing one block raises its idea of large to that block's size. A second then comes from the heap, and NumPy
+    asks for huge pages there. Neither is touched, so they cost nothing.
     """
-    np.empty(_REUSED_BLOCK_BYTES, np.uint8)
+    for _ in range(2):
+        np.empty(_REUSED_BLOCK_BYTES, np.uint8)

@@ -27,9 +27,9 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
         weighting.require_room_for(len(vocabulary.terms) + 1 if weighting.sequence_as == "ids" else 1)
         shape = (scan.documents, weighting.sequence)
         sequences.require_dense_fits(shape, np.dtype(weighting.dtype).itemsize, "Shorten --sequence.")
-    ids = np.arange(len(scan.words))  # looking the terms up may add words
+    seen = slice(len(scan.words))  # looking the terms up may add words
     columns = _columns(scan.words, vocabulary, vocabulary.weigher(weighting))
-    eligible_words = int(scan.tally.tf[ids[columns.of_word[ids] != IGNORED]].sum())
+    eligible_words = int(scan.tally.tf[seen].sum(where=columns.of_word[seen] != IGNORED))
     label_names = _label_names(scan, vocabulary)
     label_codes = {name: code for code, name in enumerate(label_names)}
     labelled_parts = ((part, [label_codes[name] for name in part.labels]) for part in scan.parts)

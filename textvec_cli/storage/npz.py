@@ -19,7 +19,7 @@ _FEWEST_BYTES_FOR_A_THREAD = 1 << 18
 
 
 class _Pipe:
-    """Writes on another thread while the next block is converted and summed.
+    """Writes a file on another thread while the next block is converted and summed.
 
     It also hides that a file can seek. zipfile would use that, and a file would then differ from a pipe.
     """
@@ -28,11 +28,15 @@ class _Pipe:
         self._file = file
         self._thread = threading.Thread()
         self._error: OSError | None = None
+        self._may_block = not file.seekable()  # and a signal could not interrupt another thread
+        self._is_abandoned = False
 
     def write(self, data: bytes) -> int:
         self._wait()
         size = memoryview(data).nbytes
-        if size < _FEWEST_BYTES_FOR_A_THREAD:
+        if self._is_abandoned:
+            return size
+        if self._may_block or size < _FEWEST_BYTES_FOR_A_THREAD:
             self._file.write(data)
         else:
             self._thread = threading.Thread(target=self._write_or_note, args=(data,), daemon=True)
@@ -41,7 +45,15 @@ class _Pipe:
 
     def flush(self) -> None:
         self._wait()
-        self._file.flush()
+
+    @contextmanager
+    def abandoned_on_error(self) -> Iterator[None]:
+        """zipfile would finish the archive even so, and a reader might take it for whole."""
+        try:
+            yield
+        except BaseException:
+            self._is_abandoned = True
+            raise
 
     def _write_or_note(self, data: bytes) -> None:
         try:
@@ -57,8 +69,8 @@ class _Pipe:
 
 
 class NpzWriter:
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
+    def __init__(self, archive: zipfile.ZipFile, pipe: _Pipe) -> None:
+        self._archive, self._pipe = archive, pipe
 
     def add(self, name: str, array: Array) -> None:
         self.add_blocks(name, array.dtype, array.shape, [array])
@@ -71,7 +83,7 @@ class NpzWriter:
         member = zipfile.ZipInfo(f"{name}.npy")  # dated 1980
         member.create_system, member.compress_type = 3, self._archive.compression
         member._compresslevel = self._archive.compresslevel  # type: ignore[attr-defined]  # public from 3.13
-        with self._archive.open(member, "w", force_zip64=True) as stream:
+        with self._archive.open(member, "w", force_zip64=True) as stream, self._pipe.abandoned_on_error():
             npy.write_array_header_1_0(stream, {"descr": dtype.str, "fortran_order": False, "shape": shape})
             for block in blocks:
                 flat = block.reshape(-1)
@@ -82,8 +94,9 @@ class NpzWriter:
 @contextmanager
 def npz_writer(file: BinaryIO, compress: bool) -> Iterator[NpzWriter]:
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-    with zipfile.ZipFile(_Pipe(file), "w", method, compresslevel=1) as archive:  # type: ignore[call-overload]
-        yield NpzWriter(archive)
+    pipe: Any = _Pipe(file)
+    with zipfile.ZipFile(pipe, "w", method, compresslevel=1) as archive, pipe.abandoned_on_error():
+        yield NpzWriter(archive, pipe)
 
 
 def read_npz(file: str | bytes, only: tuple[str, ...] | None = None) -> dict[str, Array]:
