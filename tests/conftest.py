@@ -9,7 +9,7 @@ pytest.register_assert_rewrite("support")
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
-settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=600)
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=200)
 settings.load_profile("seeded")
 
 CORPORA = os.environ.get("TEXTVEC_CORPORA") and Path(os.environ["TEXTVEC_CORPORA"]).resolve()

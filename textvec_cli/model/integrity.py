@@ -33,6 +33,9 @@ def matrix_checks(matrix: Matrix, shape: tuple[int, ...], payload: Rows | Array)
     ]
     if isinstance(payload, Rows):
         checks += sparse_checks(payload, shape)
+        is_negative = any((values < 0).any() for values in (rows.lengths, rows.unknown))
+        is_negative |= bool((payload.data < matrix.weighting.is_plain_counts).any())  # a stored count is 1 or more
+        checks.append(Check("counts are positive", not is_negative, "some are not" if is_negative else "all"))
     else:
         checks.append(_finite_check(payload))
     if matrix.weighting.sequence:
