@@ -12,7 +12,7 @@ class Case(NamedTuple):
     name: str
     commands: dict[str, str]  # "textvec" first
     input: str | None = None
-    same_results: bool = False  # every side must write the same matrix and names
+    agreement: str = ""  # "=" if every side must write the same matrix and names; "≈" if nearly the same names
     setup: str = ""
     times_itself: bool = False
 
@@ -29,7 +29,7 @@ def versus(name, source, flags="", polars=False, same=True, min_df=5, suffix=".n
     }
     if polars:
         commands["polars"] = f"python {HERE}/peers/with_polars.py <{source}> polars.npz {min_df}"
-    return Case(name, commands, source, same, setup)
+    return Case(name, commands, source, "=" if same else "≈", setup)
 
 
 def beside(name, source, command, setup="", **others):
@@ -53,6 +53,7 @@ TRAIN = f"textvec {MAIN_JOB} -o train.npz"
 PLAIN_AND_SCIPY = f"{PLAIN} && python -c 'import scipy.sparse'"
 TFIDF = f"{TRAIN} --weight tfidf"
 TEN_TIMES = "vectorize <reviews-x10.jsonl> --min-df 5"
+TRIGRAMS = "vectorize <novels> --ngram-range 1 3 --min-df 5"
 ON_DASK = f"python {HERE}/on_dask.py"
 
 CASES = [
@@ -61,15 +62,15 @@ CASES = [
     versus("main/novels", "novels", same=False),
     versus("main/jsonl-x10", "reviews-x10.jsonl", polars=True),
     versus("input/pipe", JSONL, pipe=True),
-    versus("input/csv", "reviews.csv"),
-    versus("input/lines", "reviews.txt", "--lines"),
+    versus("input/csv", "reviews.csv", polars=True),
+    versus("input/lines", "reviews.txt", "--lines", polars=True),
     versus("input/gzip", "reviews.jsonl.gz"),
     versus("input/json-array", "reviews.json"),
-    versus("input/parquet", "reviews.parquet"),
-    versus("text/three-documents", "three.jsonl", min_df=1),
-    versus("text/short-lines", "short-lines.txt", "--lines"),
+    versus("input/parquet", "reviews.parquet", polars=True),
+    versus("text/three-documents", "three.jsonl", polars=True, min_df=1),
+    versus("text/short-lines", "short-lines.txt", "--lines", polars=True),
     versus("text/source-code", "source-code.jsonl", polars=True),
-    versus("text/growing-vocabulary", "growing.txt", "--lines"),
+    versus("text/growing-vocabulary", "growing.txt", "--lines", polars=True),
     versus("text/russian", "russian", same=False),
     versus("text/indic", "indic.jsonl", token_pattern=r"[\w\u0900-\u0963]{2,}"),
     beside(
@@ -124,7 +125,12 @@ CASES = [
     large("scale/jsonl-x100", "reviews-x100.jsonl"),
     large("scale/one-document", "one-document.txt", ""),
     large("scale/two-million-lines", "two-million-lines.txt", "--lines --min-df 5"),
-    large("scale/novels-1-3-grams", "novels", "--ngram-range 1 3 --min-df 5"),
+    beside(
+        "scale/novels-1-3-grams",
+        "novels",
+        f"{TRIGRAMS} -o textvec.npz",
+        in_memory=f"python {HERE}/in_memory.py {TRIGRAMS} -o in_memory.npz && cmp textvec.npz in_memory.npz",
+    ),
     large("scale/five-million-words", "five-million-words.txt", "--lines --min-df 5"),
     large("scale/five-million-kept", "five-million-words.txt", "--lines"),
     beside(

@@ -5,7 +5,7 @@ import sys
 from statistics import median
 from typing import NamedTuple
 
-MOST_ROUNDS, FEWEST_ROUNDS, SECONDS_PER_CASE = 5, 2, 45
+MOST_ROUNDS, FEWEST_ROUNDS, SECONDS_PER_CASE = 7, 3, 30
 
 # A child starts with its parent's peak memory, so a bare interpreter does the starting.
 _LAUNCHER = """

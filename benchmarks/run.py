@@ -18,16 +18,18 @@ def with_inputs(command):
     return re.sub(r"<([\w.-]+)>", lambda match: shlex.quote(str(inputs.path(match[1]))), command)
 
 
-def require_same_results(case, folder):
-    def result(side):
+def require_agreement(case, folder):
+    def terms_of(side):
         names = folder / f"{side}.vocab.json"
-        terms = json.loads((names if names.exists() else folder / "train.vocab.json").read_text("utf-8"))["terms"]
-        return terms, sparse.load_npz(folder / f"{side}.npz")
+        return json.loads((names if names.exists() else folder / "train.vocab.json").read_text("utf-8"))["terms"]
 
-    terms, matrix = result("textvec")
     for side in list(case.commands)[1:]:
-        their_terms, theirs = result(side)
-        if terms != their_terms or matrix.shape != theirs.shape or abs(matrix - theirs).max() > 1e-12:
+        terms, their_terms = terms_of("textvec"), terms_of(side)
+        agrees = len(set(terms) & set(their_terms)) >= 0.95 * max(len(terms), len(their_terms))
+        if case.agreement == "=":
+            ours, theirs = (sparse.load_npz(folder / f"{each}.npz") for each in ("textvec", side))
+            agrees = terms == their_terms and ours.shape == theirs.shape and abs(ours - theirs).max() <= 1e-12
+        if not agrees:
             sys.exit(f"{case.name}: textvec and {side} disagree, so their times cannot be compared.")
 
 
@@ -39,7 +41,7 @@ def row(case, runs):
     ours = runs.pop("textvec")
     others = [f"{side} **{measure.ratio(theirs, ours):.1f}×** ({described(theirs)})" for side, theirs in runs.items()]
     size = f"{inputs.megabytes(case.input):,.0f}" if case.input else ""
-    return f"| {case.name}{' =' * case.same_results} | {size} | {described(ours)} | {'; '.join(others)} |"
+    return f"| {case.name} {case.agreement} | {size} | {described(ours)} | {'; '.join(others)} |"
 
 
 def main(wanted):
@@ -54,8 +56,8 @@ def main(wanted):
             folder = Path(name)
             measure.run(with_inputs(case.setup), folder)
             runs = measure.alternate(commands, folder, case.times_itself)
-            if case.same_results:
-                require_same_results(case, folder)
+            if case.agreement:
+                require_agreement(case, folder)
         print(row(case, runs), flush=True)
 
 

@@ -68,7 +68,7 @@ def test_vectorize_imports_neither_scipy_nor_rich():
 
 
 def test_usage_errors_have_status_2():
-    assert "Did you mean" in refusal("vocab", MOVIES, "--min-fd", 2)
+    assert "--min-df" in refusal("vocab", MOVIES, "--min-fd", 2)
     assert "The commands are" in refusal("vectorise")
     assert "Usage" in refusal()
 

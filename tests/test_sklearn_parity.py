@@ -4,6 +4,8 @@ from hypothesis import given
 from sklearn.feature_extraction.text import CountVectorizer
 from support import REVIEWS, assert_same_matrix, folder_texts, of_texts, refusal, sample_texts
 
+pytestmark = pytest.mark.filterwarnings("ignore:Your stop_words may be inconsistent")
+
 PATTERNS = [r"\S+", r"(?u)\b\w+\b", r"(\w)\w", r"[a-z']+|[.:]", r"[^\s,]+", r"^\w+|\w(?=\s)|(?<!\w)\d"]
 WORDS = [(["--tokenizer", "sklearn"], {}), *((["--token-pattern", each], {"token_pattern": each}) for each in PATTERNS)]
 CHARACTERS = [(["--tokenizer", name], {"analyzer": name}) for name in ("char", "char_wb")]

@@ -1,4 +1,4 @@
-"""Counting JSON Lines with Polars expressions. Usage: with_polars.py INPUT OUTPUT MIN_DF"""
+"""Counting with Polars expressions. Usage: with_polars.py INPUT OUTPUT MIN_DF"""
 
 import json
 import sys
@@ -8,7 +8,11 @@ import numpy as np
 import polars as pl
 
 source, output, min_df = sys.argv[1:]
-documents = pl.read_ndjson(source).select("text")
+if source.endswith(".txt"):
+    documents = pl.read_csv(source, has_header=False, separator="\x1f", quote_char=None, new_columns=["text"])
+else:
+    read = {".jsonl": pl.read_ndjson, ".csv": pl.read_csv, ".parquet": pl.read_parquet}[Path(source).suffix]
+    documents = read(source).select("text")
 counts = (
     documents.lazy()
     .with_row_index("row")
