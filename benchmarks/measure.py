@@ -5,7 +5,7 @@ import sys
 from statistics import median
 from typing import NamedTuple
 
-MOST_ROUNDS, FEWEST_ROUNDS, SECONDS_PER_CASE = 7, 3, 30
+MOST_ROUNDS, FEWEST_ROUNDS = 9, 3
 
 # A child starts with its parent's peak memory, so a bare interpreter does the starting.
 _LAUNCHER = """
@@ -33,11 +33,11 @@ def run(command, folder, times_itself=False):
     return Run(float(output[-1]) if times_itself else seconds, peak * _BYTES_PER_MAXRSS_UNIT / 1e6)
 
 
-def alternate(commands, folder, times_itself=False):
-    """Runs the named commands by turns, each with its last output removed. Gives each one's runs."""
+def alternate(commands, folder, seconds, times_itself=False):
+    """Runs the commands by turns, each with its last output removed, for about so long. Gives each one's runs."""
     runs = {name: [] for name in commands}
     for number in range(MOST_ROUNDS):
-        if number >= FEWEST_ROUNDS and sum(r.seconds for some in runs.values() for r in some) > SECONDS_PER_CASE:
+        if number >= FEWEST_ROUNDS and sum(r.seconds for some in runs.values() for r in some) > seconds:
             break
         for name, command in commands.items():
             for old in folder.glob(f"{name}.*"):
