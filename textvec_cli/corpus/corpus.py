@@ -106,7 +106,7 @@ class Corpus:
             labels = self._labels[start : start + _FILES_MEASURED_AT_A_TIME]
             sizes = self._sizes_of_plain_texts(files)
             offsets = offsets_of(np.array(sizes) + _BYTES_PER_FILE)
-            for first, last in row_groups(offsets, reading.shard_bytes, len(files)):
+            for first, last in row_groups(offsets, reading.shard_bytes * 3 // 2, len(files)):
                 file, label = files[first], labels[first]
                 if sizes[first] <= 2 * reading.shard_bytes:
                     names, paths, *_ = zip(*files[first:last], strict=True)

@@ -11,7 +11,7 @@ import numpy as np
 from textvec_cli.counting.strings import NUL_STAND_IN, PADDING, Spans, pack
 from textvec_cli.model.arrays import Array, offsets_of
 from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.tokenizers import Characters
+from textvec_cli.text.tokenizers import Characters, Tokenizer
 from textvec_cli.text.unicode import utf8
 
 #: Bytes handled at once. Much smaller batches pay more for NumPy's calls than they gain from the cache.
@@ -28,13 +28,14 @@ def batches(texts: list[bytes], analyzer: Analyzer) -> Iterator[Batch]:
     splitter, cleaned = analyzer.splitter, map(analyzer.clean, map(bytes.decode, texts))
     if splitter.separators:
         needs_cleaning = analyzer.strip_html or splitter.normalizes_first
-        return _between_separators(list(map(utf8, cleaned)) if needs_cleaning else texts, splitter.separators)
+        return _between_separators(list(map(utf8, cleaned)) if needs_cleaning else texts, splitter)
     if isinstance(splitter, Characters):
         return _characters(list(map(splitter.squeeze_spaces, cleaned)))
     return _whole_words(list(cleaned), analyzer)
 
 
-def _between_separators(texts: list[bytes], separators: str) -> Iterator[Batch]:
+def _between_separators(texts: list[bytes], splitter: Tokenizer) -> Iterator[Batch]:
+    separators = splitter.separators
     # With a newline before and after each document, pieces begin and end in pairs of edges.
     buffer = b"\n".join([b"", *texts, PADDING])
     end_of_text = len(buffer) - len(PADDING)
@@ -44,7 +45,10 @@ def _between_separators(texts: list[bytes], separators: str) -> Iterator[Batch]:
     start = 0
     while start < end_of_text - 1:
         end = _next_separator(buffer, min(start + BATCH_BYTES, end_of_text - 1), separators)
-        inside = _inside_pieces(np.frombuffer(buffer, np.uint8, end + 1 - start, start), separators)
+        data = np.frombuffer(buffer, np.uint8, end + 1 - start, start)
+        inside = _inside_pieces(data, separators)
+        if splitter.parts_at_punctuation:
+            inside[_typographic_punctuation(data)] = False
         edges = (inside[1:] != inside[:-1]).nonzero()[0]
         starts = edges[::2] + (start + 1)
         ending = document_ends[slice(*document_ends.searchsorted([start, end], "right"))]
@@ -65,6 +69,16 @@ def _inside_pieces(data: Array, separators: str) -> Array:
         for low, high in _other_byte_ranges(separators):
             inside[some] |= _lie_between(data[some], low, high)
     return inside
+
+
+def _typographic_punctuation(data: Array) -> Array:
+    """Where the bytes of U+2010 to U+2027 are: dashes, curly quotes and the like, E2 80 90 to E2 80 A7.
+
+    In books, words with these attached would otherwise outnumber the words themselves.
+    """
+    starts = (data == 0xE2).nonzero()[0]
+    starts = starts[(data[starts + 1] == 0x80) & _lie_between(data[starts + 2], 0x90, 0xA7)]
+    return np.concatenate([starts, starts + 1, starts + 2])
 
 
 def _lie_between(data: Array, low: int, high: int) -> Array:

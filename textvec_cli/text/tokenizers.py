@@ -48,6 +48,11 @@ class Tokenizer:
     def __init__(self, analyzer: Analyzer) -> None:
         self.analyzer = analyzer
 
+    @property
+    def parts_at_punctuation(self) -> bool:
+        """Whether all punctuation is a separator, and so not that of ASCII alone."""
+        return self.separators == _ASCII_NON_WORD
+
     def split(self, text: str) -> list[str]:
         raise NotImplementedError
 
