@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.arrays import Array, offsets_of, row_sums, sizes_of
+from textvec_cli.model.arrays import Array, offsets_of, row_sums
 from textvec_cli.model.columns import count_plainly
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
@@ -94,7 +94,7 @@ def _burrows_delta(matrix: Matrix, query: Rows) -> Array:
         shares: Array = some.data / some.per_entry(some.lengths) if weighting.is_plain_counts else some.data
         return shares
 
-    shares, documents = relative(rows), len(sizes_of(rows.indptr))
+    shares, documents = relative(rows), len(rows)
     means = np.bincount(rows.indices, shares, matrix.width) / documents
     absences = documents - np.bincount(rows.indices, minlength=matrix.width)
     squares = np.bincount(rows.indices, (shares - means[rows.indices]) ** 2, matrix.width) + absences * means**2

@@ -3,13 +3,13 @@
 from bisect import bisect_left
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from textvec_cli.errors import plural
+from textvec_cli.model.arrays import sizes_of
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rules import BOUNDS, NAME_RULES, Rule, protecting
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.text.analyzer import LONGEST_NGRAM
 from textvec_cli.text.lists import term_of
 
 _NEIGHBOURS = 3
@@ -44,14 +44,14 @@ def probe_for(word: str, vocabulary: Vocabulary) -> Vocabulary:
         words = analyzer.words(word)
         if rejected := analyzer.rejected(words):
             analyzer = replace(analyzer, always_keep=(*analyzer.always_keep, *rejected), stem=None)
-        size = min(max(len(words), 1), 16)
+        size = min(max(len(words), 1), LONGEST_NGRAM)
         analyzer = replace(analyzer, ngram_range=(size, size))
     return Vocabulary(analyzer, [term_of(analyzer, word)], Tally.zeros(1), 0, 0)
 
 
 def occurrences_in(matrix: Matrix) -> Occurrences:
     """From the matrix that a probe gave."""
-    rows = np.diff(matrix.rows.indptr).nonzero()[0]
+    rows = sizes_of(matrix.rows.indptr).nonzero()[0]
     return Occurrences(len(rows), int(matrix.rows.data.sum()), [matrix.ids[row] for row in rows[:_FIRST_DOCUMENTS]])
 
 

@@ -93,7 +93,7 @@ def vocabulary_blocks(overview: VocabularyOverview, facts: Sequence[Fact] = ()) 
 
 
 def matrix_facts(overview: MatrixOverview) -> list[Fact]:
-    noun, share = ("elements", "dense") if overview.form not in ("ids", "embed") else ("ids", "of the positions")
+    noun, share = ("elements", "dense") if overview.weighting.is_sparse else ("ids", "of the positions")
     facts = [
         ("stored", f"{overview.stored_elements:,} {noun} ({overview.density * 100:.3g}% {share})"),
         ("values", _values(overview.weighting)),

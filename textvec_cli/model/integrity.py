@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array
+from textvec_cli.model.arrays import Array, sizes_of
 from textvec_cli.model.matrix import NO_LABEL, Matrix
 from textvec_cli.model.rows import Rows
 
@@ -41,7 +41,7 @@ def matrix_checks(matrix: Matrix, shape: tuple[int, ...], payload: Rows | Array)
     if matrix.weighting.sequence:
         fits = (
             _lie_between(rows.indices, 0, matrix.width)
-            and np.diff(rows.indptr).max(initial=0) <= matrix.weighting.sequence
+            and sizes_of(rows.indptr).max(initial=0) <= matrix.weighting.sequence
         )
         checks.append(Check("ids are in range", bool(fits), _span(rows.indices)))
     return checks

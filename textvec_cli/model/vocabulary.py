@@ -14,7 +14,7 @@ import xxhash
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.ranking import alphabetical, ranked
-from textvec_cli.model.rules import LATE_WORD_RULES, NAME_RULES, Rule, protected_terms, protecting
+from textvec_cli.model.rules import ALWAYS_KEEP, LATE_WORD_RULES, NAME_RULES, Rule, protected_terms, protecting
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
@@ -131,7 +131,7 @@ def merge(parts: Sequence[tuple[str, Vocabulary]]) -> Vocabulary:
                 f"{name} and {first_name} differ in {', '.join(differences)}, so their terms cannot be added. "
                 "Make every part with the same word options."
             )
-        if applied := [rule for rule in part.filters if rule.rule != "always-keep"]:
+        if applied := [rule for rule in part.filters if rule.rule != ALWAYS_KEEP]:
             raise TextvecError(
                 f"{name} was made with {applied[0]}, so the counts of what that dropped are lost. "
                 "Make the parts with no column rules, and give those to `vocab --merge`."

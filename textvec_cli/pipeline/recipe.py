@@ -43,7 +43,7 @@ class Recipe:
             return cls(vocabulary.analyzer, weighting, [], None, settings["embeddings"]).fitted(vocabulary)
         weighting = build_weighting(settings)
         if weighting.sequence:
-            settings = Settings(settings.typed, {**settings.configured, "order": "frequency"})
+            settings = settings.defaulting(order="frequency")
         analyzer = build_analyzer(settings)
         return cls(analyzer, weighting, column_rules(settings, analyzer), None, settings["embeddings"])
 

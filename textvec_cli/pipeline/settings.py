@@ -40,6 +40,10 @@ class Settings:
     def given(self, names: Iterable[str]) -> dict[str, Any]:
         return {name: self[name] for name in names if self[name] is not None}
 
+    def defaulting(self, **defaults: Any) -> "Settings":
+        """With defaults that overrule the config's. Typed options still win."""
+        return Settings(self.typed, {**self.configured, **defaults})
+
     def without(self, names: Iterable[str], reason: str) -> "Settings":
         """The other settings. `reason` ends the sentence "--option has no effect ..."."""
         names = tuple(names)

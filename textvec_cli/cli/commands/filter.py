@@ -37,7 +37,7 @@ def command(sources: list[Source], settings: Settings) -> None:
     vocabulary = saved.vocabulary if isinstance(saved, Matrix) else saved
     narrowed = narrow(vocabulary, late_rules(settings, protecting(vocabulary.analyzer, vocabulary.filters)))
     if isinstance(saved, Matrix):
-        to_stdout = Settings(settings.typed, {"output": "-", **settings.configured})
+        to_stdout = settings.defaulting(output=settings.get("output", "-"))
         output = MatrixOutput(to_stdout, sources, saved.weighting)
         steps.deliver_matrix(saved.recast(f"{source}: filter", narrowed, saved.weighting), output, settings)
     else:

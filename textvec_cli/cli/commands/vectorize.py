@@ -72,7 +72,7 @@ def _reweigh(source: Source, settings: Settings) -> None:
     settings = settings.without((*WORD_FILTERS, *COLUMN_FILTERS), "on a matrix; `textvec filter` drops its terms")
     counts = load_matrix(source)
     if counts.weighting.oov_column:  # it stays wherever the new weights allow it
-        settings = Settings(settings.typed, {**settings.configured, "oov_column": True})
+        settings = settings.defaulting(oov_column=True)
     weighting = build_weighting(settings)
     output = MatrixOutput(settings, [source], weighting)
     steps.deliver_matrix(counts.recast(f"{source}: weighting", counts.vocabulary, weighting), output, settings)

@@ -39,9 +39,7 @@ def command(sources: list[Source], settings: Settings) -> int:
 
     draw = figure_writer(settings["plot"]) if settings["plot"] is not None else None
     # Frequency order records where each term first appears, which Heaps' law needs.
-    vocabulary, facts = steps.fit_or_load(
-        sources, Settings(settings.typed, {**settings.configured, "order": "frequency"})
-    )
+    vocabulary, facts = steps.fit_or_load(sources, settings.defaulting(order="frequency"))
     report = describe(vocabulary, settings.get("top", 12))
     if draw:
         write_outputs([(settings["plot"], lambda file: draw(report, file))])
