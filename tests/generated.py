@@ -8,7 +8,7 @@ _AWKWARD = [
 ]
 _WORDS = ["the", "The", "a", "not", "runs", "running", "isn't", "<b>", "&amp;", "http://a.b/c", "sooo", "42"]
 _LENGTHS = [
-    letters[:size] for letters in ("abcdefg" * 7, "ж" * 25) for size in (4, 7, 8, 9, 16, 17, 24, 32, 33, 48, 49)
+    letters[:size] for letters in ("abcdefg" * 19, "ж" * 65) for size in (4, 7, 8, 9, 16, 17, 32, 33, 64, 65, 128, 129)
 ]
 
 awkward_text = st.lists(st.sampled_from([*_AWKWARD, *_WORDS, *_LENGTHS, *" " * 20]), max_size=40).map("".join)

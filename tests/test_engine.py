@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import REVIEWS, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
 
 from textvec_cli.cli.options import TOKENIZER_NAMES
-from textvec_cli.counting import keys
+from textvec_cli.counting import keys, string_table
 from textvec_cli.storage.settings_json import from_json
 from textvec_cli.text.analyzer import Analyzer
 
@@ -26,6 +26,7 @@ WORD_OPTIONS = [
     "--stop-words nltk",
     "--max-length 8",
     "--min-length 3",
+    "--drop the,abcdefgab",
 ]
 NGRAMS = ["", "", "--ngram-range 1 2", "--ngram-range 2 3", "--ngram-range 1 16"]
 
@@ -99,6 +100,7 @@ def test_a_long_document_keeps_its_sequence_and_its_duplicate_is_found():
 def test_counts_do_not_depend_on_the_hash(monkeypatch):
     expected = textvec("vocab", REVIEWS, "--ngram-range", 1, 2).data
     monkeypatch.setattr(keys, "_MULTIPLIER", np.uint64(1 << 61))  # eight hashes for all keys
+    monkeypatch.setattr(string_table, "_CELL_MULTIPLIERS", np.full(16, 1 << 61, np.uint64))
     assert textvec("vocab", REVIEWS, "--ngram-range", 1, 2).data == expected
 
 

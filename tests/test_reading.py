@@ -9,7 +9,7 @@ import unicodedata
 import pyarrow
 import pytest
 from pyarrow import parquet
-from support import Saved, jsonl, process, refusal, sample_texts, textvec, tiny_limits, vectorized, write
+from support import Saved, jsonl, of_texts, process, refusal, sample_texts, textvec, tiny_limits, vectorized, write
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -287,9 +287,15 @@ def test_labels_that_do_not_fit(name, content, message):
     assert message in refusal("vectorize", write("a.jsonl", JSONL), "--labels", write(name, content))
 
 
-@pytest.mark.parametrize("text", ["été", "йод", "أحمد", "கொடு", "한국", "がき"])
-def test_a_decomposed_text_is_a_duplicate(text):
-    assert len(vectorized("-", "--dedupe", stdin=jsonl([text, decomposed(text)])).ids) == 1
+def test_a_decomposed_text_is_a_duplicate():
+    letters = [letter for letter in map(chr, range(0x80, 0xD800)) if decomposed(letter) != letter and letter.isalpha()]
+    composed = [letter for letter in letters if unicodedata.normalize("NFC", letter) == letter]
+    indic = [letter for letter in letters if "\u0900" <= letter < "\u0e00"]
+    marks_as_typed = ["\u0631\u0651\u064e", "\u05e9\u05c1\u05b8", "\u0e1b\u0e48\u0e39", "\u091c\u094d\u093c"]
+    texts = [f"aa {word}a {word}" for word in dict.fromkeys([*composed, *indic, *marks_as_typed])]
+    hashes = of_texts([*texts, *map(decomposed, texts)], "--only", write("aa.txt", "aa")).members["text_hash"].tolist()
+    assert hashes[: len(texts)] == hashes[len(texts) :]
+    assert len(set(hashes)) == len(texts)
 
 
 def test_dedupe_keeps_the_first_and_every_empty_row():

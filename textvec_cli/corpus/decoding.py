@@ -9,6 +9,7 @@ from textvec_cli.corpus.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.text.unicode import utf8
 
+_CARRIAGE_RETURN = ord("\r")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _REMEDY_BY_FIRST_BYTES = {
     codecs.BOM_UTF32_LE: "It starts as UTF-32 does: use --encoding utf-32.",
@@ -57,3 +58,7 @@ def decoded_chunks(source: Source, reading: Reading) -> Iterator[str]:
     for chunk in chain(source.chunks(), [b""]):
         yield decode(chunk, str(source), reading, offset, decoder)
         offset += len(chunk)
+
+
+def with_unix_newlines(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n") if _CARRIAGE_RETURN in text else text

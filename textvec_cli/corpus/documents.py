@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
-import xxhash
-
-from textvec_cli.model.matrix import EMPTY_TEXT
-from textvec_cli.text.unicode import compose
+from textvec_cli.corpus.text_hash import text_hashes
 
 _PLACES_KEPT = 100
-_CARRIAGE_RETURN = ord("\r")
-# What decomposed letters have, in UTF-8: accents, Arabic hamza, Indic text, Hangul jamo and the voicing marks of kana.
-_COMBINING = (b"\xcc", b"\xcd", b"\xd9[\x93-\x95]", b"\xe0[\xa4-\xb7]", b"\xe1[\x84-\x87]", b"\xe3\x82[\x99\x9a]")
 
 
 @dataclass
@@ -99,31 +92,3 @@ def bundled(shards: Iterable[Shard], shard_bytes: int) -> Iterator[Shard]:
             bundle.size += shard.size
     if bundle.shards:
         yield bundle
-
-
-def text_hashes(texts: list[bytes]) -> list[int]:
-    """Equal for texts that differ only in line endings, decomposed letters or white space at their ends."""
-    forms = hashed_forms(list(map(bytes.strip, texts)))
-    return [xxhash.xxh3_64_intdigest(form) if form else EMPTY_TEXT for form in forms]
-
-
-def hashed_forms(texts: list[bytes]) -> list[bytes]:
-    # NFC is slow and looking for a byte is quick, so only the lines that may need it are composed.
-    together = b"".join(texts)
-    if _CARRIAGE_RETURN in together:
-        texts = list(map(with_unix_newlines, texts))
-    for pattern in _COMBINING:
-        if pattern[0] in together and (combining := re.compile(pattern)).search(together):
-            texts = [_composed(text, combining) if pattern[0] in text else text for text in texts]
-    return texts
-
-
-def _composed(text: bytes, combining: re.Pattern[bytes]) -> bytes:
-    first_byte, lines = combining.pattern[0], text.split(b"\n")
-    return b"\n".join(
-        [compose(line.decode()).encode() if first_byte in line and combining.search(line) else line for line in lines]
-    )
-
-
-def with_unix_newlines(text: bytes) -> bytes:
-    return text.replace(b"\r\n", b"\n") if _CARRIAGE_RETURN in text else text

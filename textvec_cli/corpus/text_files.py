@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import xxhash
 
-from textvec_cli.corpus.decoding import as_utf8, decoded_chunks
-from textvec_cli.corpus.documents import Documents, hashed_forms, with_unix_newlines
+from textvec_cli.corpus.decoding import as_utf8, decoded_chunks, with_unix_newlines
+from textvec_cli.corpus.documents import Documents
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.sources import Source, cannot_read
+from textvec_cli.corpus.text_hash import hashed_forms
 from textvec_cli.text.unicode import utf8
 
 # The start of a run of white space: no word, accent, line ending or run of spaces spans it.

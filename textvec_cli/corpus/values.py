@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from textvec_cli.corpus.documents import with_unix_newlines
+from textvec_cli.corpus.decoding import with_unix_newlines
 from textvec_cli.text.unicode import compose, utf8
 
 #: Stands for a list or an object where one value is needed.

@@ -94,11 +94,11 @@ class KeyTable:
         claimants = (found == ABSENT).nonzero()[0]
         if not len(claimants):
             return
-        wanted = slots.take(claimants)
-        self._slots[wanted] = claimants  # of several writes to a slot, one stays
-        winners = claimants[self._slots.take(wanted) == claimants]
+        wanted, claims = slots.take(claimants), claimants.astype(np.int32)
+        self._slots[wanted] = claims  # of several writes to a slot, one stays
+        winners = claimants.compress(self._slots.take(wanted) == claims)
         start, self.size = self.size, self.size + len(winners)
-        self._slots[slots.take(winners)] = np.arange(start, self.size)
+        self._slots[slots.take(winners)] = np.arange(start, self.size, dtype=np.int32)
         for stored, part in zip(self._keys, keys, strict=True):
             stored[start : self.size] = part.take(winners)
         found[claimants] = self._slots.take(wanted)
@@ -111,7 +111,7 @@ class KeyTable:
             del self._slots  # before its successor is made
             self._slots = np.full(1 << needed.bit_length(), ABSENT, np.int32)
             for start in range(0, self.size, _ADDED_AT_A_TIME):
-                self._place(np.arange(start, min(start + _ADDED_AT_A_TIME, self.size))[::-1])
+                self._place(np.arange(start, min(start + _ADDED_AT_A_TIME, self.size), dtype=np.int32)[::-1])
 
     def _place(self, ids: Array) -> None:
         """Finds free slots for distinct keys. The last gets first choice, so pass the oldest, and likeliest, last."""

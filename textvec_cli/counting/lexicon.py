@@ -1,20 +1,23 @@
 """Text to word codes, running the analyzer only on pieces that have not been seen before."""
 
 import os
-from itertools import repeat
+from collections import defaultdict
+from itertools import count, islice, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.counting.pieces import Batch, batches
-from textvec_cli.counting.strings import Spans, StringTable, pack, unpack
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, with_room
+from textvec_cli.counting.pieces import batches
+from textvec_cli.counting.runs import Runs
+from textvec_cli.counting.string_table import StringTable
+from textvec_cli.counting.strings import Spans, pack, unpack
+from textvec_cli.model.arrays import Array, joined, one_of_each, with_room
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 
 #: Codes below this stand for words that a rule dropped, one code for each rule.
 FIRST_WORD_CODE = len(WORD_RULES)
 
-_NOT_ONE_WORD = -1
+_UNSEEN = -1
 # Unspaced text seldom repeats a piece, and some vocabularies never stop growing.
 _MOST_PIECES = 1 << 19
 _MOST_PIECE_BYTES = 1 << 25
@@ -33,21 +36,26 @@ class Lexicon:
         _keep_freed_memory()
         self.analyzer = analyzer
         self.name = os.urandom(8).hex()
-        self._words = StringTable()
+        self._size = FIRST_WORD_CODE
         self._new_words: list[bytes] = []
-        self._pieces = StringTable()
+        # Most pieces are words too, so one table holds both. By its ids: a string's code as a word, and as a piece.
+        self._strings = StringTable()
+        self._word_code = np.zeros(0, np.int32)
+        self._piece_code = np.zeros(0, np.int32)
         self._piece_bytes = 0
-        # By piece: its one code, if it is one word; and where its codes are in `_piece_codes`.
-        self._only_code = np.zeros(0, np.int32)
-        self._code_offsets = np.zeros(1, np.int64)
-        self._piece_codes = np.zeros(0, np.int32)
+        self._runs = Runs()
+        # For words that are met again and again inside new pieces.
+        self._number_of_word: defaultdict[str, int] = defaultdict(count().__next__)
+        self._code_of_number = np.zeros(0, np.int32)
+        self._intern(Spans.of_packed(pack(analyzer.listed_words)))
+        self._first_unlisted_id = len(self._strings)
 
     def __len__(self) -> int:
-        return FIRST_WORD_CODE + len(self._words)
+        return self._size
 
     @property
     def is_full(self) -> bool:
-        return len(self._pieces) > _MOST_PIECES or self._piece_bytes > _MOST_PIECE_BYTES
+        return len(self._strings) > _MOST_PIECES or self._piece_bytes > _MOST_PIECE_BYTES
 
     def take_new_words(self) -> bytes:
         """The words that got a code since the last call, packed, in the order of their codes."""
@@ -57,57 +65,44 @@ class Lexicon:
     def tokenize(self, texts: list[bytes]) -> Tokens:
         codes, document_ends, words_before = [], [], 0
         for batch in batches(texts, self.analyzer):
-            batch_codes, ends = self._tokenize_batch(batch)
+            batch_codes, ends = self._runs.expand(self._piece_codes(batch.pieces), batch.document_ends)
             codes.append(batch_codes)
             document_ends.append(ends + words_before)
             words_before += len(batch_codes)
         return Tokens(joined(codes, np.int32), np.diff(joined(document_ends), prepend=0))
 
-    def _tokenize_batch(self, batch: Batch) -> tuple[Array, Array]:
-        """The codes of a batch's words, and how many of them come before each document's end."""
-        pieces, new_pieces = self._pieces.intern(batch.pieces)
-        if len(new_pieces.sizes):
-            self._learn(new_pieces.packed())
-        codes = self._only_code.take(pieces)
-        irregular = (codes == _NOT_ONE_WORD).nonzero()[0]
-        if not len(irregular):
-            return codes, batch.document_ends
-        irregular_pieces = pieces.take(irregular)
-        starts = self._code_offsets.take(irregular_pieces)
-        sizes = self._code_offsets.take(irregular_pieces + 1) - starts
-        their_codes = self._piece_codes.take(ranges(starts, sizes))
-        added_before = offsets_of(sizes - 1)
-        document_ends = batch.document_ends + added_before.take(irregular.searchsorted(batch.document_ends))
-        if len(irregular) == len(codes):
-            return their_codes, document_ends
-        # Lay the two kinds of piece out together again.
-        is_regular = np.ones(len(codes) + added_before[-1], bool)
-        is_regular[ranges(irregular + added_before[:-1], sizes)] = False
-        together = np.empty(len(is_regular), np.int32)
-        together[is_regular], together[~is_regular] = codes[codes != _NOT_ONE_WORD], their_codes
-        return together, document_ends
+    def _piece_codes(self, pieces: Spans) -> Array:
+        ids = self._intern(pieces)
+        codes = self._piece_code.take(ids)
+        unseen = (codes == _UNSEEN).nonzero()[0]
+        if len(unseen):
+            examples = unseen.take(one_of_each(ids.take(unseen)))
+            self._learn(ids.take(examples), pieces.take(examples))
+            codes[unseen] = self._piece_code.take(ids.take(unseen))
+        return codes
 
-    def _learn(self, packed: bytes) -> None:
-        self._piece_bytes += len(packed)
-        words = unpack(packed)
-        sizes = np.ones(len(words), np.int64)
+    def _learn(self, ids: Array, pieces: Spans) -> None:
+        self._piece_bytes += int(pieces.sizes.sum())
+        analyzer = self.analyzer
+        is_plain = (pieces.sizes >= analyzer.min_length) & (pieces.sizes <= (analyzer.max_length or _MOST_PIECE_BYTES))
+        is_plain &= (ids >= self._first_unlisted_id) & pieces.are_made_of(analyzer.plain_characters.encode())
+        plain, others = is_plain.nonzero()[0], (~is_plain).nonzero()[0]
+        self._piece_code[ids.take(plain)] = self._word_codes(ids.take(plain), pieces.take(plain))
+        if len(others):
+            self._piece_code[ids.take(others)] = self._analyzed(unpack(pieces.take(others).packed()))
+
+    def _analyzed(self, pieces: list[str]) -> Array:
+        words, sizes = pieces, np.ones(len(pieces), np.int64)
         if self.analyzer.splitter.separators:
-            words, sizes[:] = self.analyzer.splitter.split_each(words)
-        if len(words) > 2 * len(sizes):  # long pieces, so the same words many times over
-            ids, distinct = StringTable().intern(Spans.of_packed(pack(words)))
-            codes = self._codes(unpack(distinct.packed())).take(ids)
-        else:
-            codes = self._codes(words)
+            words, sizes[:] = self.analyzer.splitter.split_each(pieces)
+        are_long = len(words) > 2 * len(pieces)
+        return self._runs.collapse(self._codes_of_repeated(words) if are_long else self._codes(words), sizes)
 
-        end = len(self._pieces)
-        start = end - len(sizes)
-        offsets = self._code_offsets[start] + offsets_of(sizes)
-        self._code_offsets = with_room(self._code_offsets, end + 1)
-        self._code_offsets[start : end + 1] = offsets
-        self._piece_codes = with_room(self._piece_codes, offsets[-1] + 1)
-        self._piece_codes[offsets[0] : offsets[-1]] = codes
-        self._only_code = with_room(self._only_code, end)
-        self._only_code[start:end] = np.where(sizes == 1, self._piece_codes.take(offsets[:-1]), _NOT_ONE_WORD)
+    def _codes_of_repeated(self, words: list[str]) -> Array:
+        numbers = np.fromiter(map(self._number_of_word.__getitem__, words), np.intp, len(words))
+        new_words = list(islice(self._number_of_word, len(self._code_of_number), None))
+        self._code_of_number = np.append(self._code_of_number, self._codes(new_words))
+        return self._code_of_number.take(numbers)
 
     def _codes(self, words: list[str]) -> Array:
         words = self.analyzer.normalize(words)
@@ -116,10 +111,23 @@ class Lexicon:
             rule_code = {word: WORD_RULES.index(rule) for word, rule in rejected.items()}
             codes[:] = np.frombuffer(bytes(map(rule_code.get, words, repeat(FIRST_WORD_CODE))), np.uint8)
         kept = (codes == FIRST_WORD_CODE).nonzero()[0]
-        ids, new_words = self._words.intern(Spans.of_packed(pack(self.analyzer.stems(words))).take(kept))
-        self._new_words.append(new_words.packed())
-        codes[kept] += ids
+        stems = Spans.of_packed(pack(self.analyzer.stems(words))).take(kept)
+        codes[kept] = self._word_codes(self._intern(stems), stems)
         return codes
+
+    def _word_codes(self, ids: Array, words: Spans) -> Array:
+        new = (self._word_code.take(ids) == _UNSEEN).nonzero()[0]
+        new = new.take(one_of_each(ids.take(new)))
+        self._word_code[ids.take(new)] = np.arange(self._size, self._size + len(new), dtype=np.int32)
+        self._size += len(new)
+        self._new_words.append(words.take(new).packed())
+        return self._word_code.take(ids)
+
+    def _intern(self, strings: Spans) -> Array:
+        ids = self._strings.intern(strings)
+        self._word_code = with_room(self._word_code, len(self._strings), _UNSEEN)
+        self._piece_code = with_room(self._piece_code, len(self._strings), _UNSEEN)
+        return ids
 
 
 def _keep_freed_memory() -> None:

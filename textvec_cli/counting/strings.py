@@ -1,29 +1,27 @@
-"""Strings as spans of one UTF-8 buffer, and a table that gives them ids without making Python objects."""
+"""Strings as spans of one UTF-8 buffer, so that they need not be Python objects."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.counting.keys import KeyTable
-from textvec_cli.model.arrays import Array, offsets_of, ranges, with_room
+from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, with_room
 from textvec_cli.text.unicode import utf8
 
 #: Keys are padded with NUL and packed strings end with it, so a NUL in text becomes a byte that UTF-8 never has.
 NUL_STAND_IN = b"\xff"
-#: Follows every buffer, so that a key can be read at its last byte.
-PADDING = b"\0" * 64
+MOST_CELLS = 16
+#: Follows every buffer, so that cells can be read from its last byte on.
+PADDING = bytes(8 * MOST_CELLS)
 
-_ALL_ONES = np.uint64(2**64 - 1)
-_PACKED_AT_A_TIME = 1 << 16
+_BYTES_IN_CACHE = 1 << 16  # each has an index of eight
 
 
 class Spans(NamedTuple):
-    buffer: bytes  # ends with PADDING
+    buffer: bytes | bytearray  # it ends with PADDING, if `cells` is to be used
     starts: Array
     sizes: Array
 
@@ -37,17 +35,36 @@ class Spans(NamedTuple):
         return Spans(self.buffer, self.starts.take(which), self.sizes.take(which))
 
     def packed(self) -> bytes:
-        packed = np.frombuffer(self.buffer, np.uint8).take(ranges(self.starts, self.sizes + 1))
-        packed[np.cumsum(self.sizes + 1) - 1] = 0
+        """As `pack` gives them."""
+        data, offsets, parts = np.frombuffer(self.buffer, np.uint8), offsets_of(self.sizes + 1), []
+        for first, last in row_groups(offsets, _BYTES_IN_CACHE, _BYTES_IN_CACHE):
+            parts.append(data.take(ranges(self.starts[first:last], self.sizes[first:last] + 1), mode="clip"))
+        packed = joined(parts, np.uint8)
+        packed[offsets[1:] - 1] = 0
         return packed.tobytes()
 
-    def key(self, part: int = 0) -> Array:
-        """Eight bytes of each string as an integer, padded with NUL: the first eight, or a later `part`."""
-        at_every_byte: Array = np.ndarray(len(self.buffer) - 7, "<u8", self.buffer, strides=(1,))
-        keys: Array = at_every_byte[8 * part :][self.starts]
-        bits = (np.maximum(self.sizes - 8 * part, 0) if part else self.sizes).view(np.uint64) << np.uint64(3)
-        keys &= np.invert(np.left_shift(_ALL_ONES, bits, out=bits), out=bits)  # NumPy shifts 64 or more to 0
-        return keys
+    def are_made_of(self, allowed: bytes) -> Array:
+        """Which strings have one or more of these bytes, and no other."""
+        is_allowed = np.zeros(256, bool)
+        is_allowed[list(allowed)] = True
+        found: Array = is_allowed.take(np.frombuffer(self.buffer, np.uint8).take(self.starts)) & (self.sizes > 0)
+        candidates = found.nonzero()[0]  # the first byte rules most others out
+        found[candidates] = Spans.of_packed(self.take(candidates).packed().translate(None, allowed)).sizes == 0
+        return found
+
+    def cells(self, width: int) -> Array:
+        """The start of each string as a row of `width` integers of eight bytes, padded with NUL."""
+        size = 8 * width
+        from_every_byte: Array = np.ndarray(len(self.buffer) - size + 1, f"V{size}", self.buffer, strides=(1,))
+        cells: Array = from_every_byte[self.starts].view("<u8").reshape(-1, width)
+        cells &= _masks(width).take(self.sizes, axis=0, mode="clip")
+        return cells
+
+
+@cache
+def _masks(width: int) -> Array:
+    """Row n keeps the first n bytes."""
+    return (np.tri(8 * width + 1, 8 * width, -1, np.uint8) * np.uint8(0xFF)).view("<u8")
 
 
 def pack(strings: Sequence[str]) -> bytes:
@@ -62,47 +79,6 @@ def unpack(packed: bytes) -> list[str]:
     if NUL_STAND_IN in packed:
         return [string.replace(NUL_STAND_IN, b"\0").decode() for string in packed.split(b"\0")[:-1]]
     return packed.decode().split("\0")[:-1]
-
-
-class StringTable:
-    """Gives dense ids to strings.
-
-    Up to 8 bytes, a string is its own key. A longer one first gets a number from a table of wider keys or,
-    past 48 bytes, from a dict. Its key is that number above a first byte that no string can start with.
-    """
-
-    def __init__(self) -> None:
-        self._table = KeyTable()
-        self._wide_tables = {width: KeyTable(width) for width in (2, 4, 6)}
-        self._longest: defaultdict[bytes, int] = defaultdict(count().__next__)
-
-    def __len__(self) -> int:
-        return self._table.size
-
-    def intern(self, spans: Spans) -> tuple[Array, Spans]:
-        """The id of each string, and the strings that are new, in the order of their ids."""
-        known = len(self)
-        ids = self._table.intern([self._keys(spans)])
-        occurrences = (ids >= known).nonzero()[0]
-        examples = np.empty(len(self) - known, np.intp)
-        examples[ids.take(occurrences) - known] = occurrences
-        return ids, spans.take(examples)
-
-    def _keys(self, spans: Spans) -> Array:
-        keys = spans.key()
-        longer = (spans.sizes > 8).nonzero()[0]
-        for width, table in self._wide_tables.items():
-            if not len(longer):
-                return keys
-            fits = spans.sizes.take(longer) <= 8 * width
-            chosen, longer = longer[fits], longer[~fits]
-            strings = spans.take(chosen)
-            numbers = table.intern([keys.take(chosen), *(strings.key(part) for part in range(1, width))])
-            keys[chosen] = numbers.astype(np.uint64) << 8 | 0xF8 + width
-        buffer, starts, sizes = spans.take(longer)
-        longest = [buffer[start:end] for start, end in zip(starts.tolist(), (starts + sizes).tolist(), strict=True)]
-        keys[longer] = np.fromiter(map(self._longest.__getitem__, longest), np.uint64) << 8 | 0xF8
-        return keys
 
 
 class Spellings:
@@ -124,10 +100,5 @@ class Spellings:
         self._packed += strings.packed()
 
     def spell(self, ids: Array) -> list[str]:
-        strings = []
-        for first in range(0, len(ids), _PACKED_AT_A_TIME):
-            some = ids[first : first + _PACKED_AT_A_TIME]
-            starts = self._offsets.take(some)
-            positions = ranges(starts, self._offsets.take(some + 1) - starts)
-            strings += unpack(np.frombuffer(self._packed, np.uint8).take(positions).tobytes())
-        return strings
+        starts = self._offsets.take(ids)
+        return unpack(Spans(self._packed, starts, self._offsets.take(ids + 1) - starts - 1).packed())

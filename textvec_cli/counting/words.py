@@ -3,7 +3,8 @@
 import numpy as np
 
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE
-from textvec_cli.counting.strings import Spans, Spellings, StringTable, pack
+from textvec_cli.counting.string_table import StringTable
+from textvec_cli.counting.strings import Spans, Spellings, pack
 from textvec_cli.model.arrays import Array
 
 #: The id of a word that a word rule dropped. As an index, it picks a table's last entry.
@@ -35,6 +36,10 @@ class Words:
         return np.concatenate([self._intern(pack(words[at : at + _INTERNED_AT_A_TIME])) for at in starts])
 
     def _intern(self, packed: bytes) -> Array:
-        ids, new = self._table.intern(Spans.of_packed(packed))
-        self.spellings.extend(new)
+        known, words = len(self), Spans.of_packed(packed)
+        ids = self._table.intern(words)
+        new = (ids >= known).nonzero()[0]
+        in_id_order = np.empty(len(self) - known, np.intp)
+        in_id_order[ids.take(new) - known] = new
+        self.spellings.extend(words.take(in_id_order))
         return ids

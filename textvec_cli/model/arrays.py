@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_LARGE_BYTES = 8 << 20
+
 
 def offsets_of(sizes: Array) -> Array:
     """Sizes [2, 0, 3] give offsets [0, 2, 2, 5]."""
@@ -52,6 +54,16 @@ def row_groups(offsets: Array, elements: int, rows: int) -> Iterator[tuple[int, 
         first = last
 
 
+def one_of_each(ids: Array) -> Array:
+    """The index of one occurrence of each id: [7, 3, 7] may give [1, 2]. It is far quicker than `np.unique`."""
+    if not len(ids):
+        return np.zeros(0, np.intp)
+    places, indices = (ids - ids.min()).astype(np.intp), np.arange(len(ids), dtype=np.int32)
+    written = np.empty(places.max() + 1, np.int32)
+    written[places] = indices  # of several writes to a place, one stays
+    return np.flatnonzero(written.take(places) == indices)
+
+
 def joined(parts: list[Array], dtype: Any = np.int64) -> Array:
     """`concatenate`, but of no parts too, and without copying a lone one."""
     if len(parts) == 1:
@@ -63,7 +75,8 @@ def with_room(array: Array, size: int, fill: int = 0) -> Array:
     """The array, or a longer copy of it, with at least `size` elements. It grows in steps, not each time."""
     if size <= len(array):
         return array
-    longer = np.zeros(max(size, len(array) * 5 // 4 + 1024), array.dtype)  # zero pages cost nothing until used
+    growth = len(array) if array.nbytes < _LARGE_BYTES else len(array) // 4
+    longer = np.zeros((max(size, len(array) + growth), *array.shape[1:]), array.dtype)  # zero pages are free until used
     longer[: len(array)] = array
     if fill:
         longer[len(array) :] = fill

@@ -1,6 +1,7 @@
 """From text to terms: clean, split, normalize, replace, apply word rules, stem, join into n-grams."""
 
 import re
+import string
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -92,6 +93,19 @@ class Analyzer:
     def terms_are_words(self) -> bool:
         """Whether terms are made of words as they are spelled, so that a word rule can be told from a term."""
         return self.stem is None and self.splitter.joiner == " "
+
+    @cached_property
+    def listed_words(self) -> tuple[str, ...]:
+        """The words that are dropped or replaced by name."""
+        return (*self.stop_words, *self.drop, *self._replacements)
+
+    @cached_property
+    def plain_characters(self) -> str:
+        """A piece of these ASCII characters alone is its own one term, if its length is allowed and no list has it."""
+        if self.stem or self.squeeze_repeats:
+            return ""
+        changed = (string.ascii_uppercase if self.lowercase else "") + (string.digits if self.drop_numbers else "")
+        return "".join(c for c in self.splitter.plain_characters if c not in changed)
 
     def terms(self, text: str) -> list[str]:
         return self.ngrams(self.kept(self.words(text)))

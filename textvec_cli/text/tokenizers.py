@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from textvec_cli.text.analyzer import Analyzer
 
 _ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
+_ASCII_WORD = string.ascii_letters + string.digits + "_"
 _WORD_OPTIONS = (
     *("keep_apostrophes", "drop_numbers", "squeeze_repeats", "replace", "stem"),
     *("min_length", "max_length", "stop_words", "drop"),
@@ -37,8 +38,8 @@ class Tokenizer:
     normalizes_first = False
     #: Whether words are put in NFC, and a word of one Han, kana or Hangul character is long enough.
     knows_scripts = False
-    #: Whether a piece of letters and digits is always one word, as it stands.
-    keeps_alphanumerics = False
+    #: A piece of these ASCII characters alone is always one word, as it stands.
+    plain_characters = ""
     #: What stands between the words of an n-gram. None if `split` gives the n-grams itself.
     joiner: str | None = " "
     min_length = 1
@@ -58,11 +59,7 @@ class Tokenizer:
 
     def split_each(self, pieces: list[str]) -> Split:
         """`split` for many pieces of text, none of which holds a separator."""
-        return (
-            _split_unless_alphanumeric(pieces, self.split)
-            if self.keeps_alphanumerics
-            else _flat(map(self.split, pieces))
-        )
+        return _flat(map(self.split, pieces))
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
         return map(str.lower, words)
@@ -73,6 +70,7 @@ class Word(Tokenizer):
 
     separators = _ASCII_NON_WORD
     knows_scripts = True
+    plain_characters = _ASCII_WORD
     min_length = 2
     ignored_options: ClassVar[tuple[str, ...]] = ()
 
@@ -125,7 +123,7 @@ class Sklearn(Tokenizer):
 
     separators = _ASCII_NON_WORD
     normalizes_first = True
-    keeps_alphanumerics = True
+    plain_characters = _ASCII_WORD
     min_length = 2
     max_length = None
 
@@ -134,8 +132,13 @@ class Sklearn(Tokenizer):
     def split(self, text: str) -> list[str]:
         return self._WORD.findall(text)
 
+    def split_each(self, pieces: list[str]) -> Split:
+        return _split_unless_alphanumeric(pieces, self._WORD.findall)
+
 
 class Whitespace(Tokenizer):
+    plain_characters = _ASCII_WORD + string.punctuation
+
     def split(self, text: str) -> list[str]:
         return text.split()
 
@@ -144,6 +147,7 @@ class Keras(Tokenizer):
     """Keras's TextVectorization, which knows the case, punctuation and spaces of ASCII alone."""
 
     ignored_options: ClassVar[tuple[str, ...]] = ("keep_apostrophes", "locale")
+    plain_characters = string.ascii_letters + string.digits
 
     _PUNCTUATION = string.punctuation.encode()
 
@@ -156,6 +160,8 @@ class Keras(Tokenizer):
 
 class Tm(Tokenizer):
     """R's tm, after removeNumbers and removePunctuation."""
+
+    plain_characters = string.ascii_letters
 
     _DELETED = (string.digits + string.punctuation).encode()
 

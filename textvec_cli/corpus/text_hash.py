@@ -1,0 +1,57 @@
+"""A hash that is equal for texts that differ only in line endings, decomposed letters or white space at their ends."""
+
+import re
+
+import xxhash
+
+from textvec_cli.corpus.decoding import with_unix_newlines
+from textvec_cli.model.matrix import EMPTY_TEXT
+from textvec_cli.text.unicode import compose
+
+# NFC is slow, so only the words that need it get it. These are accents, Arabic hamza, Hangul jamo, a Balinese
+# vowel, the voicing marks of kana, and the Indic letters that NFC takes apart.
+_CHANGING = (
+    "\u0300-\u036f\u0653-\u0655\u1161-\u11c2\u1b35\u3099\u309a"
+    "\u0958-\u095f\u09dc\u09dd\u09df\u0a33\u0a36\u0a59-\u0a5b\u0a5e\u0b5c\u0b5d"
+)
+# These signs are everywhere, and change only after certain others: the first part of a two-part Indic letter, or a
+# mark that people type first and NFC puts second (virama, shadda, dagesh, a Thai tone).
+_SECOND_PARTS = (
+    "\u05b0-\u05bc\u064b-\u0650\u093c\u09bc\u09be\u09d7\u0a3c\u0abc\u0b3c\u0b3e\u0b56\u0b57\u0bbe\u0bd7\u0c56"
+    "\u0cbc\u0cc2\u0cd5\u0cd6\u0d3e\u0d57\u0dca\u0dcf\u0ddf\u0e38\u0e39\u102e"
+)
+_FIRST_PARTS = (
+    "\u05bc\u05c1\u05c2\u0651\u0928\u0930\u0933\u094d\u09c7\u09cd\u0a4d\u0acd\u0b47\u0b4d\u0b92\u0bc6\u0bc7\u0c46"
+    "\u0cbf\u0cc6\u0cca\u0ccd\u0d46\u0d47\u0dd9\u0ddc\u0e48-\u0e4b\u1025"
+)
+_REST_OF_CHANGING_WORD = f"[{_CHANGING}{_SECOND_PARTS}](?<![^{_FIRST_PARTS}][{_SECOND_PARTS}])[^ ]*"
+_FIRST_BYTES = b"\xcc\xcd\xd6\xd9\xe0\xe1\xe3"  # of all those, in UTF-8
+_BETWEEN_TEXTS = b" \xff "  # UTF-8 never has this byte
+_TEXTS_AT_A_TIME = 64
+
+
+def text_hashes(texts: list[bytes]) -> list[int]:
+    forms = hashed_forms(list(map(bytes.strip, texts)))
+    return [xxhash.xxh3_64_intdigest(form) if form else EMPTY_TEXT for form in forms]
+
+
+def hashed_forms(texts: list[bytes]) -> list[bytes]:
+    forms = []
+    for start in range(0, len(texts), _TEXTS_AT_A_TIME):
+        some = texts[start : start + _TEXTS_AT_A_TIME]
+        together = _BETWEEN_TEXTS.join(some)
+        form = _composed(with_unix_newlines(together))
+        forms += some if form is together else form.split(_BETWEEN_TEXTS)
+    return forms
+
+
+def _composed(encoded: bytes) -> bytes:
+    if not any(map(encoded.__contains__, _FIRST_BYTES)):
+        return encoded
+    text, done = encoded.decode(errors="surrogateescape"), 0
+    parts: list[str] = []
+    for match in re.finditer(_REST_OF_CHANGING_WORD, text):
+        start = max(text.rfind(" ", done, match.start()), done)
+        parts += text[done:start], compose(text[start : match.end()])
+        done = match.end()
+    return "".join([*parts, text[done:]]).encode(errors="surrogateescape") if parts else encoded

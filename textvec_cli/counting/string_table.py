@@ -1,0 +1,87 @@
+"""Dense ids for strings, a whole array of them at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+
+import numpy as np
+
+from textvec_cli.counting.keys import KeyTable
+from textvec_cli.counting.strings import MOST_CELLS, Spans
+from textvec_cli.model.arrays import Array, one_of_each, with_room
+
+_WIDTHS = (2, 4, 8, MOST_CELLS)
+_CELL_MULTIPLIERS = np.uint64(0xD6E8FEB86659FD93) ** np.arange(1, MOST_CELLS + 1, dtype=np.uint64)
+# No UTF-8 starts with a byte from 0x80 to 0xBF, so a key that does is no short string's.
+_NOT_TEXT = 0x80
+
+
+class StringTable:
+    """Each string gets an integer key, and a `KeyTable` gives that its id.
+
+    Up to 8 bytes, a string is its own key. Up to 128, its key is a hash, and it is compared in full with the
+    first string that had that key. One that differs, or is longer still, takes a number from a dict as its key.
+    """
+
+    def __init__(self) -> None:
+        self._table = KeyTable()
+        self._numbers: defaultdict[bytes | bytearray, int] = defaultdict(count().__next__)
+        # The hashed strings, by width; how many rows of each are in use; and, by id, which row is whose.
+        self._stored = {width: np.zeros((0, width), np.uint64) for width in _WIDTHS}
+        self._rows_used = dict.fromkeys(_WIDTHS, 0)
+        self._row_of = np.zeros(0, np.int32)
+
+    def __len__(self) -> int:
+        return self._table.size
+
+    def intern(self, strings: Spans) -> Array:
+        """The id of each string. New strings get the next ids, in no particular order."""
+        known, keys, hashed = len(self), strings.cells(1).reshape(-1), []
+        for width, places in _longer_than_a_cell(strings.sizes):
+            if width:
+                hashed.append((places, cells := strings.take(places).cells(width)))
+                keys[places] = _hashed_keys(cells)
+            else:
+                keys[places] = self._numbered_keys(strings.take(places))
+        ids = self._table.intern([keys])
+        for places, cells in hashed:
+            differs = self._first_with_id(ids.take(places), cells, known) != cells
+            if differs.any():
+                collided = places[differs.any(axis=1)]
+                ids[collided] = self._table.intern([self._numbered_keys(strings.take(collided))])
+        return ids
+
+    def _first_with_id(self, ids: Array, cells: Array, known: int) -> Array:
+        """The cells of the string that owns each id. An id from `known` up goes to one of these."""
+        width, new = cells.shape[1], (ids >= known).nonzero()[0]
+        new = new.take(one_of_each(ids.take(new)))
+        start, end = self._rows_used[width], self._rows_used[width] + len(new)
+        self._stored[width], self._rows_used[width] = with_room(self._stored[width], end), end
+        self._stored[width][start:end] = cells.take(new, axis=0)
+        self._row_of = with_room(self._row_of, len(self))
+        self._row_of[ids.take(new)] = np.arange(start, end, dtype=np.int32)
+        return self._stored[width].take(self._row_of.take(ids), axis=0)
+
+    def _numbered_keys(self, strings: Spans) -> Array:
+        buffer, starts, sizes = strings
+        each = [buffer[start:end] for start, end in zip(starts.tolist(), (starts + sizes).tolist(), strict=True)]
+        return np.fromiter(map(self._numbers.__getitem__, each), np.uint64) << 8 | _NOT_TEXT
+
+
+def _longer_than_a_cell(sizes: Array) -> Iterator[tuple[int | None, Array]]:
+    """Which strings need each width, and then which are too long for any."""
+    longer = (sizes > 8).nonzero()[0]
+    for width in _WIDTHS:
+        if not len(longer):
+            return
+        fits = sizes.take(longer) <= 8 * width
+        yield width, longer.compress(fits)
+        longer = longer.compress(~fits)
+    yield None, longer
+
+
+def _hashed_keys(cells: Array) -> Array:
+    width = cells.shape[1]
+    hashes = (cells ^ cells >> 32) @ _CELL_MULTIPLIERS[:width]  # a product alone hardly feels the top bytes
+    keys: Array = hashes >> 8 << 8 | _NOT_TEXT + width
+    return keys
