@@ -7,7 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
+import numpy as np
+
 from textvec_cli.corpus.text_hash import text_hashes
+from textvec_cli.model.arrays import Array
 
 _PLACES_KEPT = 100
 
@@ -55,8 +58,8 @@ class Documents:
     def read(self) -> Documents:
         return self
 
-    def hashes(self) -> list[int]:
-        return text_hashes(self.texts) if self.known_hashes is None else self.known_hashes
+    def hashes(self) -> Array:
+        return text_hashes(self.texts) if self.known_hashes is None else np.array(self.known_hashes, np.uint64)
 
 
 @dataclass

@@ -2,9 +2,11 @@
 
 import re
 
+import numpy as np
 import xxhash
 
 from textvec_cli.corpus.decoding import with_unix_newlines
+from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import EMPTY_TEXT
 from textvec_cli.text.unicode import compose
 
@@ -30,9 +32,11 @@ _BETWEEN_TEXTS = b" \xff "  # UTF-8 never has this byte
 _TEXTS_AT_A_TIME = 64
 
 
-def text_hashes(texts: list[bytes]) -> list[int]:
+def text_hashes(texts: list[bytes]) -> Array:
     forms = hashed_forms(list(map(bytes.strip, texts)))
-    return [xxhash.xxh3_64_intdigest(form) if form else EMPTY_TEXT for form in forms]
+    hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, forms), np.uint64, len(forms))
+    hashes[hashes == xxhash.xxh3_64_intdigest(b"")] = EMPTY_TEXT
+    return hashes
 
 
 def hashed_forms(texts: list[bytes]) -> list[bytes]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from textvec_cli.counting.keys import ABSENT, KeyTable, mixed
 from textvec_cli.counting.lexicon import Tokens
-from textvec_cli.counting.strings import Spellings
+from textvec_cli.counting.strings import Spans, unpack
 from textvec_cli.counting.tallies import first_positions, tally_columns
 from textvec_cli.counting.words import DROPPED
 from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_sums
@@ -46,11 +46,11 @@ class Packing(NamedTuple):
         part, shift = self._place(position)
         return (keys[part] >> shift & (1 << self.bits) - 1).astype(np.int64) - 1
 
-    def spell(self, keys: Sequence[Array], spellings: Spellings, joiner: str) -> list[str]:
+    def spell(self, keys: Sequence[Array], spellings: Spans, joiner: str) -> list[str]:
         ids = np.stack([self.words(keys, position) for position in range(self.longest)], axis=1)
         distinct = np.bincount(ids[ids >= 0], minlength=1).nonzero()[0]
         spelling_of = np.empty(distinct.max(initial=0) + 1, object)
-        spelling_of[distinct] = np.array(spellings.spell(distinct), object)
+        spelling_of[distinct] = np.array(unpack(spellings.take(distinct).packed()), object)
         terms, sizes = np.empty(len(ids), object), (ids >= 0).sum(axis=1)
         for size in range(1, self.longest + 1):
             by_position = spelling_of[ids[sizes == size, :size].T].tolist()

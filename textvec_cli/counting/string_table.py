@@ -14,6 +14,7 @@ _WIDTHS = (2, 4, 8, MOST_CELLS)
 _CELL_MULTIPLIERS = np.uint64(0xD6E8FEB86659FD93) ** np.arange(1, MOST_CELLS + 1, dtype=np.uint64)
 # No UTF-8 starts with a byte from 0x80 to 0xBF, so a key that does is no short string's.
 _NOT_TEXT = 0x80
+_SPELLED_AT_A_TIME = 1 << 16
 
 
 class StringTable:
@@ -25,7 +26,7 @@ class StringTable:
 
     def __init__(self) -> None:
         self._table = KeyTable()
-        self._numbers: defaultdict[bytes | bytearray, int] = defaultdict(count().__next__)
+        self._numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
         # The hashed strings, by width; how many rows of each are in use; and, by id, which row is whose.
         self._stored = {width: np.zeros((0, width), np.uint64) for width in _WIDTHS}
         self._rows_used = dict.fromkeys(_WIDTHS, 0)
@@ -50,6 +51,20 @@ class StringTable:
                 collided = places[differs.any(axis=1)]
                 ids[collided] = self._table.intern([self._numbered_keys(strings.take(collided))])
         return ids
+
+    def packed(self, ids: Array) -> Iterator[bytes]:
+        """The strings with these ids, as `pack` gives them, a stretch at a time."""
+        by_number = np.array(list(self._numbers), object)
+        for start in range(0, len(ids), _SPELLED_AT_A_TIME):
+            some = ids[start : start + _SPELLED_AT_A_TIME]
+            keys = self._table.keys[0].take(some)
+            strings, first_bytes = _unpadded(keys[:, None]), keys & 0xFF
+            for width, stored in self._stored.items():
+                is_hashed = first_bytes == _NOT_TEXT + width
+                strings[is_hashed] = _unpadded(stored.take(self._row_of.take(some[is_hashed]), axis=0))
+            is_numbered = first_bytes == _NOT_TEXT
+            strings[is_numbered] = by_number[keys[is_numbered] >> 8]
+            yield b"\0".join([*strings.tolist(), b""])
 
     def _first_with_id(self, ids: Array, cells: Array, known: int) -> Array:
         """The cells of the string that owns each id. An id from `known` up goes to one of these."""
@@ -85,3 +100,7 @@ def _hashed_keys(cells: Array) -> Array:
     hashes = (cells ^ cells >> 32) @ _CELL_MULTIPLIERS[:width]  # a product alone hardly feels the top bytes
     keys: Array = hashes >> 8 << 8 | _NOT_TEXT + width
     return keys
+
+
+def _unpadded(cells: Array) -> Array:
+    return cells.astype("<u8", copy=False).view(f"S{8 * cells.shape[1]}")[:, 0].astype(object)

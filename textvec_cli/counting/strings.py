@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, with_room
+from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups
 from textvec_cli.text.unicode import utf8
 
 #: Keys are padded with NUL and packed strings end with it, so a NUL in text becomes a byte that UTF-8 never has.
@@ -21,7 +21,7 @@ _BYTES_IN_CACHE = 1 << 16  # each has an index of eight
 
 
 class Spans(NamedTuple):
-    buffer: bytes | bytearray  # it ends with PADDING, if `cells` is to be used
+    buffer: bytes  # ends with PADDING
     starts: Array
     sizes: Array
 
@@ -79,26 +79,3 @@ def unpack(packed: bytes) -> list[str]:
     if NUL_STAND_IN in packed:
         return [string.replace(NUL_STAND_IN, b"\0").decode() for string in packed.split(b"\0")[:-1]]
     return packed.decode().split("\0")[:-1]
-
-
-class Spellings:
-    """Strings by id, packed: about a fifth of the memory of a list."""
-
-    def __init__(self) -> None:
-        self._packed = bytearray()
-        self._offsets = np.zeros(1, np.int64)
-        self._size = 0
-
-    def __contains__(self, text: str) -> bool:
-        """Whether some string has this text in it."""
-        return text.encode() in self._packed
-
-    def extend(self, strings: Spans) -> None:
-        start, self._size = self._size, self._size + len(strings.sizes)
-        self._offsets = with_room(self._offsets, self._size + 1)
-        self._offsets[start : self._size + 1] = len(self._packed) + offsets_of(strings.sizes + 1)
-        self._packed += strings.packed()
-
-    def spell(self, ids: Array) -> list[str]:
-        starts = self._offsets.take(ids)
-        return unpack(Spans(self._packed, starts, self._offsets.take(ids + 1) - starts - 1).packed())

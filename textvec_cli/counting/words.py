@@ -1,10 +1,12 @@
 """The words of a whole corpus, gathered from the lexicons that counted its shards."""
 
+from itertools import chain
+
 import numpy as np
 
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE
 from textvec_cli.counting.string_table import StringTable
-from textvec_cli.counting.strings import Spans, Spellings, pack
+from textvec_cli.counting.strings import Spans, pack, unpack
 from textvec_cli.model.arrays import Array
 
 #: The id of a word that a word rule dropped. As an index, it picks a table's last entry.
@@ -17,7 +19,6 @@ class Words:
     """Gives each word one id, and knows which id each lexicon's codes stand for."""
 
     def __init__(self) -> None:
-        self.spellings = Spellings()
         self.ids_by_lexicon: dict[str, Array] = {}
         self._table = StringTable()
 
@@ -35,11 +36,12 @@ class Words:
         starts = range(0, max(len(words), 1), _INTERNED_AT_A_TIME)
         return np.concatenate([self._intern(pack(words[at : at + _INTERNED_AT_A_TIME])) for at in starts])
 
+    def spell(self, ids: Array) -> list[str]:
+        return list(chain.from_iterable(map(unpack, self._table.packed(ids))))
+
+    def spellings(self) -> Spans:
+        """Every word by id, in a form that is small enough to send to workers."""
+        return Spans.of_packed(b"".join(self._table.packed(np.arange(len(self)))))
+
     def _intern(self, packed: bytes) -> Array:
-        known, words = len(self), Spans.of_packed(packed)
-        ids = self._table.intern(words)
-        new = (ids >= known).nonzero()[0]
-        in_id_order = np.empty(len(self) - known, np.intp)
-        in_id_order[ids.take(new) - known] = new
-        self.spellings.extend(words.take(in_id_order))
-        return ids
+        return self._table.intern(Spans.of_packed(packed))

@@ -87,5 +87,5 @@ class Chooser:
 
 def _read_and_hash(shard: Shard) -> Documents:
     documents = shard.read()
-    documents.known_hashes = documents.hashes()
+    documents.known_hashes = documents.hashes().tolist()
     return documents

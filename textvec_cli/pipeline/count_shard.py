@@ -105,5 +105,7 @@ def _lexicon_for(request: Request) -> Lexicon:
 
 def _names(documents: Documents, labels: list[str]) -> RowNames:
     code_of: dict[str | None, int] = {label: code for code, label in enumerate(labels)} | {None: NO_LABEL}
-    codes = np.fromiter(map(code_of.__getitem__, documents.labels), np.int32, len(documents.labels))
-    return RowNames(dumps(documents.ids), np.array(documents.hashes(), np.uint64), codes)
+    codes = np.full(len(documents.labels), NO_LABEL, np.int32)
+    if labels:
+        codes = np.fromiter(map(code_of.__getitem__, documents.labels), np.int32, len(codes))
+    return RowNames(dumps(documents.ids), documents.hashes(), codes)

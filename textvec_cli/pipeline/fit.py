@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from textvec_cli.counting.ngrams import Ngrams, Packing, add_up, tally_ngrams
-from textvec_cli.counting.strings import Spellings
+from textvec_cli.counting.strings import Spans
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.rules import Rule, resolved
 from textvec_cli.model.selection import Sifted, select, sift
@@ -28,7 +28,7 @@ def fit(scan: Scan, rules: Sequence[Rule], runner: Runner) -> Vocabulary:
     analyzer, rules = scan.analyzer, resolved(rules, scan.documents)
     batches = []
     if analyzer.has_single_words:
-        batches.append(sift(scan.tally.take(slice(len(scan.words))), scan.words.spellings.spell, analyzer, rules))
+        batches.append(sift(scan.tally.take(slice(len(scan.words))), scan.words.spell, analyzer, rules))
     if analyzer.joins_words:
         batches += _sift_ngrams(scan, rules, runner)
     dropped_tokens = {rule: scan.dropped_tokens[rule] for rule in WORD_RULES if scan.dropped_tokens[rule]}
@@ -55,7 +55,7 @@ class _Tallied(NamedTuple):
 @dataclass
 class _Sifting:
     parts: list[_Tallied]
-    spellings: Spellings
+    spellings: Spans
     rules: Sequence[Rule]
 
 
@@ -73,7 +73,7 @@ def _sift_ngrams(scan: Scan, rules: Sequence[Rule], runner: Runner) -> list[Sift
     parts = [
         _Tallied([(next(in_order), block.words_before) for block in part.blocks], part.tokens) for part in scan.parts
     ]
-    sifting = runner.share(_Sifting(parts, scan.words.spellings, rules))
+    sifting = runner.share(_Sifting(parts, scan.words.spellings(), rules))
     batches = runner.map_all("Choosing n-grams", _sift_partition, range(plan.partitions), plan, sifting)
     for tally in tallies:
         discard(tally)

@@ -73,7 +73,7 @@ def _columns(words: Words, vocabulary: Vocabulary, weigher: Weigher) -> _Columns
     # Without a word list, `Vocabulary.unknown` is all or none, and no word has to be spelled out.
     of_word = np.full(len(words) + 1, UNKNOWN if analyzer.has_single_words else IGNORED, np.int32)
     if vocabulary.word_lists:
-        spelled = words.spellings.spell(np.arange(len(words)))
+        spelled = words.spell(np.arange(len(words)))
         of_word[:-1][among(spelled, vocabulary.listed(spelled))] = IGNORED
     of_word[known] = np.arange(len(known))
     of_word[-1] = IGNORED
