@@ -10,8 +10,8 @@ import numpy as np
 from textvec_cli.counting.pieces import batches
 from textvec_cli.counting.runs import Runs
 from textvec_cli.counting.string_table import StringTable
-from textvec_cli.counting.strings import Spans, pack, unpack
 from textvec_cli.model.arrays import Array, joined, one_of_each, with_room
+from textvec_cli.model.strings import Spans, pack, unpack
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 
 #: Codes below this stand for words that a rule dropped, one code for each rule.
@@ -83,13 +83,22 @@ class Lexicon:
 
     def _learn(self, ids: Array, pieces: Spans) -> None:
         self._piece_bytes += int(pieces.sizes.sum())
-        analyzer = self.analyzer
-        is_plain = (pieces.sizes >= analyzer.min_length) & (pieces.sizes <= (analyzer.max_length or _MOST_PIECE_BYTES))
-        is_plain &= (ids >= self._first_unlisted_id) & pieces.are_made_of(analyzer.plain_characters.encode())
-        plain, others = is_plain.nonzero()[0], (~is_plain).nonzero()[0]
-        self._piece_code[ids.take(plain)] = self._word_codes(ids.take(plain), pieces.take(plain))
+        self._learn_plain(ids, pieces)
+        others = (self._piece_code.take(ids) == _UNSEEN).nonzero()[0]
         if len(others):
             self._piece_code[ids.take(others)] = self._analyzed(unpack(pieces.take(others).packed()))
+
+    def _learn_plain(self, ids: Array, pieces: Spans) -> None:
+        """Most new pieces are one word that no rule drops. Those need not become a Python string each."""
+        analyzer = self.analyzer
+        fit = (pieces.sizes >= analyzer.min_length) & (pieces.sizes <= (analyzer.max_length or _MOST_PIECE_BYTES))
+        plain = (fit & pieces.are_made_of(analyzer.plain_characters.encode())).nonzero()[0]
+        ids, text = ids.take(plain), pieces.take(plain).packed().decode()
+        [normalized] = analyzer.normalize([text])
+        words = Spans.of_packed(normalized.encode())
+        word_ids = ids if normalized == text else self._intern(words)
+        kept = (word_ids >= self._first_unlisted_id).nonzero()[0]
+        self._piece_code[ids.take(kept)] = self._word_codes(word_ids.take(kept), words.take(kept))
 
     def _analyzed(self, pieces: list[str]) -> Array:
         words, sizes = pieces, np.ones(len(pieces), np.int64)

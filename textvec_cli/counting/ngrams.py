@@ -7,11 +7,11 @@ import numpy as np
 
 from textvec_cli.counting.keys import ABSENT, KeyTable, mixed
 from textvec_cli.counting.lexicon import Tokens
-from textvec_cli.counting.strings import Spans, unpack
 from textvec_cli.counting.tallies import first_positions, tally_columns
 from textvec_cli.counting.words import DROPPED
 from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_sums
 from textvec_cli.model.rows import Rows, count
+from textvec_cli.model.strings import Spans, unpack
 from textvec_cli.model.tally import Tally
 
 

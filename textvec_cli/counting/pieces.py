@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.counting.strings import NUL_STAND_IN, PADDING, Spans, pack
 from textvec_cli.model.arrays import Array, offsets_of
+from textvec_cli.model.strings import NUL_STAND_IN, PADDING, Spans, pack
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.tokenizers import Characters, Tokenizer
 from textvec_cli.text.unicode import utf8

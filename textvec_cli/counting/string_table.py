@@ -7,8 +7,8 @@ from itertools import count
 import numpy as np
 
 from textvec_cli.counting.keys import KeyTable
-from textvec_cli.counting.strings import MOST_CELLS, Spans
 from textvec_cli.model.arrays import Array, one_of_each, with_room
+from textvec_cli.model.strings import MOST_CELLS, Spans
 
 _WIDTHS = (2, 4, 8, MOST_CELLS)
 _CELL_MULTIPLIERS = np.uint64(0xD6E8FEB86659FD93) ** np.arange(1, MOST_CELLS + 1, dtype=np.uint64)

@@ -6,8 +6,8 @@ import numpy as np
 
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE
 from textvec_cli.counting.string_table import StringTable
-from textvec_cli.counting.strings import Spans, pack, unpack
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.strings import Spans, pack, unpack
 
 #: The id of a word that a word rule dropped. As an index, it picks a table's last entry.
 DROPPED = -1

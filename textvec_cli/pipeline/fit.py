@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from textvec_cli.counting.ngrams import Ngrams, Packing, add_up, tally_ngrams
-from textvec_cli.counting.strings import Spans
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.rules import Rule, resolved
 from textvec_cli.model.selection import Sifted, select, sift
+from textvec_cli.model.strings import Spans
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.pipeline.runner import Runner

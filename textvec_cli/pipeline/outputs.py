@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,7 @@ from textvec_cli.pipeline.word_lists import named_files
 from textvec_cli.storage.atomic import Writer, is_stream, require_writable, write_outputs
 from textvec_cli.storage.matrix_file import read_header, write_matrix
 from textvec_cli.storage.settings_json import Damaged
-from textvec_cli.storage.vocabulary_file import parse_json, write_vocabulary
+from textvec_cli.storage.vocabulary_file import encode_vocabulary, parse_json
 
 _SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv")
 _FORMS_THAT_FIT = {".mtx": ("one-hot", "multi-hot"), ".svmlight": ("multi-hot",), ".csv": ("ids", "multi-hot")}
@@ -73,14 +74,15 @@ class MatrixOutput:
             require_dense_fits(matrix.shape, np.dtype(matrix.weighting.dtype).itemsize, "Write .npz or .mtx.")
         if self._beside and os.path.lexists(self._beside):
             self._guard_old_vocabulary(self._beside, matrix.vocabulary.fingerprint)
+        vocabulary = list(encode_vocabulary(matrix.vocabulary))  # once, for both files
         write: Writer = partial(
-            write_matrix, replace(matrix, corpus=self._corpus or matrix.corpus), compress=self._compress
+            write_matrix, replace(matrix, corpus=self._corpus or matrix.corpus), vocabulary, compress=self._compress
         )
         if self._suffix != ".npz":
             from textvec_cli.storage.exports import EXPORTS
 
             write = partial(EXPORTS[self._suffix], matrix)
-        first = [(self.vocabulary_path, partial(write_vocabulary, matrix.vocabulary))] if self.vocabulary_path else []
+        first = [(self.vocabulary_path, methodcaller("writelines", vocabulary))] if self.vocabulary_path else []
         write_outputs([*first, (self.path, write)])
 
     def _require_format_fits(self, settings: Settings, weighting: Weighting) -> None:

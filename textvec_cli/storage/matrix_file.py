@@ -18,7 +18,6 @@ from textvec_cli.storage.npz import NpzWriter, npz_writer, read_npz
 from textvec_cli.storage.settings_json import Damaged, checked, from_json, to_json
 from textvec_cli.storage.vocabulary_file import (
     dumps,
-    encode_vocabulary,
     loading,
     parse_json,
     require_format,
@@ -29,10 +28,10 @@ MATRIX_FORMAT, SEQUENCE_FORMAT = "textvec-matrix", "textvec-sequences"
 VERSION = 1
 
 
-def write_matrix(matrix: Matrix, file: BinaryIO, compress: bool = False) -> None:
+def write_matrix(matrix: Matrix, encoded_vocabulary: list[bytes], file: BinaryIO, compress: bool = False) -> None:
     documents = (matrix.documents,)
     with npz_writer(file, compress) as archive:
-        _add_json(archive, "textvec", lambda: _header(matrix))
+        _add_json(archive, "textvec", lambda: _header(matrix, encoded_vocabulary))
         if matrix.is_sparse:
             _add_csr(archive, matrix)
         else:
@@ -46,7 +45,7 @@ def write_matrix(matrix: Matrix, file: BinaryIO, compress: bool = False) -> None
         archive.add_blocks("labels", np.int32, documents, (block.labels for block in matrix.blocks))
 
 
-def _header(matrix: Matrix) -> Iterator[bytes]:
+def _header(matrix: Matrix, encoded_vocabulary: list[bytes]) -> Iterator[bytes]:
     header = {
         "format": SEQUENCE_FORMAT if matrix.weighting.sequence else MATRIX_FORMAT,
         "version": VERSION,
@@ -58,7 +57,7 @@ def _header(matrix: Matrix) -> Iterator[bytes]:
         "skipped_records": {"count": matrix.skipped, "first": matrix.skipped_places},
     }
     yield dumps(header)[:-1] + b',"vocabulary":'
-    yield from encode_vocabulary(matrix.vocabulary)
+    yield from encoded_vocabulary
     yield b"}"
 
 

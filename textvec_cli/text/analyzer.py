@@ -1,7 +1,6 @@
 """From text to terms: clean, split, normalize, replace, apply word rules, stem, join into n-grams."""
 
 import re
-import string
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -101,11 +100,10 @@ class Analyzer:
 
     @cached_property
     def plain_characters(self) -> str:
-        """A piece of these ASCII characters alone is its own one term, if its length is allowed and no list has it."""
+        """A piece of these ASCII characters alone is one word, and only its case, length or a list can change that."""
         if self.stem or self.squeeze_repeats:
             return ""
-        changed = (string.ascii_uppercase if self.lowercase else "") + (string.digits if self.drop_numbers else "")
-        return "".join(c for c in self.splitter.plain_characters if c not in changed)
+        return "".join(c for c in self.splitter.plain_characters if not (self.drop_numbers and c.isdigit()))
 
     def terms(self, text: str) -> list[str]:
         return self.ngrams(self.kept(self.words(text)))

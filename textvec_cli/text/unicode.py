@@ -36,7 +36,8 @@ def utf8(text: str) -> bytes:
 
 
 def compose_each(texts: list[str]) -> list[str]:
-    return list(map(compose, texts)) if _PERHAPS_NOT_COMPOSED.search("".join(texts)) else texts
+    together = "".join(texts)
+    return list(map(compose, texts)) if not together.isascii() and _PERHAPS_NOT_COMPOSED.search(together) else texts
 
 
 def without_invisibles(text: str, marks: str = "") -> tuple[str, str]:
