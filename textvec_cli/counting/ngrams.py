@@ -11,8 +11,10 @@ from textvec_cli.counting.tallies import first_positions, tally_columns
 from textvec_cli.counting.words import DROPPED
 from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_sums
 from textvec_cli.model.rows import Rows, count
-from textvec_cli.model.strings import Spans, unpack
+from textvec_cli.model.strings import Spans
 from textvec_cli.model.tally import Tally
+
+_NOT_UTF8 = 0xFE
 
 
 class Packing(NamedTuple):
@@ -46,16 +48,14 @@ class Packing(NamedTuple):
         part, shift = self._place(position)
         return (keys[part] >> shift & (1 << self.bits) - 1).astype(np.int64) - 1
 
-    def spell(self, keys: Sequence[Array], spellings: Spans, joiner: str) -> list[str]:
+    def spell(self, keys: Sequence[Array], spellings: Spans, joiner: str) -> bytes:
+        """The n-grams, packed."""
         ids = np.stack([self.words(keys, position) for position in range(self.longest)], axis=1)
-        distinct = np.bincount(ids[ids >= 0], minlength=1).nonzero()[0]
-        spelling_of = np.empty(distinct.max(initial=0) + 1, object)
-        spelling_of[distinct] = np.array(unpack(spellings.take(distinct).packed()), object)
-        terms, sizes = np.empty(len(ids), object), (ids >= 0).sum(axis=1)
-        for size in range(1, self.longest + 1):
-            by_position = spelling_of[ids[sizes == size, :size].T].tolist()
-            terms[sizes == size] = np.array(list(map(joiner.join, zip(*by_position, strict=True))), object)
-        return list(terms.tolist())
+        words = spellings.take(ids[ids >= 0])
+        packed = np.frombuffer(words.packed(), np.uint8).copy()
+        ends = offsets_of(words.sizes + 1)[1:] - 1
+        packed[np.delete(ends, (ids >= 0).sum(axis=1).cumsum() - 1)] = _NOT_UTF8  # all but each n-gram's last end
+        return packed.tobytes().replace(bytes([_NOT_UTF8]), joiner.encode())
 
     def _place(self, position: int) -> tuple[int, int]:
         part, place = divmod(position, 64 // self.bits)

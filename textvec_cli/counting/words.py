@@ -1,13 +1,11 @@
 """The words of a whole corpus, gathered from the lexicons that counted its shards."""
 
-from itertools import chain
-
 import numpy as np
 
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE
 from textvec_cli.counting.string_table import StringTable
-from textvec_cli.model.arrays import Array
-from textvec_cli.model.strings import Spans, pack, unpack
+from textvec_cli.model.arrays import Array, joined
+from textvec_cli.model.strings import Spans, pack
 
 #: The id of a word that a word rule dropped. As an index, it picks a table's last entry.
 DROPPED = -1
@@ -31,17 +29,14 @@ class Words:
         self.ids_by_lexicon[lexicon] = np.concatenate([known, self._intern(packed_new_words)])
         return self.ids_by_lexicon[lexicon]
 
-    def ids(self, words: list[str]) -> Array:
-        """The ids of some words, which need not have been in the corpus."""
-        starts = range(0, max(len(words), 1), _INTERNED_AT_A_TIME)
-        return np.concatenate([self._intern(pack(words[at : at + _INTERNED_AT_A_TIME])) for at in starts])
+    def ids(self, terms: list[str], are_ngrams: bool = False) -> Array:
+        """The ids of some words, which need not have been in the corpus; or of each word of some n-grams."""
+        packed = (pack(terms[at : at + _INTERNED_AT_A_TIME]) for at in range(0, len(terms), _INTERNED_AT_A_TIME))
+        return joined([self._intern(some.replace(b" ", b"\0") if are_ngrams else some) for some in packed], np.int32)
 
-    def spell(self, ids: Array) -> list[str]:
-        return list(chain.from_iterable(map(unpack, self._table.packed(ids))))
-
-    def spellings(self) -> Spans:
-        """Every word by id, in a form that is small enough to send to workers."""
-        return Spans.of_packed(b"".join(self._table.packed(np.arange(len(self)))))
+    def spell(self, ids: Array | None = None) -> bytes:
+        """Some words or all, packed."""
+        return b"".join(self._table.packed(np.arange(len(self)) if ids is None else ids))
 
     def _intern(self, packed: bytes) -> Array:
         return self._table.intern(Spans.of_packed(packed))

@@ -23,6 +23,7 @@ from textvec_cli.model.rules import (
     refuse_looser,
     resolved,
 )
+from textvec_cli.model.strings import Spans, pack, unpack
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary, in_column_order
 from textvec_cli.text.analyzer import Analyzer
@@ -30,7 +31,7 @@ from textvec_cli.text.analyzer import Analyzer
 
 @dataclass
 class Sifted:
-    terms: list[str]
+    packed_terms: bytes
     tally: Tally
     effects: list[Rule]  # each rule, with what it dropped from this batch
     nearest_misses: dict[str, int]  # by bound, the statistic of the dropped term that came closest
@@ -38,16 +39,16 @@ class Sifted:
 
 def sift(
     tally: Tally,
-    spell: Callable[[Array], list[str]],
+    spell: Callable[[Array], bytes],
     analyzer: Analyzer,
     rules: Sequence[Rule],
     earlier: Sequence[Rule] = (),
 ) -> Sifted:
-    """Applies resolved rules to the candidates in `tally`. `spell` gives the candidates at some indices."""
+    """Applies resolved rules to the candidates in `tally`. `spell` gives the candidates at some indices, packed."""
     alive = tally.df > 0
     protected = protected_terms([*earlier, *rules])
     needs_names = protected or any(rule.rule in NAME_RULES for rule in rules)
-    names = spell(np.arange(len(tally))) if needs_names else []
+    names = unpack(spell(np.arange(len(tally)))) if needs_names else []
     droppable = ~among(names, protected) if protected else np.True_
     effects, nearest_misses = [], {}
     for rule in rules:
@@ -67,7 +68,7 @@ def sift(
         if rule.rule in BOUNDS and len(dropped):
             misses = statistic[dropped]
             nearest_misses[rule.rule] = int(misses.max() if BOUNDS[rule.rule].is_lower else misses.min())
-        frequent = spell(dropped) if rule.rule == "max-df" else ()
+        frequent = unpack(spell(dropped)) if rule.rule == "max-df" else ()
         words = [at for at in dropped.tolist() if analyzer.is_single_word(names[at])] if rule.rule in NAME_RULES else []
         effects.append(replace(rule, dropped=len(dropped), tokens=int(tally.tf[words].sum()), terms=tuple(frequent)))
     survivors = alive.nonzero()[0]
@@ -77,8 +78,7 @@ def sift(
 def select(counted: Vocabulary, batches: Iterable[Sifted]) -> Vocabulary:
     """`counted`, with the best of the batches' survivors as its terms."""
     batches = list(batches)
-    terms = [term for batch in batches for term in batch.terms]
-    tally = Tally.joined([batch.tally for batch in batches])
+    terms, tally = _in_rough_order(batches)
     effects = [_summed(same_rule) for same_rule in zip(*(batch.effects for batch in batches), strict=True)]
     protected = protected_terms([*counted.filters, *effects])
     for index, rule in enumerate(effects):
@@ -101,10 +101,17 @@ def narrow(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Vocabulary:
     if gone := sorted(protected_terms(rules).difference(vocabulary.terms)):
         warn(f"--always-keep cannot add what the vocabulary lacks: {some(gone)}. Give it to `vocab` with the corpus.")
 
-    def spell(indices: Array) -> list[str]:
-        return [vocabulary.terms[index] for index in indices.tolist()]
+    def spell(indices: Array) -> bytes:
+        return pack([vocabulary.terms[index] for index in indices.tolist()])
 
     return select(vocabulary, [sift(vocabulary.tally, spell, vocabulary.analyzer, rules, vocabulary.filters)])
+
+
+def _in_rough_order(batches: list[Sifted]) -> tuple[list[str], Tally]:
+    """By their first eight bytes. Python sorts strings many times faster if they are made nearly in order."""
+    terms = Spans.of_packed(b"".join(batch.packed_terms for batch in batches))
+    order = terms.cells(1).view(">u8").astype(np.uint64).argsort(axis=None)
+    return unpack(terms.take(order).packed()), Tally.joined([batch.tally for batch in batches]).take(order)
 
 
 def _out_of_reach(score: Array, alive: Array, places: int) -> Array:

@@ -15,7 +15,6 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.ranking import alphabetical, ranked
 from textvec_cli.model.rules import ALWAYS_KEEP, LATE_WORD_RULES, NAME_RULES, Rule, protected_terms, protecting
-from textvec_cli.model.strings import Spans, pack, unpack
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
@@ -106,10 +105,6 @@ class Vocabulary:
 
 
 def in_column_order(analyzer: Analyzer, terms: list[str], tally: Tally) -> tuple[list[str], Tally]:
-    # Python sorts strings that are nearly in order, in memory too, many times faster. Later passes gain as much.
-    strings = Spans.of_packed(pack(terms))
-    by_first_bytes = strings.cells(1).view(">u8").astype(np.uint64).argsort(axis=None)
-    terms, tally = unpack(strings.take(by_first_bytes).packed()), tally.take(by_first_bytes)
     order = ranked(terms, tally, "tf") if analyzer.order == "frequency" else alphabetical(terms)
     return list(map(terms.__getitem__, order.tolist())), tally.take(order)
 

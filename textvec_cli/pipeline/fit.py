@@ -73,7 +73,7 @@ def _sift_ngrams(scan: Scan, rules: Sequence[Rule], runner: Runner) -> list[Sift
     parts = [
         _Tallied([(next(in_order), block.words_before) for block in part.blocks], part.tokens) for part in scan.parts
     ]
-    sifting = runner.share(_Sifting(parts, scan.words.spellings(), rules))
+    sifting = runner.share(_Sifting(parts, Spans.of_packed(scan.words.spell()), rules))
     batches = runner.map_all("Choosing n-grams", _sift_partition, range(plan.partitions), plan, sifting)
     for tally in tallies:
         discard(tally)
@@ -98,7 +98,7 @@ def _sift_partition(partition: int, plan: _Plan, sifting: _Sifting) -> Sifted:
 
     ngrams = add_up(map(of_part, sifting.parts), plan.packing, with_first_seen)
 
-    def spell(indices: Array) -> list[str]:
+    def spell(indices: Array) -> bytes:
         return plan.packing.spell(
             [part[indices] for part in ngrams.keys], spellings, plan.analyzer.splitter.joiner or ""
         )

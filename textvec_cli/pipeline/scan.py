@@ -105,7 +105,7 @@ def scan_shards(
             runner.progress("Counting", size, total_size)
     finally:
         forget_lexicon()
-    if analyzer.joins_words and analyzer.token_pattern and b" " in scan.words.spellings().buffer:
+    if analyzer.joins_words and analyzer.token_pattern and b" " in scan.words.spell():
         raise TextvecError(
             "--token-pattern matched a token with a space in it, which could not be told from an n-gram. "
             "Use a pattern that matches no space, or leave out --ngram-range."

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import cast
 
 import numpy as np
@@ -14,6 +15,7 @@ from textvec_cli.model.arrays import Array, offsets_of, row_sums
 from textvec_cli.model.columns import among
 from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, RowNames
 from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, project
+from textvec_cli.model.strings import unpack
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.pipeline.runner import Runner
@@ -63,9 +65,11 @@ def _columns(words: Words, vocabulary: Vocabulary, weigher: Weigher) -> _Columns
     analyzer, terms = vocabulary.analyzer, vocabulary.terms
     ngrams = None
     if analyzer.joins_words:
-        joiner = analyzer.splitter.joiner or ""
-        sizes = np.array([term.count(joiner) + 1 for term in terms] if joiner else list(map(len, terms)))
-        ids = words.ids(analyzer.words_of_term(joiner.join(terms)))
+        if analyzer.splitter.joiner:
+            sizes = np.fromiter(map(str.count, terms, repeat(" ")), np.int64, len(terms)) + 1
+            ids = words.ids(terms, are_ngrams=True)
+        else:
+            sizes, ids = np.fromiter(map(len, terms), np.int64, len(terms)), words.ids(list("".join(terms)))
         ngrams = NgramColumns(ids, sizes, analyzer.ngram_sizes, len(words))
         known = ids[offsets_of(sizes)[:-1][sizes == 1]]
     else:
@@ -73,7 +77,7 @@ def _columns(words: Words, vocabulary: Vocabulary, weigher: Weigher) -> _Columns
     # Without a word list, `Vocabulary.unknown` is all or none, and no word has to be spelled out.
     of_word = np.full(len(words) + 1, UNKNOWN if analyzer.has_single_words else IGNORED, np.int32)
     if vocabulary.word_lists:
-        spelled = words.spell(np.arange(len(words)))
+        spelled = unpack(words.spell())
         of_word[:-1][among(spelled, vocabulary.listed(spelled))] = IGNORED
     of_word[known] = np.arange(len(known))
     of_word[-1] = IGNORED
