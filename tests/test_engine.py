@@ -16,7 +16,7 @@ from textvec_cli.counting import keys, string_table
 from textvec_cli.storage.settings_json import from_json
 from textvec_cli.text.analyzer import Analyzer
 
-PATTERNS = [r"[^\W\d]+|[<.\0]", r"\b\w+\b|[<.]"]  # one needs whole documents, and one does not
+PATTERNS = [r"[^\W\d]+|[<.\0]", r"\b[^\W\d]+\b|[^\s\w]|\d"]  # one needs whole documents, and one does not
 CHOICES = [["--tokenizer", name] for name in TOKENIZER_NAMES] + [["--token-pattern", each] for each in PATTERNS]
 TEXT_OPTIONS = ["--no-lowercase", "--strip-accents", "--strip-html", "--order frequency"]
 WORD_OPTIONS = [

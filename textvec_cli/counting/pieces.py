@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array, offsets_of
+from textvec_cli.model.arrays import Array, offsets_of, row_groups
 from textvec_cli.model.strings import NUL_STAND_IN, PADDING, Spans, pack
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.tokenizers import Characters, Tokenizer
@@ -25,13 +25,13 @@ class Batch(NamedTuple):
 
 
 def batches(texts: list[bytes], analyzer: Analyzer) -> Iterator[Batch]:
-    splitter, cleaned = analyzer.splitter, map(analyzer.clean, map(bytes.decode, texts))
+    splitter, cleaned = analyzer.splitter, analyzer.clean_each(map(bytes.decode, texts))
     if splitter.separators:
         needs_cleaning = analyzer.strip_html or splitter.normalizes_first
-        return _between_separators(list(map(utf8, cleaned)) if needs_cleaning else texts, splitter)
+        return _between_separators(list(map(str.encode, cleaned)) if needs_cleaning else texts, splitter)
     if isinstance(splitter, Characters):
         return _characters(list(map(splitter.squeeze_spaces, cleaned)))
-    return _whole_words(list(cleaned), analyzer)
+    return _whole_words(list(cleaned), splitter)
 
 
 def _between_separators(texts: list[bytes], splitter: Tokenizer) -> Iterator[Batch]:
@@ -104,13 +104,9 @@ def _characters(texts: list[str]) -> Iterator[Batch]:
         yield Batch(Spans(encoded + PADDING, starts, np.diff(starts, append=len(encoded))), ending - start)
 
 
-def _whole_words(texts: list[str], analyzer: Analyzer) -> Iterator[Batch]:
+def _whole_words(texts: list[str], splitter: Tokenizer) -> Iterator[Batch]:
     """For a tokenizer that has to see whole documents: it runs here, and each piece is one word."""
-    words: list[str] = []
-    document_ends = []
-    for number, text in enumerate(texts, 1):
-        words += analyzer.splitter.split(text)
-        document_ends.append(len(words))
-        if len(words) >= BATCH_BYTES // 64 or number == len(texts):
-            yield Batch(Spans.of_packed(pack(words)), np.array(document_ends))
-            words, document_ends = [], []
+    offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+    for first, last in row_groups(offsets, BATCH_BYTES // 8, len(texts)):
+        words, sizes = splitter.split_each(texts[first:last])
+        yield Batch(Spans.of_packed(pack(words)), np.cumsum(sizes))

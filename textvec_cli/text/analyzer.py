@@ -113,12 +113,14 @@ class Analyzer:
         return self.normalize(self.splitter.split(self.clean(unicode.utf8(text).decode())))
 
     def clean(self, text: str) -> str:
+        [text] = self.clean_each([text])
+        return text
+
+    def clean_each(self, texts: Iterable[str]) -> Iterable[str]:
         """The steps that have to see a whole document."""
         if self.strip_html:
-            text = markup.strip_html(text)
-        if self.splitter.normalizes_first:
-            [text] = self._fold([text])
-        return text
+            texts = map(markup.strip_html, texts)
+        return self._fold(texts) if self.splitter.normalizes_first else texts
 
     def normalize(self, words: Iterable[str]) -> list[str]:
         if not self.splitter.normalizes_first:
@@ -170,11 +172,6 @@ class Analyzer:
             return words
         join = (self.splitter.joiner or "").join
         return [join(words[at : at + size]) for size in self.ngram_sizes for at in range(len(words) - size + 1)]
-
-    def words_of_term(self, term: str) -> list[str]:
-        if not self.joins_words:
-            return [term]
-        return term.split(" ") if self.splitter.joiner else list(term)
 
     def is_single_word(self, term: str) -> bool:
         return not self.joins_words or (" " not in term if self.splitter.joiner else len(term) == 1)

@@ -58,7 +58,7 @@ class Tokenizer:
         raise NotImplementedError
 
     def split_each(self, pieces: list[str]) -> Split:
-        """`split` for many pieces of text, none of which holds a separator."""
+        """`split` for many pieces of text. If there are separators, no piece holds a newline."""
         return _flat(map(self.split, pieces))
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
@@ -211,15 +211,16 @@ class Pattern(Tokenizer):
     max_length = None
 
     # A pattern made of these parts alone can neither match white space nor tell it from the end of the text.
-    _BLIND_TO_SPACES = re.compile(
-        r"""(?x)(?: \\[wdbS] | \\[!-/:-@\[-`{-~]
-              | \[ (?!\^) (?: \\[wdS] | \\[!-/:-@\[-`{-~] | \\u(?!00)[0-9a-fA-F]{4} | [^\0-\ \\\]] )+ \]
-              | [^\0-\ \\\[.^$] )*"""
-    )
+    _BLIND_TO_SPACES = r"""(?x)(?:
+        \\[wdbS] | \\[!-/:-@\[-`{-~]
+        | \[ (?!\^) (?: \\[wdS] | \\[!-/:-@\[-`{-~] | \\u(?!00)[0-9a-fA-F]{4} | [^\0-\ \\\]] )+ \]
+        | \[ \^ [^\\\]]* (?:\\d)? \\[Ws] (?: \\. | [^\\\]] )* \]
+        | [^\0-\ \\\[.^$]
+    )*"""
 
     def __init__(self, analyzer: Analyzer) -> None:
         super().__init__(analyzer)
-        if not self._BLIND_TO_SPACES.fullmatch(analyzer.token_pattern or ""):
+        if not re.fullmatch(self._BLIND_TO_SPACES, analyzer.token_pattern or ""):
             self.separators = ""
         self._pattern = compile_pattern(analyzer.token_pattern or "", "--token-pattern")
         if self._pattern.groups > 1:
@@ -229,6 +230,9 @@ class Pattern(Tokenizer):
 
     def split(self, text: str) -> list[str]:
         return self._pattern.findall(text)
+
+    def split_each(self, pieces: list[str]) -> Split:
+        return _flat(map(self._pattern.findall, pieces))
 
 
 def _flat(by_piece: Iterable[list[str]]) -> Split:
