@@ -17,6 +17,7 @@ from textvec_cli.text.unicode import utf8
 #: Bytes handled at once. Much smaller batches pay more for NumPy's calls than they gain from the cache.
 BATCH_BYTES = 9 << 17
 _BYTES_IN_CACHE = 1 << 17
+_CYRILLIC_AND_HEBREW = b"\xd0\xd1\xd7"  # the first bytes of their letters
 
 
 class Batch(NamedTuple):
@@ -49,6 +50,8 @@ def _between_separators(texts: list[bytes], splitter: Tokenizer) -> Iterator[Bat
         inside = _inside_pieces(data, separators)
         if splitter.parts_at_punctuation:
             inside[_typographic_punctuation(data)] = False
+        if '"' in separators and any(buffer.find(byte, start, end) >= 0 for byte in _CYRILLIC_AND_HEBREW):
+            inside[_inner_quotes(data)] = True
         edges = (inside[1:] != inside[:-1]).nonzero()[0]
         starts = edges[::2] + (start + 1)
         ending = document_ends[slice(*document_ends.searchsorted([start, end], "right"))]
@@ -57,7 +60,7 @@ def _between_separators(texts: list[bytes], splitter: Tokenizer) -> Iterator[Bat
 
 
 def _next_separator(buffer: bytes, start: int, separators: str) -> int:
-    match = re.compile(b"[%s]" % re.escape(separators.encode())).search(buffer, start)
+    match = re.compile(b"[%s]" % re.escape(separators.encode().translate(None, b"'\""))).search(buffer, start)
     return match.start() if match else len(buffer)
 
 
@@ -79,6 +82,16 @@ def _typographic_punctuation(data: Array) -> Array:
     starts = (data == 0xE2).nonzero()[0]
     starts = starts[(data[starts + 1] == 0x80) & _lie_between(data[starts + 2], 0x90, 0xA7)]
     return np.concatenate([starts, starts + 1, starts + 2])
+
+
+def _inner_quotes(data: Array) -> Array:
+    """Where the bytes are of each ' " ’ or ” that has no ASCII beside it. It may be inside a word."""
+    last = data[:-1]
+    is_last_byte = (last == ord("'")) | (last == ord('"')) | (last == 0x99) | (last == 0x9D)
+    ends = (is_last_byte & (data[1:] >= 0x80)).nonzero()[0]
+    ends = ends[data[ends - 1] >= 0x80]
+    curly_ends = ends[data[ends - 2] == 0xE2]
+    return np.concatenate([ends, curly_ends - 1, curly_ends - 2])
 
 
 def _lie_between(data: Array, low: int, high: int) -> Array:

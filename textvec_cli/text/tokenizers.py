@@ -10,6 +10,7 @@ from operator import not_
 from typing import TYPE_CHECKING, ClassVar
 
 from textvec_cli.errors import TextvecError
+from textvec_cli.text.inner_punctuation import respell_inner_punctuation
 from textvec_cli.text.segmentation import insert_spaces
 from textvec_cli.text.unicode import unicode_pattern, without_invisibles
 
@@ -31,8 +32,8 @@ Split = tuple[list[str], list[int]]
 class Tokenizer:
     """What the engine and the options need to know about a tokenizer."""
 
-    #: ASCII characters that `split` never looks across, so that the engine may cut text there.
-    #: Empty if it has to see whole documents.
+    #: ASCII characters that `split` never looks across, so that the engine may cut text there. Quotation marks
+    #: between Cyrillic or Hebrew letters are never cut at. Empty if it has to see whole documents.
     separators = string.whitespace
     #: Whether case and accents are changed in the whole text before it is split, as in scikit-learn.
     normalizes_first = False
@@ -85,11 +86,15 @@ class Word(Tokenizer):
 
     def split_each(self, pieces: list[str]) -> Split:
         text, word = "\n".join(pieces), r"\w+"
+        links: list[str] = []
         if not text.isascii():
-            text, marks = without_invisibles(text, self._marks)
-            text, word, self._marks = insert_spaces(text), rf"\w[{marks}\w]*", marks
+            text, self._marks = without_invisibles(text, self._marks)
+            text, links = respell_inner_punctuation(insert_spaces(text))
+            word = rf"\w[{self._marks}\w]*"
         if self.analyzer.keep_apostrophes:
-            text, word = text.replace("’", "'"), f"{word}(?:'{word})*"
+            text, links = text.replace("’", "'"), [*links, "'"]
+        if links:
+            word = f"{word}(?:(?:{'|'.join(links)}){word})*"
         return _split_unless_alphanumeric(text.split("\n"), re.compile(word).findall)
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
