@@ -48,6 +48,21 @@ class JsonLines:
         return _records(values, self.lines.first_line, self.size)
 
 
+@dataclass
+class JsonValues:
+    """Some of an array's values, which a worker parses."""
+
+    values: bytes  # parted by NUL, which strict JSON never holds
+    first_number: int
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    def parse(self, sample: bool = False) -> Records:
+        return _records(list(map(_parse_line, self.values.split(b"\0"))), self.first_number, self.size)
+
+
 def _parse_line(line: bytes) -> Any:
     """The line's value, or the error in it."""
     try:
@@ -78,7 +93,7 @@ def _records(values: list[Any], first_number: int, size: int) -> Records:
     return Records(columns_of(objects), numbers, size, broken)
 
 
-def _read_whole(source: Source, reading: Reading) -> Iterator[Records]:
+def _read_whole(source: Source, reading: Reading) -> Iterator[RecordBlock]:
     chunks, size = [], 0
     for chunk in decoded_chunks(source, reading):
         chunks.append(chunk)
@@ -88,21 +103,31 @@ def _read_whole(source: Source, reading: Reading) -> Iterator[Records]:
     text = "".join(chunks)
     del chunks
     try:
+        values, is_strict = msgspec.json.decode(text, type=list[msgspec.Raw]), True
+    except _NOT_STRICT_JSON:
+        values, is_strict = _lenient_values(text, source), False
+    del text
+    step = max(len(values) * reading.shard_bytes // size, 1)
+    for first in range(0, len(values), step):
+        some = values[first : first + step]
+        if is_strict:
+            yield JsonValues(b"\0".join(some), first + 1)
+        else:
+            yield _records(some, first + 1, size * len(some) // len(values))
+
+
+def _lenient_values(text: str, source: Source) -> list[Any]:
+    try:
         tops = list(_top_level_values(text))
     except (ValueError, RecursionError) as error:
         line = f":{error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
         raise TextvecError(f"{source}{line}: it is not JSON ({error}). Mend the file.") from error
-    del text
     # One array holds the records, and so do arrays of objects joined by `cat`. Other arrays are rows without names.
-    values = [
+    return [
         value
         for top in tops
         for value in (top if isinstance(top, list) and (len(tops) == 1 or set(map(type, top)) <= {dict}) else [top])
     ]
-    step = max(len(values) * reading.shard_bytes // size, 1)
-    for first in range(0, len(values), step):
-        some = values[first : first + step]
-        yield _records(some, first + 1, size * len(some) // len(values))
 
 
 def _top_level_values(text: str) -> Iterable[Any]:

@@ -2,10 +2,13 @@
 
 import csv
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import folded, looks_like_a_name
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _MOST_TITLE_ROWS = 8
 
@@ -17,7 +20,7 @@ class Layout(NamedTuple):
     pads_cells: bool = False  # a space follows each delimiter
     title_or_header: str = ""  # with one column, a title that could be the header just as well
 
-    def rows(self, lines: Iterator[str], strict: bool = True) -> Iterator[list[str]]:
+    def rows(self, lines: Iterator[str], strict: bool = True) -> "Reader":
         return csv.reader(
             lines,
             delimiter=self.delimiter,

@@ -4,16 +4,17 @@ import csv
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
+from operator import itemgetter
+from typing import Any
 
-from textvec_cli.corpus.lines import line_blocks
+from textvec_cli.corpus.lines import Lines, line_blocks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
-from textvec_cli.corpus.records import Records, folded
+from textvec_cli.corpus.records import LazyColumns, Records, folded
 from textvec_cli.corpus.sources import Source
 from textvec_cli.corpus.table_layout import Layout, find_layout
 from textvec_cli.errors import TextvecError
 
 _SAMPLE_LINES = 1000
-_MOST_ROWS = 1 << 16
 
 
 def read_csv(source: Source, reading: Reading) -> Iterator[Records]:
@@ -27,23 +28,20 @@ def read_tsv(source: Source, reading: Reading) -> Iterator[Records]:
 class _Table:
     def __init__(self, source: Source, reading: Reading) -> None:
         self.source, self.reading = source, reading
-        self.line = 0  # the last one that the parser took
         self.record_line = 1  # where the record being parsed starts
-        self.size = self.size_before_record = self.size_before_batch = 0
+        self.size = 0  # of the blocks that were finished since the last batch
         self.passed_over: Counter[str] = Counter()
 
     def records(self, is_tsv: bool) -> Iterator[Records]:
         csv.field_size_limit(LARGEST_RECORD)
-        blocks = line_blocks(self.source, self.reading)
-        lines = map(bytes.decode, chain.from_iterable(block.utf8().splitlines(keepends=True) for block in blocks))
-        sample = list(islice(lines, _SAMPLE_LINES))
+        blocks, sample = _with_sample(line_blocks(self.source, self.reading))
         layout = find_layout(sample, is_tsv, self.reading)
         if layout.title_or_header and not self.reading.text_field:
             raise TextvecError(
                 f"{self.source}: the header may be the first row, or the row that says text. "
                 f"Use --text-field '{layout.title_or_header}' for the one, or --text-field text for the other."
             )
-        rows = self._filled_rows(layout, chain(sample, lines))
+        rows = self._filled_rows(layout, chain.from_iterable(map(_decoded, self._measured(blocks))))
         first = next(islice(rows, layout.title_rows, None), None)
         if first is None:
             return
@@ -53,16 +51,17 @@ class _Table:
         needed, width = max(names.values(), default=0) + 1, len(first)
 
         self.passed_over = Counter({"title lines": layout.title_rows})
-        cells: list[list[str]] = []
+        cells: list[Any] = []
         numbers: list[int] = []
         broken: list[tuple[int, str]] = []
         for row in rows if self.reading.header else chain([first], rows):
-            if cause := _fault(row, layout, needed, width):
+            is_usual = type(row) is list and len(row) == width > 1
+            if not is_usual and (cause := _fault(row, layout, needed, width)):
                 broken.append((self.record_line, cause))
-            elif isinstance(row, list):
+            else:
                 cells.append(row)
                 numbers.append(self.record_line)
-            if self.size - self.size_before_batch >= self.reading.shard_bytes or len(cells) >= _MOST_ROWS:
+            if self.size:
                 yield self._batch(names, cells, numbers, broken)
                 cells, numbers, broken = [], [], []
         yield self._batch(names, cells, numbers, broken)
@@ -70,9 +69,9 @@ class _Table:
     def _batch(
         self, names: dict[str, int], cells: list[list[str]], numbers: list[int], broken: list[tuple[int, str]]
     ) -> Records:
-        columns = {name: [row[place] for row in cells] for name, place in names.items()}
-        batch = Records(columns, numbers, self.size - self.size_before_batch, broken, True, self.passed_over)
-        self.size_before_batch, self.passed_over = self.size, Counter()
+        columns = LazyColumns(names, lambda name: list(map(itemgetter(names[name]), cells)))
+        batch = Records(columns, numbers, self.size, broken, True, self.passed_over)
+        self.size, self.passed_over = 0, Counter()
         return batch
 
     def _names(self, header: list[str]) -> dict[str, int]:
@@ -87,23 +86,23 @@ class _Table:
         return {name.strip(): place for place, name in enumerate(header) if name.strip()}
 
     def _filled_rows(self, layout: Layout, lines: Iterator[str]) -> Iterator[list[str] | csv.Error]:
-        rows = layout.rows(self._counted(lines))
+        rows = layout.rows(lines)
         is_one_column, empty_rows = False, 0
         while True:
-            self.record_line, self.size_before_record = self.line + 1, self.size
+            self.record_line = rows.line_num + 1
             try:
                 row = next(rows)
             except StopIteration:
                 return
             except csv.Error as error:
-                if self.line > self.record_line:  # skipping it would take good records along
+                if rows.line_num > self.record_line:  # skipping it would take good records along
                     raise TextvecError(
                         f"{self.source}:{self.record_line}: {_cause(error)}, in a record that runs to line "
-                        f"{self.line}. Close the quote, and double any quote inside a quoted field."
+                        f"{rows.line_num}. Close the quote, and double any quote inside a quoted field."
                     ) from error
                 yield error
                 continue
-            if any(map(str.strip, row)) or (row == [""] and is_one_column):  # one column writes "" for no text
+            if "".join(row).strip() or (row == [""] and is_one_column):  # one column writes "" for no text
                 if empty_rows:
                     self.passed_over["rows of empty cells"] += empty_rows
                 is_one_column, empty_rows = len(row) == 1, 0
@@ -111,13 +110,29 @@ class _Table:
             else:
                 empty_rows += len(row) > 1
 
-    def _counted(self, lines: Iterator[str]) -> Iterator[str]:
-        for line in lines:
-            self.line += 1
-            self.size += len(line)
-            if self.size - self.size_before_record > LARGEST_RECORD:
+    def _measured(self, blocks: Iterator[Lines]) -> Iterator[Lines]:
+        """A block is finished when the parser asks for the next."""
+        open_size = 0  # of the record that is being parsed, in whole blocks
+        for block in blocks:
+            record_line = self.record_line
+            yield block
+            self.size += block.size
+            open_size = open_size + block.size if self.record_line == record_line else 0
+            if open_size > LARGEST_RECORD:
                 raise too_large(f"{self.source}:{self.record_line}", "the record", "Look for a quote left open.")
-            yield line
+
+
+def _with_sample(blocks: Iterator[Lines]) -> tuple[Iterator[Lines], list[str]]:
+    taken: list[Lines] = []
+    sample: list[str] = []
+    while len(sample) < _SAMPLE_LINES and (block := next(blocks, None)):
+        taken.append(block)
+        sample += islice(_decoded(block), _SAMPLE_LINES - len(sample))
+    return chain(taken, blocks), sample
+
+
+def _decoded(block: Lines) -> Iterator[str]:
+    return map(bytes.decode, block.utf8().splitlines(keepends=True))
 
 
 def _fault(row: list[str] | csv.Error, layout: Layout, needed: int, width: int) -> str | None:

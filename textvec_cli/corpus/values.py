@@ -15,10 +15,12 @@ _WHOLE_FLOAT = re.compile(r"-?[0-9]+\.0")  # pandas writes 1.0 for 1 in a column
 
 def as_names(values: Sequence[Any]) -> list[str | None]:
     """Ids or labels. Those that differ only in surrounding spaces or Unicode form become one."""
-    return [
-        None if value is None else (value.strip() or None) if type(value) is str and value.isascii() else _name(value)
-        for value in values
-    ]
+    types = set(map(type, values))
+    if types == {int}:
+        return list(map(str, values))
+    if types == {str} and "".join(values).isascii():
+        return [name or None for name in map(str.strip, values)]
+    return [None if value is None else _name(value) for value in values]
 
 
 def cells_as_labels(cells: Sequence[str]) -> list[str | None]:
@@ -44,7 +46,8 @@ def as_texts_joining_lists(values: Sequence[Any]) -> list[bytes | None]:
 
 
 def cells_as_texts(cells: Sequence[str]) -> list[bytes | None]:
-    return [None if cell in ("", "NaN", "nan") else with_unix_newlines(cell.encode()) for cell in cells]
+    texts = [None if len(cell) < 4 and cell in ("", "NaN", "nan") else cell.encode() for cell in cells]
+    return [text and with_unix_newlines(text) for text in texts] if "\r" in "".join(cells) else texts
 
 
 def joined_texts(parts: Sequence[Any]) -> Any:
@@ -57,6 +60,8 @@ def is_list_of_strings(value: Any) -> bool:
 
 
 def _name(value: Any) -> Any:
+    if type(value) is str and value.isascii():
+        return value.strip() or None
     if isinstance(value, list | dict):
         return NESTED
     if isinstance(value, bytes):

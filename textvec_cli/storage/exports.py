@@ -6,11 +6,13 @@ from typing import BinaryIO
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array, row_groups, row_numbers
+from textvec_cli.model.arrays import Array, row_groups, sizes_of
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
+from textvec_cli.model.strings import Spans, pack, unpack
+from textvec_cli.storage.vocabulary_file import dumps
 
-_ENTRIES_AT_A_TIME = 1 << 17
+_ENTRIES_AT_A_TIME = 1 << 15
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _NOT_TAKEN_AS_TEXT = re.compile(
@@ -33,23 +35,23 @@ def tsv_cell(text: str) -> str:
 def write_matrix_market(matrix: Matrix, file: BinaryIO) -> None:
     field = "real" if np.dtype(matrix.weighting.dtype).kind == "f" else "integer"
     rows, columns = matrix.shape
-    file.write(
-        f"%%MatrixMarket matrix coordinate {field} general\n{rows} {columns} {matrix.stored_elements}\n".encode()
-    )
-    column_names = _numerals(1, columns, " ")
+    file.write(f"%%MatrixMarket matrix coordinate {field} general\n{rows} {columns} {matrix.stored_elements}".encode())
+    column_names = _padded(pack([f"{column} " for column in range(1, columns + 1)]))
     for first, offsets, indices, values in _chunks(matrix):
-        row_names = _numerals(first + 1, len(offsets) - 1, " ")
-        file.write(_text([row_names[row_numbers(offsets)], column_names[indices], _spelled(values, "\n")]))
+        row_names = _padded(pack([f"\n{row} " for row in range(first + 1, first + len(offsets))]))
+        entries = [row_names.repeat(sizes_of(offsets), axis=0), column_names.take(indices, axis=0), _numerals(values)]
+        file.write(_without_padding(np.hstack(entries)))
+    file.write(b"\n")
 
 
 def write_svmlight(matrix: Matrix, file: BinaryIO) -> None:
     """Columns count from 1, as in libsvm. The target is the label's code, and -1 for none."""
-    column_names = " " + _numerals(1, matrix.width, ":")
+    column_names = _padded(pack([f" {column}:" for column in range(1, matrix.width + 1)]))
     for first, offsets, indices, values in _chunks(matrix):
-        entries = np.stack([column_names[indices], _spelled(values)], axis=1).ravel().tolist()
+        entries = np.hstack([column_names.take(indices, axis=0), _numerals(values)])
         labels = matrix.labels[first : first + len(offsets) - 1].tolist()
-        spans = zip(labels, (2 * offsets[:-1]).tolist(), (2 * offsets[1:]).tolist(), strict=True)
-        file.write("".join(f"{label}{''.join(entries[start:end])}\n" for label, start, end in spans).encode())
+        line_starts = Spans.of_packed(pack([f"\n{label}" for label in labels])).cells(entries.shape[1])
+        file.write(_without_padding(np.insert(entries, offsets[:-1], line_starts, axis=0))[1:] + b"\n")
 
 
 def write_csv(matrix: Matrix, file: BinaryIO) -> None:
@@ -77,7 +79,7 @@ def _dense_rows(matrix: Matrix) -> Iterator[list[str]]:
         return
     zeros = ["0"] * matrix.width
     for _, offsets, indices, values in _chunks(matrix):
-        entries = list(zip(indices.tolist(), _spelled(values).tolist(), strict=True))
+        entries = list(zip(indices.tolist(), unpack(_spelled(values)), strict=True))
         for start, end in zip(offsets[:-1].tolist(), offsets[1:].tolist(), strict=True):
             cells = zeros.copy()
             for column, value in entries[start:end]:
@@ -97,17 +99,24 @@ def _chunks(matrix: Matrix) -> Iterator[tuple[int, Array, Array, Array]]:
         rows_before += len(rows.indptr) - 1
 
 
-def _numerals(first: int, number: int, end: str) -> Array:
-    return np.array([f"{numeral}{end}" for numeral in range(first, first + number)], object)
+def _spelled(values: Array) -> bytes:
+    """Each value in the fewest digits that read back exactly, packed."""
+    if values.dtype == np.float32 or not len(values):
+        return pack(values.astype(str).tolist())
+    return dumps(values.tolist())[1:-1].replace(b",", b"\0") + b"\0"  # ten times as fast as `repr`
 
 
-def _spelled(values: Array, end: str = "") -> Array:
-    """Each value in the fewest digits that read back exactly. Counts repeat, so each is spelled once."""
-    distinct, inverse = np.unique(values, return_inverse=True)
-    spellings = distinct.astype(str).tolist() if values.dtype == np.float32 else map(repr, distinct.tolist())
-    spelled: Array = np.array([spelling + end for spelling in spellings], object)[inverse]
-    return spelled
+def _numerals(values: Array) -> Array:
+    if values.dtype.kind == "f" or values.max(initial=0) >= len(values):
+        return _padded(_spelled(values))
+    return _padded(_spelled(np.arange(int(values.max()) + 1))).take(values, axis=0)  # counts repeat
 
 
-def _text(columns: list[Array]) -> bytes:
-    return "".join(np.stack(columns, axis=1).ravel().tolist()).encode()
+def _padded(packed: bytes) -> Array:
+    """A row for each string, so that lines can be laid out as a table."""
+    strings = Spans.of_packed(packed)
+    return strings.cells((int(strings.sizes.max(initial=1)) + 7) // 8)
+
+
+def _without_padding(table: Array) -> bytes:
+    return table.tobytes().translate(None, b"\0")
