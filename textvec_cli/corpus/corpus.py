@@ -143,8 +143,12 @@ class Corpus:
         id_prefix = f"{file.name}/" if len(self.sources) > 1 else ""
         fields = Fields(str(source), file.name, self.reading, text, id_prefix, file_label)
         for block in chain([first], blocks):
-            # Of records that are parsed already, only the wanted fields travel to a worker.
-            yield fields.documents(block) if isinstance(block, Records) else RecordShard(block, fields)
+            if not isinstance(block, Records):
+                yield RecordShard(block, fields)
+            elif file.format.startswith("json"):  # its values may be nested too deeply to pickle
+                yield fields.documents(block)
+            else:
+                yield RecordShard(fields.without_other_fields(block), fields)
 
 
 def _size(file: File) -> int:

@@ -1,14 +1,14 @@
 """From records to documents."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
 from textvec_cli.corpus import values
 from textvec_cli.corpus.documents import Documents, Notes
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import RecordBlock, Records, broken_record, column
+from textvec_cli.corpus.records import RecordBlock, Records, broken_record, column, folded
 from textvec_cli.corpus.values import NESTED
 from textvec_cli.errors import TextvecError
 
@@ -70,9 +70,20 @@ class Fields:
             labels = [self.file_label] * len(labels)
         elif self.file_label is not None:
             labels = [self.file_label if label is None else label for label in labels]
-        name, prefix = self.name, self.id_prefix
-        names = [f"{name}:{number}" if own is None else prefix + own for own, number in zip(ids, numbers, strict=True)]
-        return Documents(texts, names, labels, records.size, notes)
+        return Documents(texts, self._ids(ids, numbers), labels, records.size, notes)
+
+    def _ids(self, own_ids: list[Any], numbers: Sequence[int]) -> list[str]:
+        place, prefix = f"{self.name}:", self.id_prefix
+        if not prefix and all(own_ids):
+            return own_ids
+        return [prefix + own if own else f"{place}{number}" for own, number in zip(own_ids, numbers, strict=True)]
+
+    def without_other_fields(self, records: Records) -> Records:
+        """Those keep their names, for messages, but their values need not be built or sent to a worker."""
+        names = (*self.text, "text", self.reading.id_field or "id", self.reading.label_field or "label")
+        wanted = {folded(each) for name in names for each in (name, name.partition(".")[0])}
+        columns = records.columns
+        return replace(records, columns={key: columns[key] if folded(key) in wanted else () for key in columns})
 
     def _text_converter(self, records: Records) -> Converter:
         if records.is_utf8:

@@ -91,8 +91,15 @@ class _Table:
         while True:
             self.record_line = rows.line_num + 1
             try:
-                row = next(rows)
-            except StopIteration:
+                for row in rows:
+                    if "".join(row).strip() or (row == [""] and is_one_column):  # one column writes "" for no text
+                        if empty_rows:
+                            self.passed_over["rows of empty cells"] += empty_rows
+                        is_one_column, empty_rows = len(row) == 1, 0
+                        yield row
+                    else:
+                        empty_rows += len(row) > 1
+                    self.record_line = rows.line_num + 1
                 return
             except csv.Error as error:
                 if rows.line_num > self.record_line:  # skipping it would take good records along
@@ -101,14 +108,6 @@ class _Table:
                         f"{rows.line_num}. Close the quote, and double any quote inside a quoted field."
                     ) from error
                 yield error
-                continue
-            if "".join(row).strip() or (row == [""] and is_one_column):  # one column writes "" for no text
-                if empty_rows:
-                    self.passed_over["rows of empty cells"] += empty_rows
-                is_one_column, empty_rows = len(row) == 1, 0
-                yield row
-            else:
-                empty_rows += len(row) > 1
 
     def _measured(self, blocks: Iterator[Lines]) -> Iterator[Lines]:
         """A block is finished when the parser asks for the next."""

@@ -73,7 +73,8 @@ class CorpusRun(Runner):
 
             chooser = Chooser(bool(settings["dedupe"]), settings["part"] and hash_range(settings["part"]), self.labels)
         paths = [source.path for source in self.corpus.sources if source.is_file or source.is_folder]
-        shards = self.start(self.corpus.shards(), paths)
+        file_bytes = sum(source.size or 0 for source in self.corpus.sources)
+        shards = self.start(self.corpus.shards(), paths, file_bytes // self.corpus.reading.shard_bytes)
         return chooser.choose(shards, self) if chooser else shards
 
     def _refuse_idle_options(self) -> None:

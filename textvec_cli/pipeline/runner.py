@@ -59,19 +59,23 @@ class Runner:
         if self._workers is not None:
             self._workers.stop()
 
-    def start(self, shards: Iterable[T], paths: Sequence[str] = ()) -> Iterator[T]:
-        """Starts workers if there are enough shards to repay it, and gives the shards back."""
+    def start(self, shards: Iterable[T], paths: Sequence[str] = (), expected: int = 0) -> Iterator[T]:
+        """Starts workers if there are enough shards to repay it, and gives the shards back.
+
+        Unless that many are `expected`, it has to make the first few to find out.
+        """
         shards = iter(shards)
         if self.scheduler:
             from textvec_cli.pipeline.cluster import Cluster
 
             self._workers = Cluster(self.scheduler, [*map(os.path.abspath, paths), self._spool.folder])
         elif self.jobs > 1:
-            first = list(islice(shards, max(self.jobs, _FEWEST_SHARDS_FOR_WORKERS)))
-            if len(first) >= _FEWEST_SHARDS_FOR_WORKERS:
+            enough = max(self.jobs, _FEWEST_SHARDS_FOR_WORKERS)
+            first = list(islice(shards, enough if expected < enough else 0))
+            if (known := max(expected, len(first))) >= _FEWEST_SHARDS_FOR_WORKERS:
                 from textvec_cli.pipeline.workers import Processes
 
-                self._workers = Processes(min(self.jobs, len(first)), self._spool.folder)
+                self._workers = Processes(min(self.jobs, known), self._spool.folder)
             return chain(first, shards)
         return shards
 
