@@ -373,3 +373,27 @@ def test_files_that_options_name_are_not_documents_and_an_idle_exclude_warns():
     result = textvec("vocab", "c", "--config", "c/mine.toml", "--exclude", "c/a.txt")
     assert (result.json["documents"], result.json["terms"]) == (1, ["aa"])
     assert "--exclude c/a.txt matches nothing" in result.err
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.json", "a.parquet"])
+def test_many_records_read_the_same_in_shards(name):
+    records = [{"id": f"r{n}", "label": n % 3, "note": "-", "text": text} for n, text in enumerate(sample_texts()[:40])]
+    records[7]["text"] = "two\nlines"
+    rows = ['{id},{label},{note},"{}"'.format(each["text"].replace('"', '""'), **each) for each in records]
+    write("a.csv", "\n".join(["id,label,note,text", *rows[:20], ",,,", "", *rows[20:]]))
+    write("a.json", json.dumps(records))
+    parquet.write_table(pyarrow.Table.from_pylist(records), "a.parquet")
+    expected = vectorized("-", stdin=jsonl(records))
+    with tiny_limits(500):
+        saved = vectorized(name, "--jobs", 2)
+    assert (saved.bags, saved.ids, saved.labels) == (expected.bags, expected.ids, expected.labels)
+
+
+def test_a_quote_left_open_does_not_swallow_a_large_file(monkeypatch):
+    monkeypatch.setattr("textvec_cli.corpus.table_rows.LARGEST_RECORD", 200)
+    rows = "1,some words\n" * 100
+    with tiny_limits():
+        assert len(vectorized(write("sound.csv", f"id,text\n{rows}"), "--jobs", 1).ids) == 100
+        message = refusal("vectorize", write("open.csv", f'id,text\n{rows}2,"open\n{rows}'), "--jobs", 1)
+    assert "open.csv:102" in message
+    assert "Look for a quote left open" in message
