@@ -36,7 +36,6 @@ _LIST_OPTIONS = ("stop_words", "only", "drop", "always_keep")
 _SIMPLE_TYPES = {field.name: field.type for field in (*fields(Analyzer), *fields(Weighting)) if field.name != "replace"}
 _SIMPLE_TYPES |= {"min_tf": int, "jobs": int}
 _SHARD_CHARACTERS = 2 << 20
-_SHORT_CHARACTERS = 20_000  # up to here the plain analyzer is done sooner than the engine
 
 
 @dataclass(frozen=True)
@@ -81,7 +80,7 @@ class Vectorizer:
 
     def transform(self, texts: Iterable[str | None]) -> Any:
         recipe, vocabulary = self._fitted()
-        if isinstance(texts, list | tuple) and not recipe.weighting.sequence and _are_short(texts):
+        if isinstance(texts, list | tuple) and not recipe.weighting.sequence and _are_short(texts, vocabulary):
             rows = self._weigher.weigh(count_plainly(list(map(_as_text, texts)), vocabulary))
             return to_csr(
                 rows, (len(texts), len(vocabulary.terms) + recipe.weighting.oov_column), recipe.weighting.dtype
@@ -191,8 +190,10 @@ def _as_text(text: object) -> str:
     raise TextvecError(f"A text must be a str or None, not {type(text).__name__}. Decode or convert it first.")
 
 
-def _are_short(texts: list[Any] | tuple[Any, ...]) -> bool:
-    return 0 < len(texts) <= 50 and sum(len(_as_text(text)) for text in texts) <= _SHORT_CHARACTERS
+def _are_short(texts: list[Any] | tuple[Any, ...], vocabulary: Vocabulary) -> bool:
+    """Whether the plain analyzer is done sooner than the engine, which first has to look every term up."""
+    characters = 25_000 + len(vocabulary.terms)
+    return 0 < len(texts) * 50 <= characters and sum(len(_as_text(text)) + 50 for text in texts) <= characters
 
 
 def _shards(texts: Iterable[str | None]) -> Iterator[Documents]:

@@ -1,12 +1,13 @@
 """Finding words and terms among a vocabulary's columns."""
 
-from itertools import filterfalse
+from itertools import chain, filterfalse, islice
 
 import numpy as np
 
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows
 from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.text.unicode import utf8
 
 
 def columns_in(vocabulary: Vocabulary, terms: list[str]) -> Array:
@@ -23,22 +24,24 @@ def among(names: list[str], chosen: set[str]) -> Array:
 
 
 def count_plainly(texts: list[str], vocabulary: Vocabulary) -> Rows:
-    """Counts by the analyzer's definition. For a short text, that is done before the engine has started."""
+    """Counts with the analyzer's steps alone. For a few short texts, that is done before the engine has started."""
     analyzer, column_of = vocabulary.analyzer, vocabulary.column_of
-    indptr, lengths, unknown = [0], [], []
+    by_text = list(map(analyzer.splitter.split, analyzer.clean_each([utf8(text).decode() for text in texts])))
+    words = analyzer.normalize(chain.from_iterable(by_text))
+    rejected, stems = analyzer.rejected(words), analyzer.stems(words)
+    is_unknown = vocabulary.unknown(list(filterfalse(column_of.__contains__, stems))).__contains__
+    indptr, lengths, unknown = [0], list(map(len, by_text)), []
     indices: list[int] = []
     data: list[int] = []
-    for text in texts:
-        words = analyzer.words(text)
-        kept = analyzer.kept(words)
+    words_and_stems = zip(words, stems, strict=True)
+    for length in lengths:
+        kept = [stem for word, stem in islice(words_and_stems, length) if word not in rejected]
         counts: dict[int, int] = {}
         for column in sorted([column_of[term] for term in analyzer.ngrams(kept) if term in column_of]):
             counts[column] = counts.get(column, 0) + 1
         indices += counts
         data += counts.values()
         indptr.append(len(indices))
-        lengths.append(len(words))
-        absent = list(filterfalse(column_of.__contains__, kept))
-        unknown.append(sum(map(vocabulary.unknown(absent).__contains__, absent)))
+        unknown.append(sum(map(is_unknown, kept)))
     cells = np.array(indptr), np.array(indices, np.int32), np.array(data, np.int64)
     return Rows(*cells, np.array(lengths), np.array(unknown))

@@ -88,7 +88,7 @@ def select(counted: Vocabulary, batches: Iterable[Sifted]) -> Vocabulary:
     if not terms:
         raise TextvecError(_why_nothing_is_left(counted, effects, batches))
     terms, tally = in_column_order(counted.analyzer, terms, tally)
-    # A merged vocabulary already holds its parts' --always-keep, as one run over all of them would.
+    # A rule that is given again and drops nothing is recorded once, so that a merge equals one run over its parts.
     new = [rule for rule in effects if rule.dropped or rule not in counted.filters]
     return replace(counted, terms=terms, tally=tally, filters=(*counted.filters, *new))
 

@@ -86,11 +86,14 @@ class Vocabulary:
         return set().union(*dropped) - protected_terms(self.filters)
 
     def weigher(self, weighting: Weighting) -> Weigher:
+        self.require_support_for(weighting)
+        return Weigher(weighting, self.tally.df, self.documents, self.tokens)
+
+    def require_support_for(self, weighting: Weighting) -> None:
         if weighting.needs_statistics:
             self.require_statistics(f"--weight {weighting.weight}")
         if weighting.oov_column:
             self.require_single_words("--oov-column")
-        return Weigher(weighting, self.tally.df, self.documents, self.tokens)
 
     def require_single_words(self, purpose: str) -> None:
         if not self.analyzer.has_single_words:

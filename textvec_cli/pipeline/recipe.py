@@ -52,7 +52,7 @@ class Recipe:
         return "sequences" if self.weighting.sequence else "rows"
 
     def fitted(self, vocabulary: Vocabulary) -> "Recipe":
-        vocabulary.weigher(self.weighting)  # it fails if the two do not go together
+        vocabulary.require_support_for(self.weighting)
         if self.weighting.form != "embed" or self.embeddings is None:
             return replace(self, vocabulary=vocabulary)
         table = embedding_table(self.embeddings, vocabulary.terms, self.weighting)
