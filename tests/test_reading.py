@@ -298,6 +298,13 @@ def test_a_decomposed_text_is_a_duplicate():
     assert len(set(hashes)) == len(texts)
 
 
+def test_a_text_has_one_hash_wherever_it_lies_and_however_it_is_cut():
+    text = "\u064e\u064b aa か\u3099\n" + "日本語\n" * 40 + "\uf900 τι\u037e"
+    hashes = of_texts([text, text, text.replace("\u037e", ";")]).members["text_hash"].tolist()
+    with tiny_limits():
+        assert hashes == vectorized(write("long.txt", text), "--jobs", 1).members["text_hash"].tolist() * 3
+
+
 def test_dedupe_keeps_the_first_and_every_empty_row():
     with tiny_limits():
         saved = vectorized("-", "--dedupe", "--jobs", 1, stdin=jsonl(["aa", "", "bb", *["aa"] * 20, "", "AA"]))

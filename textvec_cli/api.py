@@ -36,6 +36,8 @@ _LIST_OPTIONS = ("stop_words", "only", "drop", "always_keep")
 _SIMPLE_TYPES = {field.name: field.type for field in (*fields(Analyzer), *fields(Weighting)) if field.name != "replace"}
 _SIMPLE_TYPES |= {"min_tf": int, "jobs": int}
 _SHARD_CHARACTERS = 2 << 20
+# In characters that the plain analyzer could read in the time. Looking a term up costs about one.
+_ENGINE_START_COST, _TEXT_COST = 25_000, 50
 
 
 @dataclass(frozen=True)
@@ -192,8 +194,8 @@ def _as_text(text: object) -> str:
 
 def _are_short(texts: list[Any] | tuple[Any, ...], vocabulary: Vocabulary) -> bool:
     """Whether the plain analyzer is done sooner than the engine, which first has to look every term up."""
-    characters = 25_000 + len(vocabulary.terms)
-    return 0 < len(texts) * 50 <= characters and sum(len(_as_text(text)) + 50 for text in texts) <= characters
+    budget = _ENGINE_START_COST + len(vocabulary.terms) - _TEXT_COST * len(texts)
+    return bool(texts) and budget > 0 and sum(map(len, map(_as_text, texts))) <= budget
 
 
 def _shards(texts: Iterable[str | None]) -> Iterator[Documents]:

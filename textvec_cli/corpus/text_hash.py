@@ -1,6 +1,7 @@
 """A hash that is equal for texts that differ only in line endings, decomposed letters or white space at their ends."""
 
 import re
+import unicodedata
 
 import numpy as np
 import xxhash
@@ -11,9 +12,9 @@ from textvec_cli.model.matrix import EMPTY_TEXT
 from textvec_cli.text.unicode import compose
 
 # NFC is slow, so only the words that need it get it. These are accents, Arabic hamza, Hangul jamo, a Balinese
-# vowel, the voicing marks of kana, and the Indic letters that NFC takes apart.
+# vowel, the voicing marks of kana, and the Greek and Indic characters that NFC replaces.
 _CHANGING = (
-    "\u0300-\u036f\u0653-\u0655\u1161-\u11c2\u1b35\u3099\u309a"
+    "\u0300-\u036f\u0653-\u0655\u1161-\u11c2\u1b35\u3099\u309a\u0374\u037e\u1f71\u1f73\u1f75\u1f77\u1f79\u1f7b\u1f7d"
     "\u0958-\u095f\u09dc\u09dd\u09df\u0a33\u0a36\u0a59-\u0a5b\u0a5e\u0b5c\u0b5d"
 )
 # These signs are everywhere, and change only after certain others: the first part of a two-part Indic letter, or a
@@ -26,7 +27,9 @@ _FIRST_PARTS = (
     "\u05bc\u05c1\u05c2\u0651\u0928\u0930\u0933\u094d\u09c7\u09cd\u0a4d\u0acd\u0b47\u0b4d\u0b92\u0bc6\u0bc7\u0c46"
     "\u0cbf\u0cc6\u0cca\u0ccd\u0d46\u0d47\u0dd9\u0ddc\u0e48-\u0e4b\u1025"
 )
-_REST_OF_CHANGING_WORD = f"[{_CHANGING}{_SECOND_PARTS}](?<![^{_FIRST_PARTS}][{_SECOND_PARTS}])[^ ]*"
+_REST_OF_CHANGING_WORD = (
+    rf"[{_CHANGING}{_SECOND_PARTS}](?<![^{_FIRST_PARTS}][{_SECOND_PARTS}])(?<!\A[{_SECOND_PARTS}])[^ \t\r\n]*"
+)
 _FIRST_BYTES = b"\xcc\xcd\xd6\xd9\xe0\xe1\xe3"  # of all those, in UTF-8
 _BETWEEN_TEXTS = b" \xff "  # UTF-8 never has this byte
 _TEXTS_AT_A_TIME = 64
@@ -55,7 +58,9 @@ def _composed(encoded: bytes) -> bytes:
     text, done = encoded.decode(errors="surrogateescape"), 0
     parts: list[str] = []
     for match in re.finditer(_REST_OF_CHANGING_WORD, text):
-        start = max(text.rfind(" ", done, match.start()), done)
+        start = max(match.start() - 1, done)
+        while start > done and unicodedata.combining(text[start]):  # back to the letter
+            start -= 1
         parts += text[done:start], compose(text[start : match.end()])
         done = match.end()
     return "".join([*parts, text[done:]]).encode(errors="surrogateescape") if parts else encoded

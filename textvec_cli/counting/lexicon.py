@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textvec_cli.counting.pieces import batches
-from textvec_cli.counting.runs import Runs
+from textvec_cli.counting.runs import UNSEEN, Runs
 from textvec_cli.counting.string_table import StringTable
 from textvec_cli.model.arrays import Array, joined, one_of_each, with_room
 from textvec_cli.model.strings import Spans, pack, unpack
@@ -17,7 +17,6 @@ from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 #: Codes below this stand for words that a rule dropped, one code for each rule.
 FIRST_WORD_CODE = len(WORD_RULES)
 
-_UNSEEN = -1
 # Unspaced text seldom repeats a piece, and some vocabularies never stop growing.
 _MOST_PIECES = 1 << 19
 _MOST_PIECE_BYTES = 1 << 25
@@ -47,6 +46,7 @@ class Lexicon:
         # For words that are met again and again inside new pieces.
         self._number_of_word: defaultdict[str, int] = defaultdict(count().__next__)
         self._code_of_number = np.zeros(0, np.int32)
+        # Listed words go in first, so that an id alone tells whether a list has the word.
         self._intern(Spans.of_packed(pack(analyzer.listed_words)))
         self._first_unlisted_id = len(self._strings)
 
@@ -74,7 +74,7 @@ class Lexicon:
     def _piece_codes(self, pieces: Spans) -> Array:
         ids = self._intern(pieces)
         codes = self._piece_code.take(ids)
-        unseen = (codes == _UNSEEN).nonzero()[0]
+        unseen = (codes == UNSEEN).nonzero()[0]
         if len(unseen):
             examples = unseen.take(one_of_each(ids.take(unseen)))
             self._learn(ids.take(examples), pieces.take(examples))
@@ -84,17 +84,17 @@ class Lexicon:
     def _learn(self, ids: Array, pieces: Spans) -> None:
         self._piece_bytes += int(pieces.sizes.sum())
         self._learn_plain(ids, pieces)
-        others = (self._piece_code.take(ids) == _UNSEEN).nonzero()[0]
+        others = (self._piece_code.take(ids) == UNSEEN).nonzero()[0]
         if len(others):
             self._piece_code[ids.take(others)] = self._analyzed(unpack(pieces.take(others).packed()))
 
     def _learn_plain(self, ids: Array, pieces: Spans) -> None:
-        """Most new pieces are one word that no rule drops. Those need not become a Python string each."""
+        """Most new pieces are one word that no rule drops. Those are learned here, without a string each."""
         analyzer = self.analyzer
         fit = (pieces.sizes >= analyzer.min_length) & (pieces.sizes <= (analyzer.max_length or _MOST_PIECE_BYTES))
         plain = (fit & pieces.are_made_of(analyzer.plain_characters.encode())).nonzero()[0]
         ids, text = ids.take(plain), pieces.take(plain).packed().decode()
-        [normalized] = analyzer.normalize([text])
+        [normalized] = analyzer.normalize([text])  # only their case can change, so they may go as one
         words = Spans.of_packed(normalized.encode())
         word_ids = ids if normalized == text else self._intern(words)
         kept = (word_ids >= self._first_unlisted_id).nonzero()[0]
@@ -125,7 +125,7 @@ class Lexicon:
         return codes
 
     def _word_codes(self, ids: Array, words: Spans) -> Array:
-        new = (self._word_code.take(ids) == _UNSEEN).nonzero()[0]
+        new = (self._word_code.take(ids) == UNSEEN).nonzero()[0]
         new = new.take(one_of_each(ids.take(new)))
         self._word_code[ids.take(new)] = np.arange(self._size, self._size + len(new), dtype=np.int32)
         self._size += len(new)
@@ -134,8 +134,8 @@ class Lexicon:
 
     def _intern(self, strings: Spans) -> Array:
         ids = self._strings.intern(strings)
-        self._word_code = with_room(self._word_code, len(self._strings), _UNSEEN)
-        self._piece_code = with_room(self._piece_code, len(self._strings), _UNSEEN)
+        self._word_code = with_room(self._word_code, len(self._strings), UNSEEN)
+        self._piece_code = with_room(self._piece_code, len(self._strings), UNSEEN)
         return ids
 
 

@@ -4,7 +4,9 @@ import numpy as np
 
 from textvec_cli.model.arrays import Array, offsets_of, ranges, with_room
 
-_FIRST_RUN = -2  # -1 is left for the caller's use
+#: In place of a code that has not been worked out yet. The codes of runs go down from the next.
+UNSEEN = -1
+_FIRST_RUN = -2
 
 
 class Runs:

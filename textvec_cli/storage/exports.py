@@ -39,7 +39,11 @@ def write_matrix_market(matrix: Matrix, file: BinaryIO) -> None:
     column_names = _padded(pack([f"{column} " for column in range(1, columns + 1)]))
     for first, offsets, indices, values in _chunks(matrix):
         row_names = _padded(pack([f"\n{row} " for row in range(first + 1, first + len(offsets))]))
-        entries = [row_names.repeat(sizes_of(offsets), axis=0), column_names.take(indices, axis=0), _numerals(values)]
+        entries = [
+            row_names.repeat(sizes_of(offsets), axis=0),
+            column_names.take(indices, axis=0),
+            _padded_numerals(values),
+        ]
         file.write(_without_padding(np.hstack(entries)))
     file.write(b"\n")
 
@@ -48,7 +52,7 @@ def write_svmlight(matrix: Matrix, file: BinaryIO) -> None:
     """Columns count from 1, as in libsvm. The target is the label's code, and -1 for none."""
     column_names = _padded(pack([f" {column}:" for column in range(1, matrix.width + 1)]))
     for first, offsets, indices, values in _chunks(matrix):
-        entries = np.hstack([column_names.take(indices, axis=0), _numerals(values)])
+        entries = np.hstack([column_names.take(indices, axis=0), _padded_numerals(values)])
         labels = matrix.labels[first : first + len(offsets) - 1].tolist()
         line_starts = Spans.of_packed(pack([f"\n{label}" for label in labels])).cells(entries.shape[1])
         file.write(_without_padding(np.insert(entries, offsets[:-1], line_starts, axis=0))[1:] + b"\n")
@@ -79,7 +83,7 @@ def _dense_rows(matrix: Matrix) -> Iterator[list[str]]:
         return
     zeros = ["0"] * matrix.width
     for _, offsets, indices, values in _chunks(matrix):
-        entries = list(zip(indices.tolist(), unpack(_spelled(values)), strict=True))
+        entries = list(zip(indices.tolist(), unpack(_packed_numerals(values)), strict=True))
         for start, end in zip(offsets[:-1].tolist(), offsets[1:].tolist(), strict=True):
             cells = zeros.copy()
             for column, value in entries[start:end]:
@@ -99,17 +103,17 @@ def _chunks(matrix: Matrix) -> Iterator[tuple[int, Array, Array, Array]]:
         rows_before += len(rows.indptr) - 1
 
 
-def _spelled(values: Array) -> bytes:
+def _packed_numerals(values: Array) -> bytes:
     """Each value in the fewest digits that read back exactly, packed."""
     if values.dtype == np.float32 or not len(values):
         return pack(values.astype(str).tolist())
     return dumps(values.tolist())[1:-1].replace(b",", b"\0") + b"\0"  # ten times as fast as `repr`
 
 
-def _numerals(values: Array) -> Array:
-    if values.dtype.kind == "f" or values.max(initial=0) >= len(values):
-        return _padded(_spelled(values))
-    return _padded(_spelled(np.arange(int(values.max()) + 1))).take(values, axis=0)  # counts repeat
+def _padded_numerals(values: Array) -> Array:
+    if values.dtype.kind != "f" and values.max(initial=0) < len(values):  # it is less work to spell each count once
+        return _padded(_packed_numerals(np.arange(int(values.max()) + 1))).take(values, axis=0)
+    return _padded(_packed_numerals(values))
 
 
 def _padded(packed: bytes) -> Array:

@@ -65,7 +65,8 @@ def _is_whole(analyzer: Analyzer, entry: str) -> bool:
     """Whether the entry loses only punctuation to the tokenizer. `[a-z]{4}` must not make `their` stop `thei`."""
     text = analyzer.clean(entry).strip()
     words = "".join(analyzer.splitter.split(text))
-    return text.count(" ") == words.count(" ") and sum(map(str.isalpha, words)) >= sum(map(str.isalpha, text))
+    letters = sum(map(str.isalpha, text.replace("ʼ", "")))  # to Unicode this apostrophe is a letter
+    return text.count(" ") == words.count(" ") and sum(map(str.isalpha, words)) >= letters
 
 
 def _is_contraction(entry: str) -> bool:
