@@ -37,8 +37,8 @@ def beside(name, source, command, setup="", **others):
     return Case(name, {"textvec": f"textvec {command}", **others}, source, setup=setup)
 
 
-def in_python(name, call):
-    commands = {side: f"python {HERE}/in_python.py {side} {call} <reviews.jsonl>" for side in ("textvec", "sklearn")}
+def in_python(name, call, source="reviews.txt"):
+    commands = {side: f"python {HERE}/in_python.py {side} {call} <{source}>" for side in ("textvec", "sklearn")}
     return Case(name, commands, times_itself=True)
 
 
@@ -67,12 +67,15 @@ CASES = [
     versus("input/gzip", "reviews.jsonl.gz"),
     versus("input/json-array", "reviews.json"),
     versus("input/parquet", "reviews.parquet", polars=True),
+    versus("input/short-csv", "short-records.csv"),
     versus("text/three-documents", "three.jsonl", polars=True, min_df=1),
     versus("text/short-lines", "short-lines.txt", "--lines", polars=True),
     versus("text/source-code", "source-code.jsonl", polars=True),
     versus("text/growing-vocabulary", "growing.txt", "--lines", polars=True),
+    versus("text/growing-all-kept", "growing.txt", "--lines", min_df=1),
     versus("text/russian", "russian", same=False),
-    versus("text/indic", "indic.jsonl", token_pattern=r"[\w\u0900-\u0963]{2,}"),
+    versus("text/devanagari", "devanagari.jsonl", token_pattern=r"[\w\u0900-\u0963]{2,}"),
+    versus("text/tamil", "tamil.jsonl", token_pattern=r"[\w\u0b80-\u0bd7]{2,}"),
     beside(
         "text/thai",
         "thai.txt",
@@ -87,6 +90,7 @@ CASES = [
     versus("words/sklearn", JSONL, "--tokenizer sklearn"),
     versus("words/whitespace", JSONL, "--tokenizer whitespace", token_pattern=r"\S+"),
     versus("words/token-pattern", JSONL, '--token-pattern "[a-z\']+"', token_pattern="[a-z']+"),
+    versus("words/spanning-pattern", JSONL, "--token-pattern '[^ ]+'", token_pattern="[^ ]+"),
     versus("words/tweet", JSONL, "--tokenizer tweet", same=False, token_pattern=r"https?://\S+|[@#]\w+|\w\w+"),
     versus("words/strip-accents", JSONL, "--strip-accents", same=False, strip_accents="unicode"),
     versus("words/strip-html", JSONL, "--strip-html", same=False),
@@ -99,8 +103,10 @@ CASES = [
     versus("output/sequence", JSONL, "--sequence 256", same=False),
     versus("output/dedupe", JSONL, "--dedupe", same=False),
     versus("output/mtx", JSONL, suffix=".mtx", same=False),
+    versus("output/tfidf-mtx", JSONL, "--weight tfidf", suffix=".mtx", same=False, tfidf=True),
     versus("output/svmlight", JSONL, suffix=".svmlight", same=False),
     in_python("python/fit_transform", "fit"),
+    in_python("python/growing-vocabulary", "fit", "growing.txt"),
     in_python("python/transform-one", "transform"),
     beside("command/help", None, "--help", import_click="python -c 'import click'"),
     beside("command/zipf", "novels", "zipf <novels>", vocab="textvec vocab <novels> -o vocab.json"),

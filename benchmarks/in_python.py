@@ -1,6 +1,5 @@
 """Times one call inside Python, and prints the seconds. Usage: in_python.py textvec|sklearn fit|transform INPUT"""
 
-import json
 import sys
 import timeit
 
@@ -11,7 +10,7 @@ else:
     from sklearn.feature_extraction.text import CountVectorizer as Vectorizer
 
 with open(source, encoding="utf-8") as lines:
-    texts = [json.loads(line)["text"] for line in lines]
+    texts = list(lines)
 vectorizer = Vectorizer(min_df=5)
 vectorizer.fit_transform(texts[:100])  # a program pays for late imports only once
 seconds = timeit.timeit(lambda: vectorizer.fit_transform(texts), "gc.enable()", number=1)

@@ -94,12 +94,20 @@ _MAKERS["reviews.jsonl.gz"] = lambda target: target.write_bytes(gzip.compress(pa
 _MAKERS["three.jsonl"] = lambda target: _write_jsonl(target, ["the movie was great", "it was dull", "a great film"])
 
 
-@_makes("reviews.csv")
-def _reviews_csv(target):
+def _write_csv(target, records):
     with open(target, "w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, ["id", "label", "text"])
         writer.writeheader()
-        writer.writerows(_records())
+        writer.writerows(records)
+
+
+_MAKERS["reviews.csv"] = lambda target: _write_csv(target, _records())
+
+
+@_makes("short-records.csv")
+def _short_records(target):
+    lines = path("short-lines.txt").read_text("utf-8").splitlines()
+    _write_csv(target, ({"id": number, "label": number % 3, "text": line} for number, line in enumerate(lines)))
 
 
 @_makes("reviews.parquet")
@@ -145,9 +153,11 @@ def _growing(target):
     _write_lines(target, (f"request served for keys {some} in time" for some in ids))
 
 
-@_makes("indic.jsonl")
+@_makes("devanagari.jsonl", "tamil.jsonl")
 def _indic(target):
-    syllables = [consonant + vowel for consonant in "करनसतमलहपद" for vowel in ("", "", "ा", "ि")]
+    """The long a of Tamil can be half of another vowel, which puts Python's NFC on its slow path."""
+    consonants, vowels = ("கரனசதமலவபட", "ாி") if "tamil" in target.name else ("करनसतमलहपद", "ाि")
+    syllables = [consonant + vowel for consonant in consonants for vowel in ("", "", *vowels)]
     _write_jsonl(target, zipf_texts(10_000, 130, syllables))
 
 
