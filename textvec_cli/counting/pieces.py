@@ -120,6 +120,9 @@ def _characters(texts: list[str]) -> Iterator[Batch]:
 def _whole_words(texts: list[str], splitter: Tokenizer) -> Iterator[Batch]:
     """For a tokenizer that has to see whole documents: it runs here, and each piece is one word."""
     offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-    for first, last in row_groups(offsets, BATCH_BYTES // 8, len(texts)):
-        words, sizes = splitter.split_each(texts[first:last])
-        yield Batch(Spans.of_packed(pack(words)), np.cumsum(sizes))
+    packed, sizes = [], []
+    for first, last in row_groups(offsets, _BYTES_IN_CACHE // 8, len(texts)):  # a string takes far more than its text
+        words, some_sizes = splitter.split_each(texts[first:last])
+        packed.append(pack(words))
+        sizes += some_sizes
+    yield Batch(Spans.of_packed(b"".join(packed)), np.cumsum(sizes, dtype=np.int64))
