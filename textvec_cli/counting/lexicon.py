@@ -1,8 +1,7 @@
 """Text to word codes, running the analyzer only on pieces that have not been seen before."""
 
 import os
-from collections import defaultdict
-from itertools import count, islice, repeat
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -37,15 +36,12 @@ class Lexicon:
         self.name = os.urandom(8).hex()
         self._size = FIRST_WORD_CODE
         self._new_words: list[bytes] = []
-        # Most pieces are words too, so one table holds both. By its ids: a string's code as a word, and as a piece.
+        # Most pieces are words too, so one table holds all strings. By its ids, a string's code: as a piece, as a
+        # word that the tokenizer has just split off, and as a finished word.
         self._strings = StringTable()
-        self._word_code = np.zeros(0, np.int32)
-        self._piece_code = np.zeros(0, np.int32)
-        self._piece_bytes = 0
+        self._piece_code, self._raw_word_code, self._word_code = (np.zeros(0, np.int32) for _ in range(3))
+        self._pieces = self._piece_bytes = 0
         self._runs = Runs()
-        # For words that are met again and again inside new pieces.
-        self._number_of_word: defaultdict[str, int] = defaultdict(count().__next__)
-        self._code_of_number = np.zeros(0, np.int32)
         # Listed words go in first, so that an id alone tells whether a list has the word.
         self._intern(Spans.of_packed(pack(analyzer.listed_words)))
         self._first_unlisted_id = len(self._strings)
@@ -55,7 +51,7 @@ class Lexicon:
 
     @property
     def is_full(self) -> bool:
-        return len(self._strings) > _MOST_PIECES or self._piece_bytes > _MOST_PIECE_BYTES
+        return self._pieces > _MOST_PIECES or self._piece_bytes > _MOST_PIECE_BYTES
 
     def take_new_words(self) -> bytes:
         """The words that got a code since the last call, packed, in the order of their codes."""
@@ -82,6 +78,7 @@ class Lexicon:
         return codes
 
     def _learn(self, ids: Array, pieces: Spans) -> None:
+        self._pieces += len(ids)
         self._piece_bytes += int(pieces.sizes.sum())
         self._learn_plain(ids, pieces)
         others = (self._piece_code.take(ids) == UNSEEN).nonzero()[0]
@@ -108,10 +105,13 @@ class Lexicon:
         return self._runs.collapse(self._codes_of_repeated(words) if are_long else self._codes(words), sizes)
 
     def _codes_of_repeated(self, words: list[str]) -> Array:
-        numbers = np.fromiter(map(self._number_of_word.__getitem__, words), np.intp, len(words))
-        new_words = list(islice(self._number_of_word, len(self._code_of_number), None))
-        self._code_of_number = np.append(self._code_of_number, self._codes(new_words))
-        return self._code_of_number.take(numbers)
+        """Long pieces seldom come twice, but their words do."""
+        spans = Spans.of_packed(pack(words))
+        ids = self._intern(spans)
+        self._raw_word_code = with_room(self._raw_word_code, len(self._strings), UNSEEN)
+        new = _one_of_each_unseen(ids, self._raw_word_code)
+        self._raw_word_code[ids.take(new)] = self._codes(unpack(spans.take(new).packed()))
+        return self._raw_word_code.take(ids)
 
     def _codes(self, words: list[str]) -> Array:
         words = self.analyzer.normalize(words)
@@ -125,8 +125,7 @@ class Lexicon:
         return codes
 
     def _word_codes(self, ids: Array, words: Spans) -> Array:
-        new = (self._word_code.take(ids) == UNSEEN).nonzero()[0]
-        new = new.take(one_of_each(ids.take(new)))
+        new = _one_of_each_unseen(ids, self._word_code)
         self._word_code[ids.take(new)] = np.arange(self._size, self._size + len(new), dtype=np.int32)
         self._size += len(new)
         self._new_words.append(words.take(new).packed())
@@ -137,6 +136,11 @@ class Lexicon:
         self._word_code = with_room(self._word_code, len(self._strings), UNSEEN)
         self._piece_code = with_room(self._piece_code, len(self._strings), UNSEEN)
         return ids
+
+
+def _one_of_each_unseen(ids: Array, codes: Array) -> Array:
+    unseen: Array = (codes.take(ids) == UNSEEN).nonzero()[0]
+    return unseen.take(one_of_each(ids.take(unseen)))
 
 
 def _keep_freed_memory() -> None:
