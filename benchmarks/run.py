@@ -55,7 +55,8 @@ def main(wanted):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             measure.run(with_inputs(case.setup), folder)
-            runs = measure.alternate(commands, folder, 60 if case.name.startswith("main/") else 12, case.times_itself)
+            seconds = {"main": 60, "text": 40}.get(case.name.partition("/")[0], 12)
+            runs = measure.alternate(commands, folder, seconds, case.times_itself)
             if case.agreement:
                 require_agreement(case, folder)
         print(row(case, runs), flush=True)
