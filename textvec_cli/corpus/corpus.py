@@ -138,7 +138,7 @@ class Corpus:
             raise TextvecError(
                 f"The files of {self} differ: the text seems to be {found}. Leave one out with --exclude."
             )
-        has_own_labels = column(sample.columns, self.reading.label_field or "label") is not None
+        has_own_labels = column(sample.columns, self.reading.label_name) is not None
         file_label = None if has_own_labels and not self.reading.label_from else label
         id_prefix = f"{file.name}/" if len(self.sources) > 1 else ""
         fields = Fields(str(source), file.name, self.reading, text, id_prefix, file_label)

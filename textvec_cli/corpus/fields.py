@@ -49,8 +49,8 @@ class Fields:
 
         parts = [read(name, self._text_converter(records)) for name in self.text]
         texts = parts[0] if len(parts) == 1 else list(map(values.joined_texts, zip(*parts, strict=True)))
-        ids = read_names(reading.id_field or "id", values.as_names)
-        labels = read_names(reading.label_field or "label", label_converter(records))
+        ids = read_names(reading.id_name, values.as_names)
+        labels = read_names(reading.label_name, label_converter(records))
         numbers, broken = records.numbers, records.broken
         if NESTED in texts:
             is_sound = [text is not NESTED for text in texts]
@@ -80,7 +80,7 @@ class Fields:
 
     def without_other_fields(self, records: Records) -> Records:
         """Those keep their names, for messages, but their values need not be built or sent to a worker."""
-        names = (*self.text, "text", self.reading.id_field or "id", self.reading.label_field or "label")
+        names = (*self.text, "text", self.reading.id_name, self.reading.label_name)
         wanted = {folded(each) for name in names for each in (name, name.partition(".")[0])}
         columns = records.columns
         return replace(records, columns={key: columns[key] if folded(key) in wanted else () for key in columns})

@@ -24,7 +24,7 @@ class LabelFile:
     def __init__(self, source: Source, reading: Reading) -> None:
         self.source = source
         file_format = FORMAT_BY_SUFFIX.get(source.suffix, "lines")
-        label_field = reading.label_field or "label"
+        label_field = reading.label_name
         # The reader finds a table's header by its text field, which here is the label.
         blocks = READERS[file_format](source, replace(reading, text_field=(label_field,), header=True))
         self._blocks = [block.parse() for block in blocks]

@@ -39,6 +39,18 @@ class Reading:
         if self.label_from is not None and not re.fullmatch(r"filename|folder(:[1-9][0-9]?)?", self.label_from):
             raise TextvecError(f"--label-from {self.label_from} is not known. Use folder:1, folder:2, ... or filename.")
 
+    @property
+    def text_names(self) -> tuple[str, ...]:
+        return self.text_field or ("text",)
+
+    @property
+    def id_name(self) -> str:
+        return self.id_field or "id"
+
+    @property
+    def label_name(self) -> str:
+        return self.label_field or "label"
+
     @cached_property
     def is_utf8(self) -> bool:
         return codecs.lookup(self.encoding).name == "utf-8"

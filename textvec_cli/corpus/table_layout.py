@@ -32,7 +32,7 @@ class Layout(NamedTuple):
 
 def find_layout(sample: list[str], is_tsv: bool, reading: Reading) -> Layout:
     """The best fit: a header that names the text field, then rows as wide as the header, then the most columns."""
-    wanted = folded((reading.text_field or ["text"])[0])
+    wanted = folded(reading.text_names[0])
     fits = []
     for delimiter in "\t,;" if is_tsv else ",;\t":
         layout = Layout(delimiter, is_quoted=not is_tsv or delimiter != "\t" or _is_plainly_quoted(sample))

@@ -89,8 +89,9 @@ class _Table:
             raise TextvecError(f"{self._place}:{line}: {row}. Mend the line.")
         reading = self._reading
         names = row if reading.header else [str(place + 1) for place in range(len(row))]
-        for wanted in (*(reading.text_field or ["text"]), reading.id_field or "id", reading.label_field or "label"):
-            if list(map(folded, names)).count(folded(wanted)) > 1:
+        folded_names = list(map(folded, names))
+        for wanted in (*reading.text_names, reading.id_name, reading.label_name):
+            if folded_names.count(folded(wanted)) > 1:
                 raise TextvecError(f"{self._place}: more than one column is named {wanted}. Rename all but one.")
         self._places = {name.strip(): place for place, name in enumerate(names) if name.strip()}
         self._width, self._needed_width = len(row), max(self._places.values(), default=0) + 1

@@ -28,7 +28,7 @@ def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[s
 
     characters: Counter[str] = Counter()
     for name, values in sample.columns.items():
-        if folded(name) not in (folded(reading.id_field or "id"), folded(reading.label_field or "label")):
+        if folded(name) not in (folded(reading.id_name), folded(reading.label_name)):
             for path, text in (found for value in values for found in _strings(name, value)):
                 if not (sample.is_table and _NUMBER.fullmatch(text)):
                     characters[path] += len(text)
