@@ -10,7 +10,7 @@ from textvec_cli.counting.pieces import batches
 from textvec_cli.counting.runs import UNSEEN, Runs
 from textvec_cli.counting.string_table import StringTable
 from textvec_cli.model.arrays import Array, joined, one_of_each, with_room
-from textvec_cli.model.strings import Spans, pack, unpack
+from textvec_cli.model.strings import Spans
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 
 #: Codes below this stand for words that a rule dropped, one code for each rule.
@@ -43,7 +43,7 @@ class Lexicon:
         self._pieces = self._piece_bytes = 0
         self._runs = Runs()
         # Listed words go in first, so that an id alone tells whether a list has the word.
-        self._intern(Spans.of_packed(pack(analyzer.listed_words)))
+        self._intern(Spans.of(analyzer.listed_words))
         self._first_unlisted_id = len(self._strings)
 
     def __len__(self) -> int:
@@ -70,11 +70,11 @@ class Lexicon:
     def _piece_codes(self, pieces: Spans) -> Array:
         ids = self._intern(pieces)
         codes = self._piece_code.take(ids)
-        unseen = (codes == UNSEEN).nonzero()[0]
-        if len(unseen):
-            examples = unseen.take(one_of_each(ids.take(unseen)))
-            self._learn(ids.take(examples), pieces.take(examples))
-            codes[unseen] = self._piece_code.take(ids.take(unseen))
+        is_unseen = codes == UNSEEN
+        new = one_of_each(ids, is_unseen)
+        if len(new):
+            self._learn(ids.take(new), pieces.take(new))
+            codes[is_unseen] = self._piece_code.take(ids.compress(is_unseen))
         return codes
 
     def _learn(self, ids: Array, pieces: Spans) -> None:
@@ -83,7 +83,7 @@ class Lexicon:
         self._learn_plain(ids, pieces)
         others = (self._piece_code.take(ids) == UNSEEN).nonzero()[0]
         if len(others):
-            self._piece_code[ids.take(others)] = self._analyzed(unpack(pieces.take(others).packed()))
+            self._piece_code[ids.take(others)] = self._analyzed(pieces.take(others).decoded())
 
     def _learn_plain(self, ids: Array, pieces: Spans) -> None:
         """Most new pieces are one word that no rule drops. Those are learned here, without a string each."""
@@ -106,11 +106,11 @@ class Lexicon:
 
     def _codes_of_repeated(self, words: list[str]) -> Array:
         """Long pieces seldom come twice, but their words do."""
-        spans = Spans.of_packed(pack(words))
+        spans = Spans.of(words)
         ids = self._intern(spans)
         self._raw_word_code = with_room(self._raw_word_code, len(self._strings), UNSEEN)
-        new = _one_of_each_unseen(ids, self._raw_word_code)
-        self._raw_word_code[ids.take(new)] = self._codes(unpack(spans.take(new).packed()))
+        new = one_of_each(ids, self._raw_word_code.take(ids) == UNSEEN)
+        self._raw_word_code[ids.take(new)] = self._codes(spans.take(new).decoded())
         return self._raw_word_code.take(ids)
 
     def _codes(self, words: list[str]) -> Array:
@@ -120,12 +120,12 @@ class Lexicon:
             rule_code = {word: WORD_RULES.index(rule) for word, rule in rejected.items()}
             codes[:] = np.frombuffer(bytes(map(rule_code.get, words, repeat(FIRST_WORD_CODE))), np.uint8)
         kept = (codes == FIRST_WORD_CODE).nonzero()[0]
-        stems = Spans.of_packed(pack(self.analyzer.stems(words))).take(kept)
+        stems = Spans.of(self.analyzer.stems(words)).take(kept)
         codes[kept] = self._word_codes(self._intern(stems), stems)
         return codes
 
     def _word_codes(self, ids: Array, words: Spans) -> Array:
-        new = _one_of_each_unseen(ids, self._word_code)
+        new = one_of_each(ids, self._word_code.take(ids) == UNSEEN)
         self._word_code[ids.take(new)] = np.arange(self._size, self._size + len(new), dtype=np.int32)
         self._size += len(new)
         self._new_words.append(words.take(new).packed())
@@ -136,11 +136,6 @@ class Lexicon:
         self._word_code = with_room(self._word_code, len(self._strings), UNSEEN)
         self._piece_code = with_room(self._piece_code, len(self._strings), UNSEEN)
         return ids
-
-
-def _one_of_each_unseen(ids: Array, codes: Array) -> Array:
-    unseen: Array = (codes.take(ids) == UNSEEN).nonzero()[0]
-    return unseen.take(one_of_each(ids.take(unseen)))
 
 
 def _keep_freed_memory() -> None:

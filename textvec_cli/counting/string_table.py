@@ -68,8 +68,7 @@ class StringTable:
 
     def _first_with_id(self, ids: Array, cells: Array, known: int) -> Array:
         """The cells of the string that owns each id. An id from `known` up goes to one of these."""
-        width, new = cells.shape[1], (ids >= known).nonzero()[0]
-        new = new.take(one_of_each(ids.take(new)))
+        width, new = cells.shape[1], one_of_each(ids, ids >= known)
         start, end = self._rows_used[width], self._rows_used[width] + len(new)
         self._stored[width], self._rows_used[width] = with_room(self._stored[width], end), end
         self._stored[width][start:end] = cells.take(new, axis=0)

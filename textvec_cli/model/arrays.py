@@ -54,14 +54,16 @@ def row_groups(offsets: Array, elements: int, rows: int) -> Iterator[tuple[int, 
         first = last
 
 
-def one_of_each(ids: Array) -> Array:
-    """The index of one occurrence of each id: [7, 3, 7] may give [1, 2]. It is far quicker than `np.unique`."""
-    if not len(ids):
-        return np.zeros(0, np.intp)
-    places, indices = (ids - ids.min()).astype(np.intp), np.arange(len(ids), dtype=np.int32)
+def one_of_each(ids: Array, is_wanted: Array) -> Array:
+    """The index of one occurrence of each wanted id: [7, 3, 7] may give [1, 2]. It is far quicker than `np.unique`."""
+    wanted: Array = is_wanted.nonzero()[0]
+    if not len(wanted):
+        return wanted
+    ids = ids.take(wanted)
+    places, claims = (ids - ids.min()).astype(np.intp), np.arange(len(ids), dtype=np.int32)
     written = np.empty(places.max() + 1, np.int32)
-    written[places] = indices  # of several writes to a place, one stays
-    return np.flatnonzero(written.take(places) == indices)
+    written[places] = claims  # of several writes to a place, one stays
+    return wanted.compress(written.take(places) == claims)
 
 
 def joined(parts: list[Array], dtype: Any = np.int64) -> Array:

@@ -111,7 +111,7 @@ def _in_rough_order(batches: list[Sifted]) -> tuple[list[str], Tally]:
     """By their first eight bytes. Python sorts strings many times faster if they are made nearly in order."""
     terms = Spans.of_packed(b"".join(batch.packed_terms for batch in batches))
     order = terms.cells(1).view(">u8").astype(np.uint64).argsort(axis=None)
-    return unpack(terms.take(order).packed()), Tally.joined([batch.tally for batch in batches]).take(order)
+    return terms.take(order).decoded(), Tally.joined([batch.tally for batch in batches]).take(order)
 
 
 def _out_of_reach(score: Array, alive: Array, places: int) -> Array:

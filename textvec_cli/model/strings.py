@@ -26,6 +26,10 @@ class Spans(NamedTuple):
     sizes: Array
 
     @classmethod
+    def of(cls, strings: Sequence[str]) -> Spans:
+        return cls.of_packed(pack(strings))
+
+    @classmethod
     def of_packed(cls, packed: bytes) -> Spans:
         ends = (np.frombuffer(packed, np.uint8) == 0).nonzero()[0]
         sizes = np.diff(ends, prepend=-1) - 1
@@ -42,6 +46,9 @@ class Spans(NamedTuple):
         packed = joined(parts, np.uint8)
         packed[offsets[1:] - 1] = 0
         return packed.tobytes()
+
+    def decoded(self) -> list[str]:
+        return unpack(self.packed())
 
     def are_made_of(self, allowed: bytes) -> Array:
         """Which strings have one or more of these bytes, and no other."""

@@ -104,8 +104,9 @@ def _lexicon_for(request: Request) -> Lexicon:
 
 
 def _names(documents: Documents, labels: list[str]) -> RowNames:
-    code_of: dict[str | None, int] = {label: code for code, label in enumerate(labels)} | {None: NO_LABEL}
-    codes = np.full(len(documents.labels), NO_LABEL, np.int32)
     if labels:
-        codes = np.fromiter(map(code_of.__getitem__, documents.labels), np.int32, len(codes))
+        code_of: dict[str | None, int] = {label: code for code, label in enumerate(labels)} | {None: NO_LABEL}
+        codes = np.fromiter(map(code_of.__getitem__, documents.labels), np.int32, len(documents.labels))
+    else:
+        codes = np.full(len(documents.labels), NO_LABEL, np.int32)
     return RowNames(dumps(documents.ids), documents.hashes(), codes)

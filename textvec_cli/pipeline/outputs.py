@@ -74,11 +74,13 @@ class MatrixOutput:
             require_dense_fits(matrix.shape, np.dtype(matrix.weighting.dtype).itemsize, "Write .npz or .mtx.")
         if self._beside and os.path.lexists(self._beside):
             self._guard_old_vocabulary(self._beside, matrix.vocabulary.fingerprint)
-        vocabulary = list(encode_vocabulary(matrix.vocabulary))  # once, for both files
-        write: Writer = partial(
-            write_matrix, replace(matrix, corpus=self._corpus or matrix.corpus), vocabulary, compress=self._compress
-        )
-        if self._suffix != ".npz":
+        is_npz = self._suffix == ".npz"
+        # Encoded once for both files, and not at all if neither holds it.
+        vocabulary = list(encode_vocabulary(matrix.vocabulary)) if is_npz or self.vocabulary_path else []
+        if is_npz:
+            named = replace(matrix, corpus=self._corpus or matrix.corpus)
+            write: Writer = partial(write_matrix, named, vocabulary, compress=self._compress)
+        else:
             from textvec_cli.storage.exports import EXPORTS
 
             write = partial(EXPORTS[self._suffix], matrix)

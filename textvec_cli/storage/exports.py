@@ -9,7 +9,7 @@ import numpy as np
 from textvec_cli.model.arrays import Array, row_groups, sizes_of
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
-from textvec_cli.model.strings import Spans, pack, unpack
+from textvec_cli.model.strings import Spans
 from textvec_cli.storage.vocabulary_file import dumps
 
 _ENTRIES_AT_A_TIME = 1 << 15
@@ -36,9 +36,9 @@ def write_matrix_market(matrix: Matrix, file: BinaryIO) -> None:
     field = "real" if np.dtype(matrix.weighting.dtype).kind == "f" else "integer"
     rows, columns = matrix.shape
     file.write(f"%%MatrixMarket matrix coordinate {field} general\n{rows} {columns} {matrix.stored_elements}".encode())
-    column_names = _padded(pack([f"{column} " for column in range(1, columns + 1)]))
+    column_names = _padded(Spans.of([f"{column} " for column in range(1, columns + 1)]))
     for first, offsets, indices, values in _chunks(matrix):
-        row_names = _padded(pack([f"\n{row} " for row in range(first + 1, first + len(offsets))]))
+        row_names = _padded(Spans.of([f"\n{row} " for row in range(first + 1, first + len(offsets))]))
         entries = [
             row_names.repeat(sizes_of(offsets), axis=0),
             column_names.take(indices, axis=0),
@@ -50,11 +50,11 @@ def write_matrix_market(matrix: Matrix, file: BinaryIO) -> None:
 
 def write_svmlight(matrix: Matrix, file: BinaryIO) -> None:
     """Columns count from 1, as in libsvm. The target is the label's code, and -1 for none."""
-    column_names = _padded(pack([f" {column}:" for column in range(1, matrix.width + 1)]))
+    column_names = _padded(Spans.of([f" {column}:" for column in range(1, matrix.width + 1)]))
     for first, offsets, indices, values in _chunks(matrix):
         entries = np.hstack([column_names.take(indices, axis=0), _padded_numerals(values)])
         labels = matrix.labels[first : first + len(offsets) - 1].tolist()
-        line_starts = Spans.of_packed(pack([f"\n{label}" for label in labels])).cells(entries.shape[1])
+        line_starts = Spans.of([f"\n{label}" for label in labels]).cells(entries.shape[1])
         file.write(_without_padding(np.insert(entries, offsets[:-1], line_starts, axis=0))[1:] + b"\n")
 
 
@@ -83,7 +83,7 @@ def _dense_rows(matrix: Matrix) -> Iterator[list[str]]:
         return
     zeros = ["0"] * matrix.width
     for _, offsets, indices, values in _chunks(matrix):
-        entries = list(zip(indices.tolist(), unpack(_packed_numerals(values)), strict=True))
+        entries = list(zip(indices.tolist(), _numerals(values).decoded(), strict=True))
         for start, end in zip(offsets[:-1].tolist(), offsets[1:].tolist(), strict=True):
             cells = zeros.copy()
             for column, value in entries[start:end]:
@@ -103,22 +103,22 @@ def _chunks(matrix: Matrix) -> Iterator[tuple[int, Array, Array, Array]]:
         rows_before += len(rows.indptr) - 1
 
 
-def _packed_numerals(values: Array) -> bytes:
-    """Each value in the fewest digits that read back exactly, packed."""
-    if values.dtype == np.float32 or not len(values):
-        return pack(values.astype(str).tolist())
-    return dumps(values.tolist())[1:-1].replace(b",", b"\0") + b"\0"  # ten times as fast as `repr`
+def _numerals(values: Array) -> Spans:
+    """Each value in the fewest digits that read back exactly."""
+    if values.dtype == np.float32 or not len(values):  # only NumPy knows their digits, and it is slow
+        distinct, inverse = np.unique(values, return_inverse=True)
+        return Spans.of(distinct.astype(str).tolist()).take(inverse)
+    return Spans.of_packed(dumps(values.tolist())[1:-1].replace(b",", b"\0") + b"\0")  # ten times as fast as `repr`
 
 
 def _padded_numerals(values: Array) -> Array:
     if values.dtype.kind != "f" and values.max(initial=0) < len(values):  # it is less work to spell each count once
-        return _padded(_packed_numerals(np.arange(int(values.max()) + 1))).take(values, axis=0)
-    return _padded(_packed_numerals(values))
+        return _padded(_numerals(np.arange(int(values.max()) + 1))).take(values, axis=0)
+    return _padded(_numerals(values))
 
 
-def _padded(packed: bytes) -> Array:
+def _padded(strings: Spans) -> Array:
     """A row for each string, so that lines can be laid out as a table."""
-    strings = Spans.of_packed(packed)
     return strings.cells((int(strings.sizes.max(initial=1)) + 7) // 8)
 
 
