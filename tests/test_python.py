@@ -1,17 +1,19 @@
 import pickle
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 from generated import corpora
 from hypothesis import given
+from scipy import sparse
 from sklearn.base import clone
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
-from support import REVIEWS, assert_same_matrix, of_texts, sample_texts, textvec, vectorized
+from support import REVIEWS, assert_same_matrix, jsonl, of_texts, sample_texts, textvec, vectorized
 
 import textvec_cli
 from textvec_cli import TextvecError, Vectorizer
@@ -54,6 +56,50 @@ def test_a_short_list_takes_a_short_cut_to_the_same_matrix(options, train, test)
     assert_same_matrix(vectorizer.transform(test), vectorizer.transform(iter(test)))
 
 
+@pytest.mark.parametrize(
+    ("fitting", "filtering", "weighting"),
+    [
+        ("--stem english", "--min-df 3", "--weight tfidf"),
+        ("--ngram-range 1 3", "--stop-words english --max-features 90", "--oov-column"),
+        ("--ngram-range 2 2 --stop-words english", "--max-features 50", ""),
+        ("--tokenizer char --ngram-range 1 2", "--min-df 20", "--oov-column"),
+        ("", "--only nltk", "--oov-column"),
+        ("--order frequency", "--stop-words english", "--sequence 9 --sequence-as multi-hot"),
+    ],
+)
+@pytest.mark.parametrize("most_pieces", [20, 10**6])
+def test_batch_after_batch_equals_the_command(fitting, filtering, weighting, most_pieces, monkeypatch):
+    textvec("vocab", "-", *fitting.split(), "-o", "fitted.json", stdin=jsonl(TEXTS[:30]))
+    textvec("filter", "fitted.json", *filtering.split(), "-o", "filtered.json")
+    textvec("vectorize", "-", "--vocab", "filtered.json", *weighting.split(), "-o", "out.npz", stdin=jsonl(TEXTS))
+    monkeypatch.setattr("textvec_cli.counting.lexicon._MOST_PIECES", most_pieces)
+    vectorizer = Vectorizer.load("out.npz")
+    batches = [vectorizer.transform(iter(TEXTS[start : start + 7])) for start in range(0, len(TEXTS), 7)]
+    assert_same_matrix(sparse.vstack(batches), sparse.load_npz("out.npz"))
+
+
+def test_threads_may_share_a_vectorizer():
+    vectorizer, theirs = Vectorizer().fit(TEXTS), CountVectorizer().fit(TEXTS)
+    batches = [[f"{text} new{number}x{at}" for at, text in enumerate(TEXTS[number:] * 5)] for number in range(40)]
+    with ThreadPoolExecutor(4) as pool:
+        for batch, matrix in zip(batches, pool.map(vectorizer.transform, batches), strict=True):
+            assert_same_matrix(matrix, theirs.transform(batch))
+
+
+def test_a_failed_call_does_not_spoil_the_next():
+    vectorizer = Vectorizer(token_pattern="[^,]+", ngram_range=(1, 2), oov_column=True).fit(["aa,bb"])
+    for _ in range(2):
+        with pytest.raises(TextvecError, match="a token with a space"):
+            vectorizer.transform(iter(["cc,dd ee"]))
+    assert vectorizer.transform(iter(["cc,aa,bb"])).toarray().tolist() == [[1, 1, 1, 1]]
+
+
+def test_a_pickle_holds_nothing_of_transformed_texts():
+    vectorizer = Vectorizer().fit(TEXTS)
+    vectorizer.transform(iter(["a secret"]))
+    assert b"secret" not in pickle.dumps(vectorizer)
+
+
 def test_grid_search_in_a_pipeline_equals_scikit_learns():
     def search(vectorizer):
         pipeline = Pipeline([("words", vectorizer), ("model", LogisticRegression())])
@@ -83,7 +129,10 @@ def test_files_pass_between_python_and_the_command():
 
 
 def test_workers_give_the_same_matrix():
-    assert_same_matrix(Vectorizer(jobs=2).fit_transform(TEXTS * 500), Vectorizer().fit_transform(TEXTS * 500))
+    vectorizer, expected = Vectorizer(jobs=2), Vectorizer().fit_transform(TEXTS * 500)
+    assert_same_matrix(vectorizer.fit_transform(TEXTS * 500), expected)
+    assert_same_matrix(vectorizer.transform(TEXTS * 500), expected)
+    assert_same_matrix(vectorizer.transform(TEXTS), expected[:100])
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.columns import count_plainly
 from textvec_cli.model.csr import to_csr
+from textvec_cli.model.matrix import Matrix, NamedRows
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.pipeline.inputs import load_matrix
@@ -23,6 +24,7 @@ from textvec_cli.pipeline.recipe import Recipe
 from textvec_cli.pipeline.runner import Runner, usable_cores
 from textvec_cli.pipeline.scan import Scan, scan_shards
 from textvec_cli.pipeline.settings import COLUMN_FILTERS, TEXT, WEIGHTS, WORD_FILTERS, Settings
+from textvec_cli.pipeline.transformer import Transformers
 from textvec_cli.storage.atomic import write_outputs
 from textvec_cli.storage.settings_json import Damaged, checked
 from textvec_cli.storage.vocabulary_file import write_vocabulary
@@ -36,8 +38,8 @@ _LIST_OPTIONS = ("stop_words", "only", "drop", "always_keep")
 _SIMPLE_TYPES = {field.name: field.type for field in (*fields(Analyzer), *fields(Weighting)) if field.name != "replace"}
 _SIMPLE_TYPES |= {"min_tf": int, "jobs": int}
 _SHARD_CHARACTERS = 2 << 20
-# In characters that the plain analyzer could read in the time. Looking a term up costs about one.
-_ENGINE_START_COST, _TEXT_COST = 25_000, 50
+# In characters that the plain analyzer could read in the time.
+_ENGINE_START_COST, _TEXT_COST = 4_000, 50
 
 
 @dataclass(frozen=True)
@@ -82,13 +84,17 @@ class Vectorizer:
 
     def transform(self, texts: Iterable[str | None]) -> Any:
         recipe, vocabulary = self._fitted()
-        if isinstance(texts, list | tuple) and not recipe.weighting.sequence and _are_short(texts, vocabulary):
+        if isinstance(texts, list | tuple) and not recipe.weighting.sequence and _are_short(texts):
             rows = self._weigher.weigh(count_plainly(list(map(_as_text, texts)), vocabulary))
             return to_csr(
                 rows, (len(texts), len(vocabulary.terms) + recipe.weighting.oov_column), recipe.weighting.dtype
             )
         with self._runner() as runner:
-            return recipe.transform(self._scan(texts, recipe, runner), runner).to_array()
+            shards = runner.start(_shards(texts))
+            if runner.has_workers:
+                return recipe.transform(scan_shards(shards, recipe.analyzer, runner, recipe.needs), runner).to_array()
+        blocks = list(map(NamedRows.of, self._transformers.rows(shard.texts for shard in shards)))
+        return recipe.finished(Matrix(vocabulary, recipe.weighting, blocks, eligible_words=0)).to_array()
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         recipe, vocabulary = self._fitted()
@@ -142,13 +148,13 @@ class Vectorizer:
         return Runner(self._settings().get("jobs", 1), in_memory=True)
 
     def _scan(self, texts: Iterable[str | None], recipe: Recipe, runner: Runner) -> Scan:
-        if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
-            raise TextvecError("Give a list or one column of texts. One text is written [text].")
         return scan_shards(runner.start(_shards(texts)), recipe.analyzer, runner, recipe.needs)
 
     def _adopt(self, recipe: Recipe) -> Recipe:
         assert recipe.vocabulary is not None
-        self._recipe, self._weigher = recipe, recipe.vocabulary.weigher(recipe.weighting)
+        self._weigher = recipe.vocabulary.weigher(recipe.weighting)
+        self._transformers = Transformers(recipe.vocabulary, self._weigher)
+        self._recipe = recipe
         return recipe
 
     def _fitted(self) -> tuple[Recipe, Vocabulary]:
@@ -192,14 +198,16 @@ def _as_text(text: object) -> str:
     raise TextvecError(f"A text must be a str or None, not {type(text).__name__}. Decode or convert it first.")
 
 
-def _are_short(texts: list[Any] | tuple[Any, ...], vocabulary: Vocabulary) -> bool:
-    """Whether the plain analyzer is done sooner than the engine, which first has to look every term up."""
-    budget = _ENGINE_START_COST + len(vocabulary.terms) - _TEXT_COST * len(texts)
+def _are_short(texts: list[Any] | tuple[Any, ...]) -> bool:
+    """Whether the plain analyzer is done sooner than the engine."""
+    budget = _ENGINE_START_COST - _TEXT_COST * len(texts)
     return bool(texts) and budget > 0 and sum(map(len, map(_as_text, texts))) <= budget
 
 
 def _shards(texts: Iterable[str | None]) -> Iterator[Documents]:
     """Rows that never leave memory need no ids or hashes."""
+    if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
+        raise TextvecError("Give a list or one column of texts. One text is written [text].")
     some: list[bytes] = []
     size = 0
     for text in map(_as_text, texts):

@@ -9,6 +9,7 @@ import numpy as np
 from textvec_cli.counting.pieces import batches
 from textvec_cli.counting.runs import UNSEEN, Runs
 from textvec_cli.counting.string_table import StringTable
+from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, joined, one_of_each, with_room
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
@@ -56,7 +57,19 @@ class Lexicon:
     def take_new_words(self) -> bytes:
         """The words that got a code since the last call, packed, in the order of their codes."""
         packed, self._new_words = b"".join(self._new_words), []
+        if self.analyzer.joins_words and self.analyzer.token_pattern and b" " in packed:
+            raise TextvecError(
+                "--token-pattern matched a token with a space in it, which could not be told from an n-gram. "
+                "Use a pattern that matches no space, or leave out --ngram-range."
+            )
         return packed
+
+    def codes_for(self, packed_words: bytes) -> Array:
+        """Gives codes to finished words that the caller knows, so `take_new_words` will not tell of them."""
+        words = Spans.of_packed(packed_words)
+        codes = self._word_codes(self._intern(words), words)
+        self._new_words.pop()
+        return codes
 
     def tokenize(self, texts: list[bytes]) -> Tokens:
         codes, document_ends, words_before = [], [], 0

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import Matrix
@@ -63,7 +65,15 @@ class Recipe:
 
     def transform(self, scan: Scan, runner: Runner) -> Matrix:
         assert self.vocabulary is not None, "fit comes first"
-        matrix = transform(scan, self.vocabulary, self.weighting, runner)
+        return self.finished(transform(scan, self.vocabulary, self.weighting, runner))
+
+    def finished(self, matrix: Matrix) -> Matrix:
+        """The matrix with its embeddings, unless its sequences would not fit once they are padded."""
+        weighting = self.weighting
+        if weighting.sequence:
+            weighting.require_room_for(len(matrix.vocabulary.terms) + 1 if weighting.sequence_as == "ids" else 1)
+            shape = (matrix.documents, weighting.sequence)
+            require_dense_fits(shape, np.dtype(weighting.dtype).itemsize, "Shorten --sequence.")
         if self.embedding_table is not None:
             matrix = replace(matrix, embedding_table=self.embedding_table)
             remedy = "Keep the ids and look them up in the model, or use --dtype float32."

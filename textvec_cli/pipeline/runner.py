@@ -54,6 +54,10 @@ class Runner:
         finally:
             self._spool.remove()
 
+    @property
+    def has_workers(self) -> bool:
+        return self._workers is not None
+
     def stop_workers(self) -> None:
         """Gives their memory back once the last task is done, without waiting for them."""
         if self._workers is not None:

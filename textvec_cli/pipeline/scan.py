@@ -10,7 +10,6 @@ from textvec_cli.corpus.documents import Notes, Shard
 from textvec_cli.counting.lexicon import Tokens
 from textvec_cli.counting.ngrams import Passage, passage_of
 from textvec_cli.counting.words import Words
-from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.tally import Tally
 from textvec_cli.pipeline.count_shard import Counted, Request, Summary, count_shard, forget_lexicon
@@ -105,9 +104,4 @@ def scan_shards(
             runner.progress("Counting", size, total_size)
     finally:
         forget_lexicon()
-    if analyzer.joins_words and analyzer.token_pattern and b" " in scan.words.spell():
-        raise TextvecError(
-            "--token-pattern matched a token with a space in it, which could not be told from an n-gram. "
-            "Use a pattern that matches no space, or leave out --ngram-range."
-        )
     return scan

@@ -1,0 +1,72 @@
+"""From the ids of words to rows in a vocabulary's columns."""
+
+from dataclasses import dataclass, replace
+from itertools import repeat
+from typing import Self
+
+import numpy as np
+
+from textvec_cli.counting.lexicon import Tokens
+from textvec_cli.counting.ngrams import NgramColumns, Passage
+from textvec_cli.counting.words import Words
+from textvec_cli.model.arrays import Array, offsets_of, row_sums
+from textvec_cli.model.columns import among
+from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, count
+from textvec_cli.model.sequences import to_sequences
+from textvec_cli.model.strings import unpack
+from textvec_cli.model.vocabulary import Vocabulary
+
+
+@dataclass
+class WordColumns:
+    """Two ids follow the words' own: one for any word met later, and one for any such word that a list drops."""
+
+    of_word: Array  # by id; the last entry serves DROPPED too
+    of_ngrams: NgramColumns | None
+
+    @classmethod
+    def of(cls, words: Words, vocabulary: Vocabulary) -> Self:
+        """This adds the vocabulary's words to `words`."""
+        analyzer, terms = vocabulary.analyzer, vocabulary.terms
+        ngrams = None
+        if analyzer.joins_words:
+            if analyzer.splitter.joiner:
+                sizes = np.fromiter(map(str.count, terms, repeat(" ")), np.int64, len(terms)) + 1
+                ids = words.ids(terms, are_ngrams=True)
+            else:
+                sizes, ids = np.fromiter(map(len, terms), np.int64, len(terms)), words.ids(list("".join(terms)))
+            ngrams = NgramColumns(ids, sizes, analyzer.ngram_sizes, len(words) + 2)
+            is_single = sizes == 1
+            known, columns = ids[offsets_of(sizes)[:-1][is_single]], is_single.nonzero()[0]
+        else:
+            known, columns = words.ids(terms), np.arange(len(terms))
+        # Without a word list, `Vocabulary.unknown` is all or none, and no word has to be spelled out.
+        of_word = np.full(len(words) + 2, UNKNOWN if analyzer.has_single_words else IGNORED, np.int32)
+        if vocabulary.word_lists:
+            of_word[:-2][_are_listed(words.spell(), vocabulary)] = IGNORED
+        of_word[known] = columns
+        of_word[-1] = IGNORED
+        return cls(of_word, ngrams)
+
+    def ids_of_later(self, packed_words: bytes, vocabulary: Vocabulary) -> Array | int:
+        return len(self.of_word) - 2 + (_are_listed(packed_words, vocabulary) if vocabulary.word_lists else 0)
+
+    def sequences(self, ids: Tokens, limit: int) -> Rows:
+        return to_sequences(self.of_word.take(ids.codes), ids.lengths, limit)
+
+    def count_words(self, ids: Tokens) -> Rows:
+        columns, offsets = self.of_word.take(ids.codes), offsets_of(ids.lengths)
+        has_column = columns >= 0
+        rows = count(columns[has_column], offsets_of(row_sums(has_column, offsets)), ids.lengths)
+        return replace(rows, unknown=row_sums(columns == UNKNOWN, offsets))
+
+    def count_ngrams(self, passage: Passage) -> Rows:
+        assert self.of_ngrams is not None
+        is_unknown = self.of_word.take(passage.words) == UNKNOWN
+        is_unknown[: passage.carried] = False
+        return replace(self.of_ngrams.count(passage), unknown=row_sums(is_unknown, passage.offsets))
+
+
+def _are_listed(packed_words: bytes, vocabulary: Vocabulary) -> Array:
+    words = unpack(packed_words)
+    return among(words, vocabulary.listed(words))
