@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -84,6 +85,17 @@ def test_threads_may_share_a_vectorizer():
     with ThreadPoolExecutor(4) as pool:
         for batch, matrix in zip(batches, pool.map(vectorizer.transform, batches), strict=True):
             assert_same_matrix(matrix, theirs.transform(batch))
+
+
+def test_threads_keep_the_vowel_signs_of_their_own_scripts(request):
+    request.addfinalizer(partial(sys.setswitchinterval, sys.getswitchinterval()))
+    sys.setswitchinterval(1e-5)
+    words = ["किताब", "বাংলা", "பாடம்", "పుస్తకం"]
+    fitted = pickle.dumps(Vectorizer(vocab=["none"], oov_column=True).fit([]))
+    for _ in range(40):
+        with ThreadPoolExecutor(4) as pool:
+            rows = pool.map(pickle.loads(fitted).transform, [[f"{word} " * 400] for word in words])
+        assert [row.toarray().tolist() for row in rows] == [[[0, 400]]] * 4
 
 
 def test_a_failed_call_does_not_spoil_the_next():

@@ -85,12 +85,13 @@ class Word(Tokenizer):
         return self.split_each([text])[0]
 
     def split_each(self, pieces: list[str]) -> Split:
-        text, word = "\n".join(pieces), r"\w+"
+        text, word, marks = "\n".join(pieces), r"\w+", ""
         links: list[str] = []
         if not text.isascii():
-            text, self._marks = without_invisibles(text, self._marks)
+            text, marks = without_invisibles(text, self._marks)
+            self._marks = marks  # only a hint, as another thread may replace it
             text, links = respell_inner_punctuation(insert_spaces(text))
-            word = rf"\w[{self._marks}\w]*"
+            word = rf"\w[{marks}\w]*"
         if self.analyzer.keep_apostrophes:
             text, links = text.replace("’", "'"), [*links, "'"]
         if links:
