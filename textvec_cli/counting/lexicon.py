@@ -101,13 +101,13 @@ class Lexicon:
     def _learn_plain(self, ids: Array, pieces: Spans) -> None:
         """Most new pieces are one word that no rule drops. Those are learned here, without a string each."""
         analyzer = self.analyzer
-        fit = (pieces.sizes >= analyzer.min_length) & (pieces.sizes <= (analyzer.max_length or _MOST_PIECE_BYTES))
-        plain = (fit & pieces.are_made_of(analyzer.plain_characters.encode())).nonzero()[0]
-        ids, text = ids.take(plain), pieces.take(plain).packed().decode()
+        plain, pieces = pieces.made_of(analyzer.plain_characters.encode())
+        ids, text = ids.take(plain), pieces.packed().decode()
         [normalized] = analyzer.normalize([text])  # only their case can change, so they may go as one
         words = Spans.of_packed(normalized.encode())
         word_ids = ids if normalized == text else self._intern(words)
-        kept = (word_ids >= self._first_unlisted_id).nonzero()[0]
+        fit = (pieces.sizes >= analyzer.min_length) & (pieces.sizes <= (analyzer.max_length or _MOST_PIECE_BYTES))
+        kept = (fit & (word_ids >= self._first_unlisted_id)).nonzero()[0]
         self._piece_code[ids.take(kept)] = self._word_codes(word_ids.take(kept), words.take(kept))
 
     def _analyzed(self, pieces: list[str]) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups
+from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, sizes_of
 from textvec_cli.text.unicode import utf8
 
 #: Keys are padded with NUL and packed strings end with it, so a NUL in text becomes a byte that UTF-8 never has.
@@ -42,7 +42,11 @@ class Spans(NamedTuple):
         """As `pack` gives them."""
         data, offsets, parts = np.frombuffer(self.buffer, np.uint8), offsets_of(self.sizes + 1), []
         for first, last in row_groups(offsets, _BYTES_IN_CACHE, _BYTES_IN_CACHE):
-            parts.append(data.take(ranges(self.starts[first:last], self.sizes[first:last] + 1), mode="clip"))
+            starts, sizes = self.starts[first:last], self.sizes[first:last] + 1
+            if np.array_equal(sizes_of(starts), sizes[:-1]):  # they lie end to end already
+                parts.append(data[starts[0] : starts[-1] + sizes[-1]].copy())
+            else:
+                parts.append(data.take(ranges(starts, sizes), mode="clip"))
         packed = joined(parts, np.uint8)
         packed[offsets[1:] - 1] = 0
         return packed.tobytes()
@@ -50,14 +54,15 @@ class Spans(NamedTuple):
     def decoded(self) -> list[str]:
         return unpack(self.packed())
 
-    def are_made_of(self, allowed: bytes) -> Array:
-        """Which strings have one or more of these bytes, and no other."""
+    def made_of(self, allowed: bytes) -> tuple[Array, Spans]:
+        """The strings that have one or more of these bytes and no other, after their indices."""
         is_allowed = np.zeros(256, bool)
         is_allowed[list(allowed)] = True
-        found: Array = is_allowed.take(np.frombuffer(self.buffer, np.uint8).take(self.starts)) & (self.sizes > 0)
-        candidates = found.nonzero()[0]  # the first byte rules most others out
-        found[candidates] = Spans.of_packed(self.take(candidates).packed().translate(None, allowed)).sizes == 0
-        return found
+        first_bytes = np.frombuffer(self.buffer, np.uint8).take(self.starts)  # these rule most others out
+        candidates = (is_allowed.take(first_bytes) & (self.sizes > 0)).nonzero()[0]
+        packed = self.take(candidates).packed()
+        found = (Spans.of_packed(packed.translate(None, allowed)).sizes == 0).nonzero()[0]
+        return candidates.take(found), Spans.of_packed(packed).take(found)
 
     def cells(self, width: int) -> Array:
         """The start of each string as a row of `width` integers of eight bytes, padded with NUL."""

@@ -96,7 +96,8 @@ class Word(Tokenizer):
             text, links = text.replace("’", "'"), [*links, "'"]
         if links:
             word = f"{word}(?:(?:{'|'.join(links)}){word})*"
-        return _split_unless_alphanumeric(text.split("\n"), re.compile(word).findall)
+        pattern = re.compile(word)
+        return _split_unless(pattern.fullmatch if marks else str.isalnum, text.split("\n"), pattern.findall)
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
         # Python lowers İ to i and a combining dot, which would make İzmir and izmir two terms.
@@ -139,7 +140,7 @@ class Sklearn(Tokenizer):
         return self._WORD.findall(text)
 
     def split_each(self, pieces: list[str]) -> Split:
-        return _split_unless_alphanumeric(pieces, self._WORD.findall)
+        return _split_unless(str.isalnum, pieces, self._WORD.findall)
 
 
 class Whitespace(Tokenizer):
@@ -246,9 +247,9 @@ def _flat(by_piece: Iterable[list[str]]) -> Split:
     return list(chain.from_iterable(by_piece)), list(map(len, by_piece))
 
 
-def _split_unless_alphanumeric(pieces: list[str], split: Callable[[str], list[str]]) -> Split:
+def _split_unless(is_word: Callable[[str], object], pieces: list[str], split: Callable[[str], list[str]]) -> Split:
     """Where most pieces are a word as they stand, those are copied in runs."""
-    others = list(compress(count(), map(not_, map(str.isalnum, pieces))))
+    others = list(compress(count(), map(not_, map(is_word, pieces))))
     if len(others) > len(pieces) // 3:
         return _flat(map(split, pieces))
     words: list[str] = []
