@@ -113,7 +113,22 @@ def test_embeddings_by_word(header):
     assert "aa bb [UNK]" in textvec("inspect", "m.npz", "--doc", "stdin:1").out
 
 
-@pytest.mark.parametrize("weights", ["--weight count", "--weight tfidf", "--weight tfidf --dtype float32"])
+def test_float32_is_exported_without_the_digits_of_a_double():
+    textvec(
+        "vectorize",
+        "-",
+        "--weight",
+        "relative",
+        "--dtype",
+        "float32",
+        "-o",
+        "m.mtx",
+        stdin=jsonl(["aa " * 9 + "bb", "aa bb bb"]),
+    )
+    assert Path("m.mtx").read_text().splitlines()[2:] == ["1 1 0.9", "1 2 0.1", "2 1 0.33333334", "2 2 0.6666667"]
+
+
+@pytest.mark.parametrize("weights", ["", "--dtype float32", "--weight tfidf", "--weight tfidf --dtype float32"])
 def test_each_export_is_read_back_by_its_usual_reader(weights):
     def export(name, *more):
         textvec("vectorize", "c.jsonl", *weights.split(), "-o", name, *more)

@@ -13,6 +13,7 @@ from textvec_cli.model.strings import Spans
 from textvec_cli.storage.vocabulary_file import dumps
 
 _ENTRIES_AT_A_TIME = 1 << 15
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # all that are exact
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _NOT_TAKEN_AS_TEXT = re.compile(
@@ -105,15 +106,27 @@ def _chunks(matrix: Matrix) -> Iterator[tuple[int, Array, Array, Array]]:
 
 def _numerals(values: Array) -> Spans:
     """Each value in the fewest digits that read back exactly."""
-    if values.dtype == np.float32 or not len(values):  # only NumPy knows their digits, and it is slow
-        distinct, inverse = np.unique(values, return_inverse=True)
-        return Spans.of(distinct.astype(str).tolist()).take(inverse)
-    return Spans.of_packed(dumps(values.tolist())[1:-1].replace(b",", b"\0") + b"\0")  # ten times as fast as `repr`
+    numbers = (_shortest_decimals(values) if values.dtype == np.float32 else values).tolist()
+    json = dumps(numbers)[1:-1]  # ten times as fast as `repr`
+    return Spans.of_packed(json.replace(b",", b"\0") + b"\0" if numbers else b"")
+
+
+def _shortest_decimals(values: Array) -> Array:
+    """Doubles that print short and read back as these float32s: 0.1, where widening gives 0.10000000149011612."""
+    decimals: Array = values.astype(np.float64)
+    exact = decimals.copy()
+    first_place = np.floor(np.log10(np.abs(exact), where=exact != 0, out=np.zeros_like(exact))).astype(np.intp)
+    for digits in (9, 8, 7, 6):  # six digits that end in zeros print as fewer
+        scale = _POWERS_OF_TEN.take(digits - 1 - first_place, mode="clip")
+        rounded = np.rint(exact * scale) / scale
+        decimals = np.where(rounded.astype(np.float32) == values, rounded, decimals)
+    return decimals
 
 
 def _padded_numerals(values: Array) -> Array:
-    if values.dtype.kind != "f" and values.max(initial=0) < len(values):  # it is less work to spell each count once
-        return _padded(_numerals(np.arange(int(values.max()) + 1))).take(values, axis=0)
+    if values.max(initial=0) < len(values) and np.array_equal(counts := values.astype(np.intp), values):
+        each_count = np.arange(counts.max() + 1, dtype=values.dtype)  # it is less work to spell each once
+        return _padded(_numerals(each_count)).take(counts, axis=0)
     return _padded(_numerals(values))
 
 
