@@ -1,5 +1,6 @@
 """The fast path gives what the plain analyzer defines, however the text is cut up."""
 
+import re
 from collections import Counter
 from contextlib import nullcontext
 from fractions import Fraction
@@ -7,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from generated import any_text, corpora
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import REVIEWS, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
 
@@ -16,7 +17,8 @@ from textvec_cli.counting import keys, string_table
 from textvec_cli.storage.settings_json import from_json
 from textvec_cli.text.analyzer import Analyzer
 
-PATTERNS = [r"[^\W\d]+|[<.\0]", r"\b[^\W\d]+\b|[^\s\w]|\d"]  # one needs whole documents, and one does not
+# The first needs whole documents, the second can be cut at any white space, and the third at spaces alone.
+PATTERNS = [r"[^\W\d]+(?!\s\d)|[<.\0]", r"\b[^\W\d]+\b|[^\s\w]|\d", "[^ ]+"]
 CHOICES = [["--tokenizer", name] for name in TOKENIZER_NAMES] + [["--token-pattern", each] for each in PATTERNS]
 TEXT_OPTIONS = ["--no-lowercase", "--strip-accents", "--strip-html", "--order frequency"]
 WORD_OPTIONS = [
@@ -55,6 +57,25 @@ def test_engine_equals_the_plain_analyzer(choice, texts, is_cut_up, data):
     assert saved.vocabulary["tf"] == [sum(bag[term] for bag in bags) for term in saved.terms]
     shares = [sum(Fraction(bag[term], n) for bag, n in zip(bags, lengths, strict=True) if n) for term in saved.terms]
     assert saved.vocabulary["share_sum"] == pytest.approx([float(share * 10**9) for share in shares], abs=len(texts))
+
+
+_ATOMS = [*"a,’", r"\w", r"\d", r"\S", r"\s", r"\.", r"\-", r"\n", r"\x2c", r"\054", r"(?a:\S)", "(?s:.)"]
+_ATOMS += [r"[\w’]", "[^ab]", r"[^\w\s]", "[^ ]", r"[^\s,]", "[],]", "[!-/]"]
+_CONTEXTS = ["", "", "", r"\b", r"\B", "^", "$", r"\Z", "(?!,)", r"(?<!\S)", "(?<=-)", r"(?=\s)", "(?#[)", "(?x: )"]
+_contexts = st.sampled_from(_CONTEXTS)
+_steps = st.tuples(_contexts, st.sampled_from(_ATOMS), st.sampled_from(["", "+", "{1,2}"]), _contexts).map("".join)
+patterns = st.lists(st.lists(_steps, min_size=1, max_size=2).map("".join), min_size=1, max_size=2).map("|".join)
+
+
+@settings(max_examples=300)
+@given(
+    pattern=patterns, texts=st.lists(st.text("ab1 ,.-]’'\n\x1c\0б", max_size=30), max_size=4), is_cut_up=st.booleans()
+)
+def test_any_pattern_finds_what_re_finds(pattern, texts, is_cut_up):
+    pattern, texts = f"{pattern}|z", [*texts, "z"]
+    with tiny_limits() if is_cut_up else nullcontext():
+        saved = of_texts(texts, "--token-pattern", pattern, "--jobs", 1)
+    assert saved.bags == [Counter(re.findall(pattern, text)) for text in texts]
 
 
 @pytest.mark.parametrize("choice", CHOICES, ids=lambda choice: choice[1])

@@ -37,8 +37,8 @@ def batches(texts: list[bytes], analyzer: Analyzer) -> Iterator[Batch]:
 
 def _between_separators(texts: list[bytes], splitter: Tokenizer) -> Iterator[Batch]:
     separators = splitter.separators
-    # With a newline before and after each document, pieces begin and end in pairs of edges.
-    buffer = b"\n".join([b"", *texts, PADDING])
+    # With a space before and after each document, pieces begin and end in pairs of edges.
+    buffer = b" ".join([b"", *texts, PADDING])
     end_of_text = len(buffer) - len(PADDING)
     if "\0" not in separators and buffer.find(0) < end_of_text:
         buffer = buffer[:end_of_text].replace(b"\0", NUL_STAND_IN) + PADDING

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.amounts import parse_amount, parse_share
 from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.tokenizers import compile_pattern
+from textvec_cli.text.patterns import compile_pattern
 
 #: In the order in which they apply.
 COLUMN_RULES = ("only", "drop-pattern", "min-df", "max-df", "max-sparsity", "min-tf", "drop-top", "max-features")

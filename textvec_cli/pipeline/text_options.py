@@ -11,7 +11,8 @@ from textvec_cli.pipeline.settings import TEXT, Settings
 from textvec_cli.pipeline.word_lists import comma_separated, entries_of, replacement_pairs, title_of
 from textvec_cli.text.analyzer import Analyzer, require_choice
 from textvec_cli.text.lists import NEGATIONS, listed_terms, listed_words
-from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS, compile_pattern
+from textvec_cli.text.patterns import compile_pattern
+from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS
 
 
 def build_analyzer(settings: Settings) -> Analyzer:

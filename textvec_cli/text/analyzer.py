@@ -1,6 +1,7 @@
 """From text to terms: clean, split, normalize, replace, apply word rules, stem, join into n-grams."""
 
 import re
+import string
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,7 +87,8 @@ class Analyzer:
     @property
     def may_cut_at_spaces(self) -> bool:
         """Whether a text cut before a run of white space has the same words as the whole."""
-        return not self.strip_html and bool(self.splitter.separators or self.tokenizer != PATTERN)
+        is_blind_to_spaces = self.tokenizer != PATTERN or set(string.whitespace) <= set(self.splitter.separators)
+        return is_blind_to_spaces and not self.strip_html
 
     @property
     def terms_are_words(self) -> bool:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.text.inner_punctuation import respell_inner_punctuation
+from textvec_cli.text.patterns import compile_pattern, unseen_by
 from textvec_cli.text.segmentation import insert_spaces
 from textvec_cli.text.unicode import unicode_pattern, without_invisibles
 
@@ -33,8 +34,10 @@ class Tokenizer:
     """What the engine and the options need to know about a tokenizer."""
 
     #: ASCII characters that `split` never looks across, so that the engine may cut text there. Quotation marks
-    #: between Cyrillic or Hebrew letters are never cut at. Empty if it has to see whole documents.
+    #: between Cyrillic or Hebrew letters are never cut at. Space is one, unless it has to see whole documents.
     separators = string.whitespace
+    #: Whether dashes and curly quotes are separators too.
+    parts_at_punctuation = False
     #: Whether case and accents are changed in the whole text before it is split, as in scikit-learn.
     normalizes_first = False
     #: Whether words are put in NFC, and a word of one Han, kana or Hangul character is long enough.
@@ -50,16 +53,11 @@ class Tokenizer:
     def __init__(self, analyzer: Analyzer) -> None:
         self.analyzer = analyzer
 
-    @property
-    def parts_at_punctuation(self) -> bool:
-        """Whether all punctuation is a separator, and so not that of ASCII alone."""
-        return self.separators == _ASCII_NON_WORD
-
     def split(self, text: str) -> list[str]:
         raise NotImplementedError
 
     def split_each(self, pieces: list[str]) -> Split:
-        """`split` for many pieces of text. If there are separators, no piece holds a newline."""
+        """`split` for many pieces of text. No piece holds a separator, but for those quotation marks."""
         return _flat(map(self.split, pieces))
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
@@ -70,6 +68,7 @@ class Word(Tokenizer):
     """Runs of letters, digits and `_`, with their combining marks."""
 
     separators = _ASCII_NON_WORD
+    parts_at_punctuation = True
     knows_scripts = True
     plain_characters = _ASCII_WORD
     min_length = 2
@@ -79,7 +78,7 @@ class Word(Tokenizer):
         super().__init__(analyzer)
         self._marks = ""  # the combining marks met so far, for which `re` has no class
         if analyzer.keep_apostrophes:
-            self.separators = self.separators.replace("'", "")
+            self.separators, self.parts_at_punctuation = self.separators.replace("'", ""), False
 
     def split(self, text: str) -> list[str]:
         return self.split_each([text])[0]
@@ -108,6 +107,7 @@ class Tweet(Word):
     """As `word`, but URLs, @names, #tags and emoji stay whole."""
 
     separators = string.whitespace
+    parts_at_punctuation = False
 
     _STAND_IN = "\u3164"  # the Hangul filler, which is invisible
     _KEPT_WHOLE = r"""(?x) (?=[@\#*0-9hHwW\x80-\U0010ffff]) (
@@ -129,6 +129,7 @@ class Sklearn(Tokenizer):
     """CountVectorizer's words. Its default pattern is this one with a minimum length of 2."""
 
     separators = _ASCII_NON_WORD
+    parts_at_punctuation = True
     normalizes_first = True
     plain_characters = _ASCII_WORD
     min_length = 2
@@ -217,23 +218,15 @@ class Pattern(Tokenizer):
     normalizes_first = True
     max_length = None
 
-    # A pattern made of these parts alone can neither match white space nor tell it from the end of the text.
-    _BLIND_TO_SPACES = r"""(?x)(?:
-        \\[wdbS] | \\[!-/:-@\[-`{-~]
-        | \[ (?!\^) (?: \\[wdS] | \\[!-/:-@\[-`{-~] | \\u(?!00)[0-9a-fA-F]{4} | [^\0-\ \\\]] )+ \]
-        | \[ \^ [^\\\]]* (?:\\d)? \\[Ws] (?: \\. | [^\\\]] )* \]
-        | [^\0-\ \\\[.^$]
-    )*"""
-
     def __init__(self, analyzer: Analyzer) -> None:
         super().__init__(analyzer)
-        if not re.fullmatch(self._BLIND_TO_SPACES, analyzer.token_pattern or ""):
-            self.separators = ""
         self._pattern = compile_pattern(analyzer.token_pattern or "", "--token-pattern")
         if self._pattern.groups > 1:
             raise TextvecError("--token-pattern has more than one capturing group. Write the others as (?:...).")
         if self._pattern.match(""):
             raise TextvecError("--token-pattern matches the empty string. Use + in place of * or ?.")
+        unseen = unseen_by(self._pattern.pattern, _ASCII_NON_WORD)
+        self.separators = unseen if " " in unseen else ""  # longer pieces would seldom come twice
 
     def split(self, text: str) -> list[str]:
         return self._pattern.findall(text)
@@ -260,15 +253,6 @@ def _split_unless(is_word: Callable[[str], object], pieces: list[str], split: Ca
         words += found
         sizes[index], copied = len(found), index + 1
     return words + pieces[copied:], sizes
-
-
-def compile_pattern(source: str, flag: str) -> re.Pattern[str]:
-    try:
-        return re.compile(source)
-    except (re.error, OverflowError, RecursionError) as error:
-        raise TextvecError(
-            f"{flag} '{source}' is not a regular expression: {error}. The syntax is that of Python's re module."
-        ) from error
 
 
 PATTERN = "pattern"  # chosen by --token-pattern, not by name

@@ -1,0 +1,32 @@
+"""Regular expressions that users give."""
+
+import re
+
+from textvec_cli.errors import TextvecError
+
+_PART = r"(?s)\[\^?\]?(?:\\.|[^]\\])*\]|\\.|[^()?+*|]"  # a class, an escape or a character, but no operator
+_SEES_EVERYTHING = r"[.^$]|\\[ABZzxuUN0-9]"  # as far as we care to find out
+_HAS_COMMENTS = r"\(\?[a-z]*[x#]"  # in which a bracket opens no class
+
+
+def compile_pattern(source: str, flag: str) -> re.Pattern[str]:
+    try:
+        return re.compile(source)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise TextvecError(
+            f"{flag} '{source}' is not a regular expression: {error}. The syntax is that of Python's re module."
+        ) from error
+
+
+def unseen_by(source: str, non_word_characters: str) -> str:
+    r"""Those that no part of a valid pattern matches, so that it cannot tell them from the end of the text.
+
+    Of space, comma and hyphen, `\w+(?:-\w+)*` leaves the first two.
+    """
+    parts = set(re.findall(_PART, source))
+    if re.search(_HAS_COMMENTS, source) or any(re.fullmatch(_SEES_EVERYTHING, part) for part in parts):
+        return ""
+    for part in parts:
+        for flags in (re.UNICODE, re.ASCII):  # they differ on \x1c, and the pattern may use both
+            non_word_characters = re.sub(part, "", non_word_characters, flags=flags)
+    return non_word_characters
