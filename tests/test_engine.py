@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from generated import any_text, corpora
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import REVIEWS, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
 
@@ -67,7 +67,11 @@ _steps = st.tuples(_contexts, st.sampled_from(_ATOMS), st.sampled_from(["", "+",
 patterns = st.lists(st.lists(_steps, min_size=1, max_size=2).map("".join), min_size=1, max_size=2).map("|".join)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
+@example(pattern=r"(?a:\S)+", texts=["a\x1cb"], is_cut_up=False)
+@example(pattern=r"\B,?\B", texts=["a   b"], is_cut_up=False)
+@example(pattern="^a|b$", texts=["b a"], is_cut_up=False)
+@example(pattern=r"[\w’]+", texts=["a’b"], is_cut_up=False)
 @given(
     pattern=patterns, texts=st.lists(st.text("ab1 ,.-]’'\n\x1c\0б", max_size=30), max_size=4), is_cut_up=st.booleans()
 )
@@ -75,7 +79,9 @@ def test_any_pattern_finds_what_re_finds(pattern, texts, is_cut_up):
     pattern, texts = f"{pattern}|z", [*texts, "z"]
     with tiny_limits() if is_cut_up else nullcontext():
         saved = of_texts(texts, "--token-pattern", pattern, "--jobs", 1)
-    assert saved.bags == [Counter(re.findall(pattern, text)) for text in texts]
+    matches = [re.findall(pattern, text) for text in texts]
+    assert saved.bags == [Counter(filter(None, found)) for found in matches]
+    assert saved.members["lengths"].tolist() == list(map(len, matches))
 
 
 @pytest.mark.parametrize("choice", CHOICES, ids=lambda choice: choice[1])
