@@ -30,8 +30,8 @@ class Spans(NamedTuple):
         return cls.of_packed(pack(strings))
 
     @classmethod
-    def of_packed(cls, packed: bytes) -> Spans:
-        ends = (np.frombuffer(packed, np.uint8) == 0).nonzero()[0]
+    def of_packed(cls, packed: bytes, end: bytes = b"\0") -> Spans:
+        ends = (np.frombuffer(packed, np.uint8) == ord(end)).nonzero()[0]
         sizes = np.diff(ends, prepend=-1) - 1
         return cls(packed + PADDING, ends - sizes, sizes)
 

@@ -108,7 +108,7 @@ def _numerals(values: Array) -> Spans:
     """Each value in the fewest digits that read back exactly."""
     numbers = (_shortest_decimals(values) if values.dtype == np.float32 else values).tolist()
     json = dumps(numbers)[1:-1]  # ten times as fast as `repr`
-    return Spans.of_packed(json.replace(b",", b"\0") + b"\0" if numbers else b"")
+    return Spans.of_packed(json + b"," if numbers else b"", end=b",")
 
 
 def _shortest_decimals(values: Array) -> Array:
