@@ -37,8 +37,11 @@ def beside(name, source, command, setup="", **others):
     return Case(name, {"textvec": f"textvec {command}", **others}, source, setup=setup)
 
 
-def in_python(name, call, source="reviews.txt"):
-    commands = {side: f"python {HERE}/in_python.py {side} {call} <{source}>" for side in ("textvec", "sklearn")}
+def in_python(name, call, source="reviews.txt", **theirs):
+    commands = {
+        side: f"python {HERE}/in_python.py {side} {call} <{source}> {shlex.quote(json.dumps(options))}"
+        for side, options in (("textvec", {}), ("sklearn", theirs))
+    }
     return Case(name, commands, times_itself=True)
 
 
@@ -54,6 +57,8 @@ PLAIN_AND_SCIPY = f"{PLAIN} && python -c 'import scipy.sparse'"
 TFIDF = f"{TRAIN} --weight tfidf"
 TEN_TIMES = "vectorize <reviews-x10.jsonl> --min-df 5"
 TRIGRAMS = "vectorize <novels> --ngram-range 1 3 --min-df 5"
+DEVANAGARI, TAMIL = r"[\w\u0900-\u0963]{2,}", r"[\w\u0b80-\u0bd7]{2,}"
+PHRASES = r'"[^"]*"|\w+'
 ON_DASK = f"python {HERE}/on_dask.py"
 
 CASES = [
@@ -74,8 +79,8 @@ CASES = [
     versus("text/growing-vocabulary", "growing.txt", "--lines", polars=True),
     versus("text/growing-all-kept", "growing.txt", "--lines", min_df=1),
     versus("text/russian", "russian", same=False),
-    versus("text/devanagari", "devanagari.jsonl", token_pattern=r"[\w\u0900-\u0963]{2,}"),
-    versus("text/tamil", "tamil.jsonl", token_pattern=r"[\w\u0b80-\u0bd7]{2,}"),
+    versus("text/devanagari", "devanagari.jsonl", token_pattern=DEVANAGARI),
+    versus("text/tamil", "tamil.jsonl", token_pattern=TAMIL),
     beside(
         "text/thai",
         "thai.txt",
@@ -90,7 +95,7 @@ CASES = [
     versus("words/sklearn", JSONL, "--tokenizer sklearn"),
     versus("words/whitespace", JSONL, "--tokenizer whitespace", token_pattern=r"\S+"),
     versus("words/token-pattern", JSONL, '--token-pattern "[a-z\']+"', token_pattern="[a-z']+"),
-    versus("words/spanning-pattern", JSONL, "--token-pattern '[^ ]+'", token_pattern="[^ ]+"),
+    versus("words/spanning-pattern", JSONL, f"--token-pattern '{PHRASES}'", token_pattern=PHRASES),
     versus("words/tweet", JSONL, "--tokenizer tweet", same=False, token_pattern=r"https?://\S+|[@#]\w+|\w\w+"),
     versus("words/strip-accents", JSONL, "--strip-accents", same=False, strip_accents="unicode"),
     versus("words/strip-html", JSONL, "--strip-html", same=False),
@@ -104,10 +109,25 @@ CASES = [
     versus("output/dedupe", JSONL, "--dedupe", same=False),
     versus("output/mtx", JSONL, suffix=".mtx", same=False),
     versus("output/tfidf-mtx", JSONL, "--weight tfidf", suffix=".mtx", same=False, tfidf=True),
+    versus(
+        "output/float32-mtx",
+        JSONL,
+        "--weight tfidf --dtype float32",
+        suffix=".mtx",
+        same=False,
+        tfidf=True,
+        dtype="float32",
+    ),
     versus("output/svmlight", JSONL, suffix=".svmlight", same=False),
-    in_python("python/fit_transform", "fit"),
-    in_python("python/growing-vocabulary", "fit", "growing.txt"),
-    in_python("python/transform-one", "transform"),
+    in_python("python/fit_transform", "fit_transform"),
+    in_python("python/growing-vocabulary", "fit_transform", "growing.txt"),
+    in_python("python/devanagari", "fit_transform", "devanagari.jsonl", token_pattern=DEVANAGARI),
+    in_python("python/tamil", "fit_transform", "tamil.jsonl", token_pattern=TAMIL),
+    in_python("python/transform", "transform"),
+    in_python("python/transform-256", "256"),
+    in_python("python/transform-32", "32"),
+    in_python("python/transform-2", "2"),
+    in_python("python/transform-one", "one"),
     beside("command/help", None, "--help", import_click="python -c 'import click'"),
     beside("command/zipf", "novels", "zipf <novels>", vocab="textvec vocab <novels> -o vocab.json"),
     beside("command/inspect", None, "inspect train.npz", TRAIN, import_sklearn="python -c 'import sklearn'"),

@@ -1,20 +1,31 @@
-"""Times one call inside Python, and prints the seconds. Usage: in_python.py textvec|sklearn fit|transform INPUT"""
+"""Times a call inside Python, and prints the seconds. Usage: in_python.py textvec|sklearn CALL INPUT OPTIONS_AS_JSON
 
+CALL is `fit_transform`, `transform`, `one` (twenty words, again and again), or how many texts to transform at a time.
+"""
+
+import json
 import sys
-import timeit
+from timeit import timeit
 
-library, call, source = sys.argv[1:]
+library, call, source, options = sys.argv[1:]
 if library == "textvec":
     from textvec_cli import Vectorizer
 else:
     from sklearn.feature_extraction.text import CountVectorizer as Vectorizer
 
 with open(source, encoding="utf-8") as lines:
-    texts = list(lines)
-vectorizer = Vectorizer(min_df=5)
+    texts = [json.loads(line)["text"] for line in lines] if source.endswith(".jsonl") else list(lines)
+vectorizer = Vectorizer(min_df=5, **json.loads(options))
 vectorizer.fit_transform(texts[:100])  # a program pays for late imports only once
-seconds = timeit.timeit(lambda: vectorizer.fit_transform(texts), "gc.enable()", number=1)
-if call == "transform":
-    one_short_text = [" ".join(texts[0].split()[:20])]
-    seconds = timeit.timeit(lambda: vectorizer.transform(one_short_text), "gc.enable()", number=2000) / 2000
-print(seconds)
+if call == "fit_transform":
+    method, batches = vectorizer.fit_transform, [texts]
+elif call == "one":
+    method, batches = vectorizer.fit(texts).transform, [[" ".join(texts[0].split()[:20])]] * 2000
+else:
+    size = len(texts) if call == "transform" else int(call)
+    method, batches = (
+        vectorizer.fit(texts).transform,
+        [texts[at : at + size] for at in range(0, len(texts), size)][:200],
+    )
+remaining = iter(batches)
+print(timeit(lambda: method(next(remaining)), "gc.enable()", number=len(batches)) / len(batches))

@@ -36,7 +36,7 @@ def require_agreement(case, folder):
 def row(case, runs):
     def described(some):
         seconds, peak_mb = measure.typical(some)
-        return f"{seconds * 1e6:.0f} µs" if seconds < 0.001 else f"{seconds:.2f} s, {peak_mb:,.0f} MB"
+        return f"{seconds * 1e6:,.0f} µs" if seconds < 0.02 else f"{seconds:.2f} s, {peak_mb:,.0f} MB"
 
     ours = runs.pop("textvec")
     others = [f"{side} **{measure.ratio(theirs, ours):.1f}×** ({described(theirs)})" for side, theirs in runs.items()]

@@ -6,6 +6,7 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
@@ -31,6 +32,8 @@ def main(source, output, options):
     options = json.loads(options)
     if "ngram_range" in options:
         options["ngram_range"] = tuple(options["ngram_range"])
+    if "dtype" in options:
+        options["dtype"] = getattr(np, options["dtype"])
     if "vocabulary" in options:
         options["vocabulary"] = json.loads(Path(options["vocabulary"]).read_text("utf-8"))["terms"]
     vectorizer = (TfidfVectorizer if options.pop("tfidf", False) else CountVectorizer)(**options)
