@@ -52,7 +52,8 @@ def _laws(report: Zipf) -> list[Fact]:
         needed = f"{FEWEST_TERMS} terms and {FEWEST_DISTINCT_COUNTS} different counts"
         return [("no fit", f"too small to fit a law, which takes {needed}"), seen_once]
     by_rank = f"{law.rank_exponent:.2f} +/- {law.rank_exponent_error:.2f} by likelihood"
-    coverage = ", ".join(f"{share}: {terms:,}" for share, terms in report.coverage.items())
+    shares, covering = list(report.coverage), [f"{terms:,}" for terms in report.coverage.values()]
+    width = max(map(len, shares + covering))
     heaps = [("Heaps", f"terms = {report.heaps.k:.3g} x words^{report.heaps.beta:.2f}")] if report.heaps else []
     return [
         ("by rank", f"exponent {by_rank}; {report.least_squares_exponent:.2f} by least squares"),
@@ -62,7 +63,8 @@ def _laws(report: Zipf) -> list[Fact]:
         ),
         *heaps,
         ("elbow", f"rank {report.elbow:,}, a heuristic; {seen_once[1]} are seen once"),
-        ("coverage", f"terms for {coverage}"),
+        ("coverage", "  ".join(share.rjust(width) for share in shares) + "  of tokens"),
+        ("takes", "  ".join(terms.rjust(width) for terms in covering) + "  terms"),
     ]
 
 
