@@ -16,6 +16,7 @@ from textvec_cli.cli.options import TOKENIZER_NAMES
 from textvec_cli.counting import keys, string_table
 from textvec_cli.storage.settings_json import from_json
 from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.tokenizers import TOKENIZERS
 
 # The first needs whole documents, the second can be cut at any white space, and the third at spaces alone.
 PATTERNS = [r"[^\W\d]+(?!\s\d)|[<.\0]", r"\b[^\W\d]+\b|[^\s\w]|\d", "[^ ]+"]
@@ -57,6 +58,16 @@ def test_engine_equals_the_plain_analyzer(choice, texts, is_cut_up, data):
     assert saved.vocabulary["tf"] == [sum(bag[term] for bag in bags) for term in saved.terms]
     shares = [sum(Fraction(bag[term], n) for bag, n in zip(bags, lengths, strict=True) if n) for term in saved.terms]
     assert saved.vocabulary["share_sum"] == pytest.approx([float(share * 10**9) for share in shares], abs=len(texts))
+
+
+@pytest.mark.parametrize("tokenizer", [name for name, each in TOKENIZERS.items() if each.splits_by_character])
+@pytest.mark.parametrize("options", ["--min-length 3", "--strip-accents --drop-numbers"])
+def test_each_character_among_awkward_neighbours(tokenizer, options):
+    characters = map(chr, [*range(0x2200), *range(0x3000, 0x3200), *range(0xFE00, 0x10000)])
+    texts = [f"{c} {c}{c} {c}1 1{c}1 б{c}я א{c}ב ΑΣ{c} ெ{c}ா" for c in characters]
+    saved = of_texts(texts, "--tokenizer", tokenizer, *options.split())
+    analyzer = from_json(Analyzer, saved.vocabulary["analyzer"], "analyzer")
+    assert dict(zip(saved.terms, saved.vocabulary["tf"], strict=True)) == Counter(analyzer.terms(" ".join(texts)))
 
 
 _ATOMS = [*"a,’", r"\w", r"\d", r"\S", r"\s", r"\.", r"\-", r"\n", r"\x2c", r"\054", r"(?a:\S)", "(?s:.)"]

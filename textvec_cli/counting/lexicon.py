@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textvec_cli.counting.pieces import batches
+from textvec_cli.counting.plain import PlainPieces, lengths_in_characters
 from textvec_cli.counting.runs import UNSEEN, Runs
 from textvec_cli.counting.string_table import StringTable
 from textvec_cli.errors import TextvecError
@@ -42,7 +43,7 @@ class Lexicon:
         self._strings = StringTable()
         self._piece_code, self._raw_word_code, self._word_code = (np.zeros(0, np.int32) for _ in range(3))
         self._pieces = self._piece_bytes = 0
-        self._runs = Runs()
+        self._runs, self._plain = Runs(), PlainPieces(analyzer)
         # Listed words go in first, so that an id alone tells whether a list has the word.
         self._intern(Spans.of(analyzer.listed_words))
         self._first_unlisted_id = len(self._strings)
@@ -93,7 +94,8 @@ class Lexicon:
     def _learn(self, ids: Array, pieces: Spans) -> None:
         self._pieces += len(ids)
         self._piece_bytes += int(pieces.sizes.sum())
-        self._learn_plain(ids, pieces)
+        if self.analyzer.has_plain_words:
+            self._learn_plain(ids, pieces)
         others = (self._piece_code.take(ids) == UNSEEN).nonzero()[0]
         if len(others):
             self._piece_code[ids.take(others)] = self._analyzed(pieces.take(others).decoded())
@@ -101,12 +103,13 @@ class Lexicon:
     def _learn_plain(self, ids: Array, pieces: Spans) -> None:
         """Most new pieces are one word that no rule drops. Those are learned here, without a string each."""
         analyzer = self.analyzer
-        plain, pieces = pieces.made_of(analyzer.plain_characters.encode())
+        plain, pieces = self._plain.among(pieces)
         ids, text = ids.take(plain), pieces.packed().decode()
-        [normalized] = analyzer.normalize([text])  # only their case can change, so they may go as one
+        [normalized] = analyzer.normalize([text])  # no step looks past a NUL, so they may go as one
         words = Spans.of_packed(normalized.encode())
         word_ids = ids if normalized == text else self._intern(words)
-        fit = (pieces.sizes >= analyzer.min_length) & (pieces.sizes <= (analyzer.max_length or _MOST_PIECE_BYTES))
+        lengths = lengths_in_characters(words)
+        fit = (lengths >= analyzer.min_length) & (lengths <= (analyzer.max_length or _MOST_PIECE_BYTES))
         kept = (fit & (word_ids >= self._first_unlisted_id)).nonzero()[0]
         self._piece_code[ids.take(kept)] = self._word_codes(word_ids.take(kept), words.take(kept))
 

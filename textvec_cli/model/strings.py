@@ -54,16 +54,6 @@ class Spans(NamedTuple):
     def decoded(self) -> list[str]:
         return unpack(self.packed())
 
-    def made_of(self, allowed: bytes) -> tuple[Array, Spans]:
-        """The strings that have one or more of these bytes and no other, after their indices."""
-        is_allowed = np.zeros(256, bool)
-        is_allowed[list(allowed)] = True
-        first_bytes = np.frombuffer(self.buffer, np.uint8).take(self.starts)  # these rule most others out
-        candidates = (is_allowed.take(first_bytes) & (self.sizes > 0)).nonzero()[0]
-        packed = self.take(candidates).packed()
-        found = (Spans.of_packed(packed.translate(None, allowed)).sizes == 0).nonzero()[0]
-        return candidates.take(found), Spans.of_packed(packed).take(found)
-
     def cells(self, width: int) -> Array:
         """The start of each string as a row of `width` integers of eight bytes, padded with NUL."""
         size = 8 * width

@@ -5,6 +5,7 @@ import string
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.text import markup, unicode
@@ -100,12 +101,30 @@ class Analyzer:
         """The words that are dropped or replaced by name."""
         return (*self.stop_words, *self.drop, *self._replacements)
 
-    @cached_property
-    def plain_characters(self) -> str:
-        """A piece of these ASCII characters alone is one word, and only its case, length or a list can change that."""
-        if self.stem or self.squeeze_repeats:
-            return ""
-        return "".join(c for c in self.splitter.plain_characters if not (self.drop_numbers and c.isdigit()))
+    @property
+    def has_plain_words(self) -> bool:
+        """Whether words can be normalized as one string, and then dropped only by their length or by a list."""
+        return self.splitter.splits_by_character and not (self.stem or self.squeeze_repeats)
+
+    def plain_among(self, characters: str) -> tuple[list[str], list[str]]:
+        """Those that can start a plain word, and the marks that can follow. A piece of these alone is one word."""
+        tried = [
+            character
+            for character in characters
+            if character not in self.splitter.context_characters
+            and not (self.drop_numbers and character.isnumeric())
+            and not unicode.slows_composing(character)
+        ]
+        inside = [probe[1] for probe in self._single_words([f"a{character}a" for character in tried])]
+        return self._single_words(inside), list(filter(unicode.is_mark, inside))
+
+    def _single_words(self, pieces: list[str]) -> list[str]:
+        """Those of the pieces that are one word as they stand."""
+        words, sizes = self.splitter.split_each(pieces)
+        ends = accumulate(sizes)
+        return [
+            piece for piece, size, end in zip(pieces, sizes, ends, strict=False) if words[end - size : end] == [piece]
+        ]
 
     def terms(self, text: str) -> list[str]:
         return self.ngrams(self.kept(self.words(text)))

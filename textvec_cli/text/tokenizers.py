@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from textvec_cli.text.analyzer import Analyzer
 
 _ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
-_ASCII_WORD = string.ascii_letters + string.digits + "_"
 _WORD_OPTIONS = (
     *("keep_apostrophes", "drop_numbers", "squeeze_repeats", "replace", "stem"),
     *("min_length", "max_length", "stop_words", "drop"),
@@ -42,8 +41,10 @@ class Tokenizer:
     normalizes_first = False
     #: Whether words are put in NFC, and a word of one Han, kana or Hangul character is long enough.
     knows_scripts = False
-    #: A piece of these ASCII characters alone is always one word, as it stands.
-    plain_characters = ""
+    #: Whether a character is part of a word, or is not, whatever stands beside it. A mark may need a letter first.
+    splits_by_character = False
+    #: The exceptions to that: characters that stay in a word beside `a`, but not everywhere.
+    context_characters = ""
     #: What stands between the words of an n-gram. None if `split` gives the n-grams itself.
     joiner: str | None = " "
     min_length = 1
@@ -70,7 +71,8 @@ class Word(Tokenizer):
     separators = _ASCII_NON_WORD
     parts_at_punctuation = True
     knows_scripts = True
-    plain_characters = _ASCII_WORD
+    splits_by_character = True
+    context_characters = "ʼ\u20e3"  # a letter that Ukrainian uses as its apostrophe; in tweets, the cap of a keycap
     min_length = 2
     ignored_options: ClassVar[tuple[str, ...]] = ()
 
@@ -131,7 +133,7 @@ class Sklearn(Tokenizer):
     separators = _ASCII_NON_WORD
     parts_at_punctuation = True
     normalizes_first = True
-    plain_characters = _ASCII_WORD
+    splits_by_character = True
     min_length = 2
     max_length = None
 
@@ -145,7 +147,7 @@ class Sklearn(Tokenizer):
 
 
 class Whitespace(Tokenizer):
-    plain_characters = _ASCII_WORD + string.punctuation
+    splits_by_character = True
 
     def split(self, text: str) -> list[str]:
         return text.split()
@@ -155,7 +157,7 @@ class Keras(Tokenizer):
     """Keras's TextVectorization, which knows the case, punctuation and spaces of ASCII alone."""
 
     ignored_options: ClassVar[tuple[str, ...]] = ("keep_apostrophes", "locale")
-    plain_characters = string.ascii_letters + string.digits
+    splits_by_character = True
 
     _PUNCTUATION = string.punctuation.encode()
 
@@ -169,7 +171,7 @@ class Keras(Tokenizer):
 class Tm(Tokenizer):
     """R's tm, after removeNumbers and removePunctuation."""
 
-    plain_characters = string.ascii_letters
+    splits_by_character = True
 
     _DELETED = (string.digits + string.punctuation).encode()
 

@@ -9,6 +9,7 @@ DOTLESS_I_LOCALES = ("tr", "az")
 
 compose = partial(unicodedata.normalize, "NFC")
 
+_VIRAMA_CLASS = 9
 _INVISIBLE_MARK = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # variation selectors
 _PERHAPS_NOT_COMPOSED = re.compile("[^\0-\u02ff]")
 _REPEATED_LETTER = re.compile(r"([^\W\d_])\1{2,}")
@@ -40,14 +41,22 @@ def compose_each(texts: list[str]) -> list[str]:
     return list(map(compose, texts)) if not together.isascii() and _PERHAPS_NOT_COMPOSED.search(together) else texts
 
 
+def is_mark(character: str) -> bool:
+    return unicodedata.category(character).startswith("M")
+
+
+def slows_composing(character: str) -> bool:
+    """One accent or nukta puts a whole string on Python's slow path to NFC. Most viramas do not."""
+    return unicodedata.combining(character) not in (0, _VIRAMA_CLASS)
+
+
 def without_invisibles(text: str, marks: str = "") -> tuple[str, str]:
     """The text without soft hyphens, joiners, direction marks and the like; and `marks`, plus those that it has."""
     for character in sorted(set(re.findall(rf"[^\0-\x7f{marks}\w]", text))):
-        category = unicodedata.category(character)
         # A zero-width space is there to part words, so it stays.
-        if (category == "Cf" and character != "\u200b") or _INVISIBLE_MARK.match(character):
+        if (unicodedata.category(character) == "Cf" and character != "\u200b") or _INVISIBLE_MARK.match(character):
             text = text.replace(character, "")
-        elif category.startswith("M"):
+        elif is_mark(character):
             marks += character
     return text, marks
 
