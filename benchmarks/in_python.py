@@ -17,15 +17,12 @@ with open(source, encoding="utf-8") as lines:
     texts = [json.loads(line)["text"] for line in lines] if source.endswith(".jsonl") else list(lines)
 vectorizer = Vectorizer(min_df=5, **json.loads(options))
 vectorizer.fit_transform(texts[:100])  # a program pays for late imports only once
-if call == "fit_transform":
-    method, batches = vectorizer.fit_transform, [texts]
-elif call == "one":
-    method, batches = vectorizer.fit(texts).transform, [[" ".join(texts[0].split()[:20])]] * 2000
+method = vectorizer.fit_transform if call == "fit_transform" else vectorizer.fit(texts).transform
+if call == "one":
+    batches = [[" ".join(texts[0].split()[:20])]] * 2000
+elif call.isdigit():
+    batches = [texts[at : at + int(call)] for at in range(0, len(texts), int(call))][:200]
 else:
-    size = len(texts) if call == "transform" else int(call)
-    method, batches = (
-        vectorizer.fit(texts).transform,
-        [texts[at : at + size] for at in range(0, len(texts), size)][:200],
-    )
+    batches = [texts]
 remaining = iter(batches)
 print(timeit(lambda: method(next(remaining)), "gc.enable()", number=len(batches)) / len(batches))

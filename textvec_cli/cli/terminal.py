@@ -101,9 +101,9 @@ def plain_lines(block: Block) -> list[str]:
         case Picture(lines):
             return list(lines)
         case Facts(rows):
-            return ["  " + line for line in _aligned(rows, "<<")]
+            return ["  " + line for line in aligned(rows, "<<")]
         case Table(header, rows, align):
-            return ["  " + line for line in _aligned([header, *rows] if header else rows, align)]
+            return ["  " + line for line in aligned([header, *rows] if header else rows, align)]
         case SideBySide(left, right):
             table = plain_lines(left)
             blank = " " * width_of(table[0])
@@ -119,7 +119,7 @@ def width_of(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
 
 
-def _aligned(rows: Sequence[Sequence[str]], align: str) -> list[str]:
+def aligned(rows: Sequence[Sequence[str]], align: str) -> list[str]:
     cells = [list(map(printable, row)) for row in rows]
     widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
     return [

@@ -16,6 +16,7 @@ from textvec_cli.cli.terminal import (
     Picture,
     SideBySide,
     Table,
+    aligned,
     has_colour,
     plain_lines,
     width_of,
@@ -52,8 +53,8 @@ def _laws(report: Zipf) -> list[Fact]:
         needed = f"{FEWEST_TERMS} terms and {FEWEST_DISTINCT_COUNTS} different counts"
         return [("no fit", f"too small to fit a law, which takes {needed}"), seen_once]
     by_rank = f"{law.rank_exponent:.2f} +/- {law.rank_exponent_error:.2f} by likelihood"
-    shares, covering = list(report.coverage), [f"{terms:,}" for terms in report.coverage.values()]
-    width = max(map(len, shares + covering))
+    covering = [f"{terms:,}" for terms in report.coverage.values()]
+    shares, takes = aligned([list(report.coverage), covering], ">" * len(covering))
     heaps = [("Heaps", f"terms = {report.heaps.k:.3g} x words^{report.heaps.beta:.2f}")] if report.heaps else []
     return [
         ("by rank", f"exponent {by_rank}; {report.least_squares_exponent:.2f} by least squares"),
@@ -63,8 +64,8 @@ def _laws(report: Zipf) -> list[Fact]:
         ),
         *heaps,
         ("elbow", f"rank {report.elbow:,}, a heuristic; {seen_once[1]} are seen once"),
-        ("coverage", "  ".join(share.rjust(width) for share in shares) + "  of tokens"),
-        ("takes", "  ".join(terms.rjust(width) for terms in covering) + "  terms"),
+        ("coverage", f"{shares}  of tokens"),
+        ("takes", f"{takes}  terms"),
     ]
 
 

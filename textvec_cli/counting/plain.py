@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array
+from textvec_cli.model.arrays import Array, starts_and_sizes
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.analyzer import Analyzer
 
@@ -24,9 +24,10 @@ class PlainPieces:
         short = (pieces.sizes <= _LONGEST_BYTES).nonzero()[0]
         packed = pieces.take(short).packed()
         characters = _code_points(packed)
-        roles, ends = self._roles(characters), (characters == 0).nonzero()[0]
-        is_plain = roles.take(ends - _lengths(ends)) == _STARTS_OR_FOLLOWS
-        is_plain[ends.searchsorted((roles == _NOT_PLAIN).nonzero()[0])] = False
+        roles = self._roles(characters)
+        starts, _ = starts_and_sizes(characters == 0)
+        is_plain = roles.take(starts) == _STARTS_OR_FOLLOWS
+        is_plain[starts.searchsorted((roles == _NOT_PLAIN).nonzero()[0], "right") - 1] = False
         plain = is_plain.nonzero()[0]
         return short.take(plain), Spans.of_packed(packed).take(plain)
 
@@ -45,11 +46,8 @@ class PlainPieces:
 def lengths_in_characters(packed: Spans) -> Array:
     if packed.buffer.isascii():
         return packed.sizes
-    return _lengths((_code_points(packed.buffer) == 0).nonzero()[0][: len(packed.sizes)])
-
-
-def _lengths(ends: Array) -> Array:
-    return np.diff(ends, prepend=-1) - 1
+    _, lengths = starts_and_sizes(_code_points(packed.buffer) == 0)
+    return lengths[: len(packed.sizes)]  # the rest is padding
 
 
 def _code_points(packed: bytes) -> Array:

@@ -23,6 +23,13 @@ def sizes_of(offsets: Array) -> Array:
     return sizes
 
 
+def starts_and_sizes(is_terminator: Array) -> tuple[Array, Array]:
+    """Of rows that each end in a terminator: [0, 0, 1, 1] gives starts [0, 3] and sizes [2, 0]."""
+    ends = is_terminator.nonzero()[0]
+    sizes = np.diff(ends, prepend=-1) - 1
+    return ends - sizes, sizes
+
+
 def row_numbers(offsets: Array) -> Array:
     """The row of each element: offsets [0, 2, 2, 5] give [0, 0, 2, 2, 2]."""
     return np.arange(len(offsets) - 1).repeat(sizes_of(offsets))

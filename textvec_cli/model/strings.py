@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, sizes_of
+from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, sizes_of, starts_and_sizes
 from textvec_cli.text.unicode import utf8
 
 #: Keys are padded with NUL and packed strings end with it, so a NUL in text becomes a byte that UTF-8 never has.
@@ -31,9 +31,7 @@ class Spans(NamedTuple):
 
     @classmethod
     def of_packed(cls, packed: bytes, end: bytes = b"\0") -> Spans:
-        ends = (np.frombuffer(packed, np.uint8) == ord(end)).nonzero()[0]
-        sizes = np.diff(ends, prepend=-1) - 1
-        return cls(packed + PADDING, ends - sizes, sizes)
+        return cls(packed + PADDING, *starts_and_sizes(np.frombuffer(packed, np.uint8) == ord(end)))
 
     def take(self, which: Array) -> Spans:
         return Spans(self.buffer, self.starts.take(which), self.sizes.take(which))

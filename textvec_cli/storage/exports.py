@@ -113,8 +113,8 @@ def _numerals(values: Array) -> Spans:
 
 def _shortest_decimals(values: Array) -> Array:
     """Doubles that print short and read back as these float32s: 0.1, where widening gives 0.10000000149011612."""
-    decimals: Array = values.astype(np.float64)
-    exact = decimals.copy()
+    exact: Array = values.astype(np.float64)
+    decimals = exact
     first_place = np.floor(np.log10(np.abs(exact), where=exact != 0, out=np.zeros_like(exact))).astype(np.intp)
     for digits in (9, 8, 7, 6):  # six digits that end in zeros print as fewer
         scale = _POWERS_OF_TEN.take(digits - 1 - first_place, mode="clip")
