@@ -3,6 +3,8 @@
 import io
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -61,6 +63,11 @@ def _checked(result, status):
 def refusal(*arguments, stdin=b""):
     """The message of a call that has to end with status 2."""
     return textvec(*arguments, stdin=stdin, status=2).err
+
+
+def hints(message):
+    """The options that a message tells the user to paste, each as a list of arguments."""
+    return [shlex.split(each) for each in re.findall(r"(?:[Uu]se|as in) (--.*?)(?=[.,] |\.$|\)\.)", message, re.M)]
 
 
 def jsonl(texts):

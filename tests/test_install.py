@@ -1,11 +1,14 @@
 """As a user installs it: outside the checkout, in a clean environment, with no extras."""
 
+import shlex
 import shutil
 import subprocess
 import sys
 
+import pyarrow
 import pytest
-from support import REVIEWS, ROOT, Saved, vectorized, write
+from pyarrow import parquet
+from support import REVIEWS, ROOT, Saved, refusal, textvec, vectorized, write
 
 
 def run(*command, status=0):
@@ -54,3 +57,22 @@ def test_a_clean_install(packaged, tmp_path):
         "dask": ["vocab", REVIEWS, "--scheduler", "127.0.0.1:0"],
     }.items():
         assert f"pip install '.[{extra}]'" in run("venv/bin/textvec", *arguments, status=2).stderr
+    if packaged is as_a_wheel:
+        parquet.write_table(pyarrow.table({"text": ["some words"]}), "a.parquet")
+        hint = run("venv/bin/textvec", "vocab", "a.parquet", status=2).stderr.split("`")[1]
+        run(sys.executable, "-m", *shlex.split(hint))
+        assert '"terms": ["some","words"]' in run("venv/bin/textvec", "vocab", "a.parquet").stdout
+
+
+@pytest.mark.parametrize(
+    ("marker", "content", "command"),
+    [
+        ("pipx_metadata.json", "{}", "pipx inject tool scikit-learn"),
+        ("pyvenv.cfg", "home = x\nuv = 1", "uv pip install"),
+    ],
+)
+def test_an_extra_is_added_by_the_tool_that_installed_textvec(marker, content, command, monkeypatch):
+    textvec("vectorize", REVIEWS)
+    monkeypatch.setitem(sys.modules, "sklearn", None)
+    monkeypatch.setattr(sys, "prefix", str(write(f"tool/{marker}", content).parent))
+    assert f"`{command}" in refusal("evaluate", "reviews.npz")

@@ -156,8 +156,8 @@ def test_what_a_folder_skips_is_counted():
 def test_choosing_files_and_labels_by_path():
     for name in ("train/pos/a.txt", "train/neg/b.md", "unsup/c.txt", "train-old/pos/d.txt"):
         write(f"c/{name}", "words")
-    assert "look like splits, not classes: train, unsup" in textvec("vocab", "c").err
-    assert vectorized("c").ids == ["train-old/pos/d.txt", "train/neg/b.md", "train/pos/a.txt", "unsup/c.txt"]
+    pooled = vectorized("c", "--glob", "*")
+    assert pooled.ids == ["train-old/pos/d.txt", "train/neg/b.md", "train/pos/a.txt", "unsup/c.txt"]
     assert vectorized("c", "--exclude", "unsup", "--label-from", "folder:2").labels == ["pos", "neg", "pos"]
     assert vectorized("c", "--glob", "train/**/*.txt", "--label-from", "filename").labels == ["a"]
     several = vectorized("c/train/pos", "c/train/neg")
@@ -197,9 +197,9 @@ def test_fields_nest_repeat_and_take_what_python_writes():
 
 
 def test_quotes_in_a_true_tsv_are_text():
-    write("a.tsv", 'ham\t"open\nspam\tmiddle\nham\tclose"\n')
+    write("a.tsv", 'ham\t"open\nspam\tmiddle\nham\t"close" it\n')
     saved = vectorized("a.tsv", "--no-header", "--text-field", 2, "--label-field", 1)
-    assert (saved.bags, saved.labels) == ([{"open": 1}, {"middle": 1}, {"close": 1}], ["ham", "spam", "ham"])
+    assert (saved.bags, saved.labels) == ([{"open": 1}, {"middle": 1}, {"close": 1, "it": 1}], ["ham", "spam", "ham"])
 
 
 def test_long_fields_and_empty_texts_in_a_table():
@@ -327,9 +327,8 @@ def test_parts_split_a_corpus_and_stay_put_as_it_grows():
     ("name", "content", "message"),
     [
         ("pandas.csv", ",type,body\n0,text,hello world\n1,image,a cat\n", "--text-field body"),
-        ("one.csv", "message\nhello there\ntext\nbye now\n", "--text-field 'message'"),
-        ("one.tsv", 'text\n"I like it\nnice one\nso he said"\n', "one.tsv:2: broken record: it opens a quote"),
-        ("two.tsv", 'id\ttext\n1\t"Open\n2\tmid\tx\n3\tends"\n', "two.tsv:3: broken record"),
+        ("one.csv", "message\nhello there\ntext\nbye now\n", "--text-field message"),
+        ("one.tsv", 'text\n"I like it\nnice one\nso he said"\n', "--no-quotes"),
         ("wrapped.json", '{"version": "v1", "data": [{"text": "doc one"}]}', "jq -c '.data[].text'"),
         ("nested.jsonl", '{"author": "bob", "content": {"body": "real text"}}', "--text-field content.body"),
         ("tokens.jsonl", '{"lang": "en", "tokens": ["real", "text"]}', "--text-field tokens"),
@@ -377,9 +376,9 @@ def test_files_that_options_name_are_not_documents_and_an_idle_exclude_warns():
     write("c/a.txt", "aa bb")
     write("c/mine.toml", '[tool.textvec.vocab]\nstop-words = "stop.txt"')
     write("c/stop.txt", "bb\ncc")
-    result = textvec("vocab", "c", "--config", "c/mine.toml", "--exclude", "c/a.txt")
+    result = textvec("vocab", "c", "--config", "c/mine.toml", "--exclude", "b.txt")
     assert (result.json["documents"], result.json["terms"]) == (1, ["aa"])
-    assert "--exclude c/a.txt matches nothing" in result.err
+    assert "--exclude b.txt matches nothing" in result.err
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.json", "a.parquet"])

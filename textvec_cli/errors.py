@@ -1,8 +1,16 @@
 """The one error and the one warning that textvec raises, and the phrases their messages share."""
 
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+
+_PACKAGE_OF_EXTRA = {
+    "dask": "dask[distributed]",
+    "evaluate": "scikit-learn",
+    "parquet": "pyarrow",
+    "plot": "matplotlib",
+}
 
 
 class TextvecError(ValueError):
@@ -24,9 +32,24 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ImportError as error:
         raise TextvecError(
-            f"{purpose} needs {error.name or 'a package'}, which is not installed. "
-            f"In textvec's checkout, run: pip install '.[{extra}]'"
+            f"{purpose} needs {_PACKAGE_OF_EXTRA[extra]}, which is not installed. Add it with "
+            f"`{_install_command(_PACKAGE_OF_EXTRA[extra])}` or, in textvec's checkout, `pip install '.[{extra}]'`."
         ) from error
+
+
+def _install_command(package: str) -> str:
+    """The command that adds a package to the environment that textvec runs in, whichever tool made that."""
+    import shlex
+    from importlib.util import find_spec
+    from pathlib import Path
+
+    python, package = shlex.quote(sys.executable), shlex.quote(package)
+    settings = Path(sys.prefix, "pyvenv.cfg")
+    if Path(sys.prefix, "pipx_metadata.json").exists():
+        return f"pipx inject {shlex.quote(Path(sys.prefix).name)} {package}"
+    if settings.exists() and b"\nuv = " in settings.read_bytes():
+        return f"uv pip install --python {python} {package}"
+    return f"{python} -m pip install {package}" if find_spec("pip") else f"pip --python {python} install {package}"
 
 
 def plural(number: int, noun: str) -> str:

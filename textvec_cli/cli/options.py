@@ -22,7 +22,12 @@ READING = [
     option("--id-field", "NAME", "The field with the id (default: id)."),
     option("--label-field", "NAME", "The field with the label (default: label)."),
     switch("--no-header", "A table has no header; its columns are 1, 2, ..."),
+    option("--delimiter", "CHAR", "What parts a table's cells: one character, or tab."),
+    switch("--quotes", "Quotes enclose a table's cells; with --no-quotes they are text."),
     option("--labels", "FILE", "Take labels from a table joined on id, or from a label a line.", PATH),
+    choice(
+        "--label-order", ("path", "numeric"), "A label a line goes with the files in path or numeric order.", "ORDER"
+    ),
     option("--label-from", "WHAT", "Label by folder:N (default: folder:1) or by filename."),
     option("--glob", "PATTERN", "Read only these files of a folder; repeatable.", multiple=True),
     option("--exclude", "PATTERN", "Skip these files or folders; repeatable.", multiple=True),

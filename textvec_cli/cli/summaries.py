@@ -120,7 +120,9 @@ def reading_facts(run: "CorpusRun", scan: "Scan") -> list[Fact]:
             ("skipped files", ", ".join(f"{kind} ({files:,})" for kind, files in sorted(corpus.skipped.items())))
         )
     if left_out := [
-        f"{kind} ({counts[kind]:,})" for kind in ("duplicates", "outside --part", "title lines") if counts[kind]
+        f"{kind} ({counts[kind]:,})"
+        for kind in ("duplicates", "outside --part", "title lines", "repeated headers")
+        if counts[kind]
     ]:
         facts.append(("left out", ", ".join(left_out)))
     if counts["markup"] > _MARKUP_IS_FREQUENT * counts["sampled"] and not scan.analyzer.strip_html:

@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -10,12 +11,16 @@ import numpy as np
 from textvec_cli.corpus import advice
 from textvec_cli.corpus.documents import Notes, Shard, bundled
 from textvec_cli.corpus.fields import Fields, RecordShard
-from textvec_cli.corpus.folders import File, list_folder
+from textvec_cli.corpus.folders import File, files_at, list_folder
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, READERS
+from textvec_cli.corpus.labels import FileOrder, numeric_key
+from textvec_cli.corpus.path_labels import folder_fields, labels_from_paths
+from textvec_cli.corpus.patterns import pasteable
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import Records, column, no_such_field
-from textvec_cli.corpus.sources import Source, cannot_read, is_among, readable_name, split_suffixes
-from textvec_cli.corpus.text_field import choose_text_fields
+from textvec_cli.corpus.records import Records, column, folded, no_such_field
+from textvec_cli.corpus.sources import Source, is_among, readable_name
+from textvec_cli.corpus.splits import refuse_pooled_splits
+from textvec_cli.corpus.text_field import choose_text_fields, fields_with_values
 from textvec_cli.corpus.text_files import TextFiles, stream_text
 from textvec_cli.errors import TextvecError, some
 from textvec_cli.model.arrays import offsets_of, row_groups
@@ -30,17 +35,14 @@ class Corpus:
         self.sources, self.reading = sources, reading
         self.skipped: Counter[str] = Counter()  # files, by kind
         self.text_fields: dict[str, str] = {}  # those that were chosen for the user, each with its first file
-        self.files: list[File] = []
         self._pipes = {source.path: source for source in sources if not (source.is_file or source.is_folder)}
-        for source, name in zip(sources, _distinct_names(sources), strict=True):
-            self.files += self._files_of(source, name)
-        named = [source.path for source in sources]
-        in_folders = [path for path in helper_files if self.has_file(path) and not is_among(path, named)]
-        if in_folders and len(self.files) > len(in_folders):
-            self.files = [file for file in self.files if not is_among(file.path, in_folders)]
-            self.skipped["named by an option"] = len(in_folders)
+        self._files_by_corpus = [
+            self._files_of(source, name, helper_files)
+            for source, name in zip(sources, _distinct_names(sources), strict=True)
+        ]
+        self.files = list(chain.from_iterable(self._files_by_corpus))
         self.formats = {file.format for file in self.files}
-        self._labels = _labels_from_paths([file.name for file in self.files], reading.label_from)
+        self._labels = labels_from_paths([file.name for file in self.files], reading)
         if reading.label_from and not any(self._labels):
             raise TextvecError(
                 f"--label-from {reading.label_from}: no file lies that deep. Paths look like {self.files[0].name}."
@@ -60,13 +62,28 @@ class Corpus:
     def size(self) -> int | None:
         if self._pipes or any(file.is_compressed for file in self.files):
             return None
-        return sum(_size(file) + _BYTES_PER_FILE for file in self.files)
+        return sum(file.size() + _BYTES_PER_FILE for file in self.files)
 
     def has_file(self, path: str) -> bool:
         """Whether this existing file is one of the corpus's, under any name."""
-        name = os.path.basename(os.path.realpath(path)).lower()
-        suspects = (file.path for file in self.files if file.may_be_link or file.path.lower().endswith(name))
-        return is_among(path, suspects)
+        archives = [source.path for source in self.sources if source.holds_files]
+        return bool(files_at(path, self.files)) or is_among(path, archives)
+
+    def has_folder_field(self, name: str) -> bool:
+        return folded(name) in map(folded, self._folder_fields)
+
+    def file_order(self) -> FileOrder:
+        """Only the files inside a folder have an order that the user did not give."""
+        keys = [
+            (number, numeric_key(file.name)) for number, files in enumerate(self._files_by_corpus) for file in files
+        ]
+        numeric = sorted(range(len(keys)), key=keys.__getitem__)
+        return FileOrder([file.name for file in self.files], numeric, self.formats == {"text"})
+
+    @cached_property
+    def _folder_fields(self) -> list[str]:
+        folders = {file.name.rpartition("/")[0] for file in self.files}
+        return sorted({key for folder in folders for key in folder_fields(folder)})
 
     def warn_of_odd_labels(self) -> None:
         if self.formats <= {"text", "lines"}:
@@ -74,6 +91,7 @@ class Corpus:
 
     def shards(self) -> Iterator[Shard]:
         if self.reading.input_format is None:
+            advice.refuse_tables_as_texts(self.files)
             advice.warn_of_short_lines(self.files)
         return bundled(self._shards(), self.reading.shard_bytes)
 
@@ -81,21 +99,25 @@ class Corpus:
         """Once all is read: a field that was asked for must be in some record."""
         reading = self.reading
         wanted = [("--text-field", name) for name in reading.text_field]
-        for flag, name in [*wanted, ("--id-field", reading.id_field), ("--label-field", reading.label_field)]:
+        label_field = None if self.has_folder_field(reading.label_name) else reading.label_field
+        for flag, name in [*wanted, ("--id-field", reading.id_field), ("--label-field", label_field)]:
             if name is not None and name not in notes.found and notes.fields and self.formats != {"lines"}:
-                raise no_such_field(str(self), flag, name, list(notes.fields))
+                raise no_such_field(str(self), flag, name, [*notes.fields, *self._folder_fields])
 
-    def _files_of(self, source: Source, name: str) -> list[File]:
-        if source.is_folder:
-            files = list_folder(source.path, self.reading, self.skipped)
+    def _files_of(self, source: Source, name: str, helper_files: Sequence[str]) -> list[File]:
+        if source.holds_files:
+            files = list_folder(source, self.reading, helper_files, self.skipped)
             if not files:
                 skipped = ", ".join(f"{number:,} {kind}" for kind, number in self.skipped.items())
-                cause = f"all its files were skipped ({skipped})" if skipped else "the folder is empty"
+                cause = f"all its files were skipped ({skipped})" if skipped else "it is empty"
                 raise TextvecError(f"{source}: no documents: {cause}. Give a folder of text or record files.")
-            return files if len(self.sources) == 1 else [file._replace(name=f"{name}/{file.name}") for file in files]
+            if not self.reading.may_pool_splits:
+                refuse_pooled_splits(source, files)
+            folder = name if source.is_folder else name[: -len(source.suffix)]
+            return files if len(self.sources) == 1 else [file._replace(name=f"{folder}/{file.name}") for file in files]
         known = self.reading.input_format or FORMAT_BY_SUFFIX.get(source.suffix)
-        if not known and source.is_file and len(self.sources) == 1:
-            advice.refuse_if_not_one_text(source)
+        if self.reading.input_format != "text" and source.is_file and (not known or source.suffix == ".tar"):
+            advice.refuse_if_not_text(source)
         is_text = source.is_file or source.suffix == ".txt"
         return [File(name, source.path, known or ("text" if is_text else "jsonl"), bool(source.compression))]
 
@@ -109,11 +131,12 @@ class Corpus:
             for first, last in row_groups(offsets, reading.shard_bytes * 3 // 2, len(files)):
                 file, label = files[first], labels[first]
                 if sizes[first] <= 2 * reading.shard_bytes:
-                    names, paths, *_ = zip(*files[first:last], strict=True)
+                    names, paths, *_, members = zip(*files[first:last], strict=True)
                     size = int(offsets[last] - offsets[first])
-                    yield TextFiles(reading, folder, paths, sizes[first:last], list(names), labels[first:last], size)
+                    some_sizes, some_labels = sizes[first:last], labels[first:last]
+                    yield TextFiles(reading, folder, paths, some_sizes, list(names), some_labels, size, members)
                     continue
-                source = self._pipes.get(file.path) or Source(file.path, file.name)
+                source = self._pipes.get(file.path) or file.source()
                 is_text = file.format == "text"
                 yield from stream_text(source, label, reading) if is_text else self._records(source, file, label)
 
@@ -121,7 +144,7 @@ class Corpus:
         """Any other file has to be streamed, as a very large one does."""
         large = 2 * self.reading.shard_bytes + 1
         return [
-            _size(file) if file.format == "text" and not file.is_compressed and file.path not in self._pipes else large
+            file.size() if file.format == "text" and not file.is_compressed and file.path not in self._pipes else large
             for file in files
         ]
 
@@ -130,18 +153,20 @@ class Corpus:
         if (first := next(blocks, None)) is None:
             return
         sample = first.parse(sample=True)
-        text = ("text",) if file.format == "lines" else choose_text_fields(sample, str(source), self.reading)
+        text = ("text",) if sample.is_utf8 else choose_text_fields(sample, str(source), self.reading)
         if sample.numbers and not self.reading.text_field:
             self.text_fields.setdefault(text[0], file.path)
         if len(self.text_fields) > 1 and len(self.sources) == 1:
             found = " and ".join(f"{name} in {path}" for name, path in self.text_fields.items())
             raise TextvecError(
-                f"The files of {self} differ: the text seems to be {found}. Leave one out with --exclude."
+                f"The files of {self} differ: the text seems to be {found}. "
+                f"To leave the second out, use {pasteable('--exclude', file.name)}."
             )
         has_own_labels = column(sample.columns, self.reading.label_name) is not None
         file_label = None if has_own_labels and not self.reading.label_from else label
         id_prefix = f"{file.name}/" if len(self.sources) > 1 else ""
-        fields = Fields(str(source), file.name, self.reading, text, id_prefix, file_label)
+        weighed = None if self.reading.text_field or text == ("text",) else fields_with_values(sample)
+        fields = Fields(str(source), file.name, self.reading, text, id_prefix, file_label, weighed)
         for block in chain([first], blocks):
             if not isinstance(block, Records):
                 yield RecordShard(block, fields)
@@ -149,22 +174,6 @@ class Corpus:
                 yield fields.documents(block)
             else:
                 yield RecordShard(fields.without_other_fields(block), fields)
-
-
-def _size(file: File) -> int:
-    try:
-        return os.stat(file.path).st_size
-    except OSError as error:
-        raise cannot_read(file.path, error) from error
-
-
-def _labels_from_paths(names: list[str], label_from: str | None) -> list[str | None]:
-    if label_from == "filename":
-        return [split_suffixes(name.rpartition("/")[2])[0].strip() for name in names]
-    depth = int(label_from.partition(":")[2] or 1) if label_from else 1
-    folders = [name.rpartition("/")[0] for name in names]
-    label_of = {folder: "".join(folder.split("/")[depth - 1 : depth]).strip() or None for folder in set(folders)}
-    return list(map(label_of.__getitem__, folders))
 
 
 def _distinct_names(sources: Sequence[Source]) -> list[str]:

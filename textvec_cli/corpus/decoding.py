@@ -15,7 +15,18 @@ _REMEDY_BY_FIRST_BYTES = {
     codecs.BOM_UTF32_LE: "It starts as UTF-32 does: use --encoding utf-32.",
     **dict.fromkeys(_UTF16_MARKS, "It starts as UTF-16 does: use --encoding utf-16."),
     b"\x1f\x8b": "It starts as gzip data does: give it the suffix .gz, or pipe it through zcat.",
+    b"PK\x03\x04": "It starts as a zip archive does: save it as a file with the suffix .zip.",
 }
+
+
+class Undecodable(TextvecError):
+    """Bytes that are not in the encoding. The remedy depends on the rest of the corpus, so it comes later."""
+
+
+def utf8_evidence(data: bytes) -> tuple[int, int]:
+    """How many characters past ASCII are sound UTF-8, and how many bytes are not."""
+    text = data.decode(errors="ignore")
+    return len(text) - len(text.encode("ascii", "ignore")), len(data) - len(text.encode())
 
 
 def decode(
@@ -27,7 +38,7 @@ def decode(
     except UnicodeDecodeError as error:
         at = offset + len(data) - len(error.object) + error.start
         cause = f"byte 0x{error.object[error.start]:02x} at offset {at} is not {reading.encoding}"
-        remedy = "Name the file's encoding, as in --encoding latin-1, or use --decode-error replace."
+        remedy = ""
     except UnicodeError as error:
         cause, remedy = f"it is not {reading.encoding} ({error})", "Name the file's encoding with --encoding."
     else:
@@ -35,12 +46,10 @@ def decode(
         if not has_nul or (reading.decode_error != "strict" and not data.startswith(_UTF16_MARKS)):
             return text if offset else text.removeprefix("\ufeff")
         cause = f"there is a NUL byte at offset {offset + max(data.find(0), 0)}, so it is binary or UTF-16"
-        remedy = (
-            "Use --encoding utf-16-le, leave it out with --exclude, or read it as it is with --decode-error ignore."
-        )
+        remedy = "If it is UTF-16, use --encoding utf-16-le. To read it as it is, use --decode-error ignore."
     if not offset:
         remedy = next((hint for start, hint in _REMEDY_BY_FIRST_BYTES.items() if data.startswith(start)), remedy)
-    raise TextvecError(f"{place}: {cause}. {remedy}")
+    raise TextvecError(f"{place}: {cause}. {remedy}") if remedy else Undecodable(f"{place}: {cause}.")
 
 
 def as_utf8(data: bytes, place: str, reading: Reading, offset: int = 0) -> bytes:

@@ -1,5 +1,6 @@
 """From records to documents."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -9,6 +10,7 @@ from textvec_cli.corpus import values
 from textvec_cli.corpus.documents import Documents, Notes
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import RecordBlock, Records, broken_record, column, folded
+from textvec_cli.corpus.text_field import text_by_field
 from textvec_cli.corpus.values import NESTED
 from textvec_cli.errors import TextvecError
 
@@ -25,14 +27,13 @@ class Fields:
     text: tuple[str, ...]
     id_prefix: str = ""
     file_label: str | None = None
+    #: If the text field was chosen for the user: the fields that had values in the records that it was chosen by.
+    weighed: frozenset[str] | None = None
 
     def documents(self, records: Records) -> Documents:
         reading, notes = self.reading, Notes(fields=dict.fromkeys(map(str, records.columns)))
         notes.counts.update(records.passed_over)
-        if not reading.text_field and self.text != ("text",) and column(records.columns, "text") is not None:
-            raise TextvecError(
-                f"{self.place}: some records have a text field and some {self.text[0]}. Give --text-field."
-            )
+        self._require_no_rival_text(records)
 
         def read(name: str, convert: Converter) -> list[Any]:
             if (found := column(records.columns, name)) is None:
@@ -72,6 +73,16 @@ class Fields:
             labels = [self.file_label if label is None else label for label in labels]
         return Documents(texts, self._ids(ids, numbers), labels, records.size, notes)
 
+    def _require_no_rival_text(self, records: Records) -> None:
+        if self.weighed is None:
+            return
+        late = [name for name in records.columns if name not in self.weighed]
+        for rival in text_by_field(records, late, self.reading):
+            raise TextvecError(
+                f"{self.place}: the first records have their text in {self.text[0]}, and later ones have text in "
+                f"{rival}. Name the one to read, as in --text-field {shlex.quote(self.text[0])}."
+            )
+
     def _ids(self, own_ids: list[Any], numbers: Sequence[int]) -> list[str]:
         place, prefix = f"{self.name}:", self.id_prefix
         if not prefix and all(own_ids):
@@ -80,7 +91,8 @@ class Fields:
 
     def without_other_fields(self, records: Records) -> Records:
         """Those keep their names, for messages, but their values need not be built or sent to a worker."""
-        names = (*self.text, "text", self.reading.id_name, self.reading.label_name)
+        late = [name for name in records.columns if self.weighed is not None and name not in self.weighed]
+        names = (*self.text, *late, self.reading.id_name, self.reading.label_name)
         wanted = {folded(each) for name in names for each in (name, name.partition(".")[0])}
         columns = records.columns
         return replace(records, columns={key: columns[key] if folded(key) in wanted else () for key in columns})
@@ -95,7 +107,7 @@ class Fields:
 
     def _note_broken(self, broken: list[tuple[int, str]], notes: Notes) -> None:
         if broken and self.reading.on_error != "skip":
-            raise broken_record(self.place, *broken[0], "Mend it, or pass over such records with --on-error skip.")
+            raise broken_record(self.place, *broken[0], "Mend it. To pass over such records, use --on-error skip.")
         notes.counts["broken"] = len(broken)
         notes.broken = [f"{self.name}:{number}: {cause}" for number, cause in broken]
 

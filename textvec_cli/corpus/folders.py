@@ -1,94 +1,21 @@
-"""Which files of a folder are its documents."""
+"""Which files of a folder or a zip archive are its documents."""
 
 import os
-import re
 from collections import Counter
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
+from textvec_cli.corpus import file_kinds
+from textvec_cli.corpus.archives import Member
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
+from textvec_cli.corpus.listing import every_name, list_entries
+from textvec_cli.corpus.patterns import matching, pasteable
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.sources import cannot_read, readable_name, split_suffixes
-from textvec_cli.errors import TextvecError, warn
-from textvec_cli.text.unicode import compose
+from textvec_cli.corpus.sources import Source, cannot_read, is_among, split_suffixes
+from textvec_cli.errors import TextvecError, plural, some
 
-NOT_TEXT = frozenset(
-    f".{suffix}"
-    for suffix in [
-        "pdf",
-        "doc",
-        "docx",
-        "odt",
-        "rtf",
-        "xls",
-        "xlsx",
-        "ods",
-        "ppt",
-        "pptx",
-        "odp",
-        "epub",
-        "mobi",
-        "pages",
-        "png",
-        "jpg",
-        "jpeg",
-        "gif",
-        "bmp",
-        "tif",
-        "tiff",
-        "webp",
-        "ico",
-        "heic",
-        "psd",
-        "mp3",
-        "wav",
-        "flac",
-        "ogg",
-        "m4a",
-        "mp4",
-        "mov",
-        "avi",
-        "mkv",
-        "webm",
-        "zip",
-        "tar",
-        "tgz",
-        "7z",
-        "rar",
-        "jar",
-        "whl",
-        "exe",
-        "dll",
-        "so",
-        "dylib",
-        "o",
-        "bin",
-        "class",
-        "pyc",
-        "pkl",
-        "pickle",
-        "joblib",
-        "npy",
-        "h5",
-        "hdf5",
-        "pt",
-        "onnx",
-        "safetensors",
-        "arrow",
-        "feather",
-        "db",
-        "sqlite",
-        "ttf",
-        "otf",
-        "woff",
-        "woff2",
-    ]
-)
-_OWN_OUTPUT_SUFFIXES = (".npz", ".mtx", ".svmlight")
-_SYSTEM_FILES = ("__MACOSX", "desktop.ini", "_SUCCESS")
-_ABOUT_THE_FOLDER = re.compile(r"(?i)(readme|licen[sc]e)(\.\w+)?")
-_VOCABULARY = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*("format"\s*:\s*"textvec-vocabulary"|"analyzer"\s*:\s*\{)')
+_MOST_PATTERNS_IN_A_HINT = 3
 
 
 class File(NamedTuple):
@@ -97,85 +24,126 @@ class File(NamedTuple):
     format: str
     is_compressed: bool
     may_be_link: bool = True
+    member: Member | None = None
+
+    @property
+    def own_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    def size(self) -> int:
+        try:
+            return self.member.size if self.member else os.stat(self.path).st_size
+        except OSError as error:
+            raise cannot_read(self.path, error) from error
+
+    def source(self) -> Source:
+        return Source(self.path, self.name, self.member)
 
 
-def starts_as_vocabulary(head: bytes) -> bool:
-    return _VOCABULARY.match(head) is not None
-
-
-def list_folder(folder: str, reading: Reading, skipped: Counter[str]) -> list[File]:
+def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], skipped: Counter[str]) -> list[File]:
     """The files to read, in code-point order. `skipped` gets the number of the others, by kind."""
     texts: list[File] = []
     records: list[File] = []
-    for name, path, is_link in _walk(folder, "", reading, skipped, ()):
+    for name, path, is_link, member in list_entries(folder, reading.exclude, skipped):
         # Nearly every name ends in .txt, and a folder may have a million.
         suffix, compression = (".txt", "") if name.endswith(".txt") else split_suffixes(name.rpartition("/")[2])[1:]
-        if reading.glob and not _matching(name, reading.glob):
+        known = FORMAT_BY_SUFFIX.get(suffix)
+        file = File(name, path, reading.input_format or known or "text", bool(compression), is_link, member)
+        if reading.glob and not matching(name, reading.glob):
             skipped["outside --glob"] += 1
-        elif "/" not in name and _ABOUT_THE_FOLDER.fullmatch(name):
+        elif "/" not in name and file_kinds.README_OR_LICENSE.fullmatch(name):
             skipped["README or LICENSE"] += 1
-        elif suffix in NOT_TEXT:
-            skipped["not plain text"] += 1
-        elif suffix in _OWN_OUTPUT_SUFFIXES or (suffix == ".json" and _is_vocabulary(path)):
-            skipped["textvec output"] += 1
+        elif suffix != ".txt" and (kind := _kind_to_skip(file, suffix, reading.glob)):
+            skipped[kind] += 1
         else:
-            known = FORMAT_BY_SUFFIX.get(suffix)
-            file = File(name, path, reading.input_format or known or "text", bool(compression), is_link)
             (records if known else texts).append(file)
-    if texts and records and reading.input_format in (None, "lines"):
-        skipped["record files beside text files"] += len(records)
-        if len(records) >= len(texts):
-            suffix = records[0].name.rpartition(".")[2]
-            warn(f"{folder}: record files beside text files are skipped. To read them: --glob '*.{suffix}'")
-        records = []
+
+    def without(unwanted: list[File], kind: str) -> None:
+        if 0 < len(unwanted) < len(texts) + len(records):
+            names = {file.name for file in unwanted}
+            for files in (texts, records):
+                files[:] = [file for file in files if file.name not in names]
+            skipped[kind] += len(names)
+
+    without([file for path in helper_files for file in files_at(path, texts + records)], "named by an option")
+    without(_side_files(texts, records, reading), "about the data")
+    if texts and records and reading.input_format in (None, "lines", "fasttext"):
+        _require_texts_to_be_the_corpus(folder, texts, records)
+        without(records, "record files beside text files")
     return sorted(texts + records, key=itemgetter(0))
 
 
-def _walk(
-    folder: str, prefix: str, reading: Reading, skipped: Counter[str], ancestors: tuple[tuple[int, int], ...]
-) -> list[tuple[str, str, bool]]:
-    """Each file's name and path, and whether it is a link."""
-    files = []
+def files_at(path: str, files: Sequence[File]) -> list[File]:
+    """Those of the files that are this existing file, under any name."""
+    name = os.path.basename(os.path.realpath(path)).lower()
+    suspects = (file for file in files if file.may_be_link or file.path.lower().endswith(name))
+    return [file for file in suspects if is_among(path, [file.path])]
+
+
+def matches_something(pattern: str, folders: Sequence[Source]) -> bool:
+    return any(matching(name, [pattern]) for folder in folders for name in every_name(folder))
+
+
+def _kind_to_skip(file: File, suffix: str, glob: tuple[str, ...]) -> str | None:
+    if suffix in file_kinds.NOT_TEXT:
+        return "not plain text"
+    if suffix in file_kinds.OWN_OUTPUT_SUFFIXES or (suffix == ".json" and _is_vocabulary(file)):
+        return "textvec output"
+    for kind, endings in (("not plain text", file_kinds.DRAWING_ENDINGS), ("backups", file_kinds.BACKUP_ENDINGS)):
+        if file.name.lower().endswith(endings) and not any(pattern.lower().endswith(endings) for pattern in glob):
+            return kind
+    return None
+
+
+def _is_vocabulary(file: File) -> bool:
     try:
-        status = os.stat(folder)
-        identity = (status.st_dev, status.st_ino)
-        if identity in ancestors:
-            raise TextvecError(f"{folder}: this link leads back to a folder above it. Remove it, or use --exclude.")
-        for entry in list(os.scandir(folder)):
-            own_name, is_link = readable_name(entry.name), entry.is_symlink()
-            name = prefix + own_name
-            if own_name[0] == "." or own_name in _SYSTEM_FILES:
-                skipped["hidden"] += 1
-            elif reading.exclude and (patterns := _matching(name, reading.exclude)):
-                skipped.update(f"--exclude {pattern}" for pattern in patterns)
-            elif (is_link and not os.path.exists(entry.path)) or entry.is_file():
-                files.append((name, entry.path, is_link))  # a dead link fails when it is read, if it is read
-            elif entry.is_dir():
-                files += _walk(entry.path, f"{name}/", reading, skipped, (*ancestors, identity))
-            else:
-                skipped["not plain text"] += 1
-    except OSError as error:
-        raise cannot_read(error.filename or folder, error) from error
-    return files
+        return file_kinds.starts_as_vocabulary(file.source().head()[:256])
+    except TextvecError:
+        return False  # it fails when it is read, if it is read
 
 
-def _matching(name: str, patterns: tuple[str, ...]) -> list[str]:
-    """A pattern may match the relative path or its last part. `**/` also stands for no folder."""
+def _side_files(texts: list[File], records: list[File], reading: Reading) -> list[File]:
+    """Changelogs, checksums and the like. Among texts that look like it, such a file is a document too."""
 
-    def matches(pattern: str) -> bool:
-        own_name = name.rpartition("/")[2]
-        return (
-            fnmatchcase(name, pattern)
-            or fnmatchcase(name, pattern.replace("**/", ""))
-            or fnmatchcase(own_name, pattern)
-        )
+    def is_side_file(file: File) -> bool:
+        return file_kinds.SIDE_FILE.fullmatch(file.own_name) is not None
 
-    return [pattern for pattern in patterns if matches(compose(pattern).removeprefix("./").rstrip("/"))]
+    has_records = reading.input_format not in (None, "text") or not all(map(is_side_file, records))
+    if has_records and (reading.input_format not in (None, "text") or all(map(is_side_file, texts))):
+        return list(filter(is_side_file, texts + records))
+    at_the_top = [file for file in texts if "/" not in file.name]
+    found = list(filter(is_side_file, at_the_top))
+    usual = {split_suffixes(file.name)[1] for file in at_the_top if not is_side_file(file)} if found else set()
+    return [file for file in found if split_suffixes(file.name)[1] not in usual] + list(filter(is_side_file, records))
 
 
-def _is_vocabulary(path: str) -> bool:
-    try:
-        with open(path, "rb") as file:
-            return starts_as_vocabulary(file.read(256))
-    except OSError:
-        return False
+def _require_texts_to_be_the_corpus(folder: Source, texts: list[File], records: list[File]) -> None:
+    """Either kind could be the corpus. It is the texts only if they have more bytes, and more files."""
+    rivals = [file for file in records if not file_kinds.ABOUT_THE_TEXTS.fullmatch(file.own_name)]
+    if not rivals and len(texts) > 1:
+        return
+    bytes_to_beat = sum(file.size() for file in rivals or records)
+    for file in texts if len(texts) > len(rivals) else ():
+        if (bytes_to_beat := bytes_to_beat - file.size()) <= 0:
+            return
+    raise TextvecError(
+        f"{folder}: the corpus could be its {plural(len(records), 'record file')} ({_examples(records)}) or its "
+        f"{plural(len(texts), 'text file')} ({_examples(texts)}). For the records, use {_choosing(records, texts)}. "
+        f"For the texts, use {_choosing(texts, records)}."
+    )
+
+
+def _examples(files: list[File]) -> str:
+    return some(sorted(file.name for file in files), 2)
+
+
+def _choosing(wanted: list[File], others: list[File]) -> str:
+    """The options that read just the wanted files."""
+
+    def endings(files: list[File]) -> list[str]:
+        names = [file.own_name for file in files]
+        return sorted({name[len(split_suffixes(name)[0]) :] for name in names})
+
+    if all(wanted_endings := endings(wanted)) and len(wanted_endings) <= _MOST_PATTERNS_IN_A_HINT:
+        return " ".join(pasteable("--glob", ending, before="*") for ending in wanted_endings)
+    return " ".join(pasteable("--exclude", ending, before="*") for ending in endings(others) if ending)

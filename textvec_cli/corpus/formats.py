@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from textvec_cli.corpus.fasttext import read_fasttext
 from textvec_cli.corpus.json_records import read_json
 from textvec_cli.corpus.lines import read_lines
 from textvec_cli.corpus.parquet import read_parquet
@@ -17,5 +18,9 @@ READERS: dict[str, Callable[[Source, Reading], Iterator[RecordBlock]]] = {
     "csv": read_csv,
     "tsv": read_tsv,
     "parquet": read_parquet,
+    "fasttext": read_fasttext,
 }
-FORMAT_BY_SUFFIX = {f".{name}": name for name in READERS if name != "lines"} | {".ndjson": "jsonl", ".tab": "tsv"}
+FORMAT_BY_SUFFIX = {f".{name}": name for name in READERS if name not in ("lines", "fasttext")} | {
+    ".ndjson": "jsonl",
+    ".tab": "tsv",
+}

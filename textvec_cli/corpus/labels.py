@@ -1,8 +1,11 @@
 """Labels from a file of their own: a table joined on id, or a label a line."""
 
 import os
+import re
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from textvec_cli.corpus.fields import label_converter
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, READERS
@@ -12,7 +15,9 @@ from textvec_cli.corpus.sources import Source, split_suffixes
 from textvec_cli.corpus.values import NESTED, as_names
 from textvec_cli.errors import TextvecError, plural, some, warn
 
-# A table may name a file by its path, by its name, or by its name without the suffix.
+Labels = list[str | None]
+
+# A table may name a file by its path, by its name, or by its name without the suffix. The earlier are the surer.
 _ID_SPELLINGS: tuple[Callable[[str], str], ...] = (
     str,
     os.path.basename,
@@ -20,9 +25,17 @@ _ID_SPELLINGS: tuple[Callable[[str], str], ...] = (
 )
 
 
+class FileOrder(NamedTuple):
+    """The corpus's files, in the order in which they are read."""
+
+    names: list[str]
+    numeric: list[int]  # their places in `names`, in the order that puts 2 before 10
+    are_documents: bool  # or else each holds records
+
+
 class LabelFile:
-    def __init__(self, source: Source, reading: Reading) -> None:
-        self.source = source
+    def __init__(self, source: Source, reading: Reading, files: FileOrder) -> None:
+        self.source, self._reading, self._files = source, reading, files
         file_format = FORMAT_BY_SUFFIX.get(source.suffix, "lines")
         label_field = reading.label_name
         # The reader finds a table's header by its text field, which here is the label.
@@ -34,80 +47,109 @@ class LabelFile:
         self._fields = list(dict.fromkeys(name for records in self._blocks for name in records.columns))
         self.is_table = file_format != "lines"
         self._labels = self._column(label_field if self.is_table else "text", "--label-field")
-        if not self.is_table:
-            self._refuse_a_table_as_lines()
         others = [name for name in self._fields if self.is_table and folded(name) != folded(label_field)]
         asked = [name for name in others if folded(name) == folded(reading.id_field or "")]
         self._keys = {name: self._column(name, "--id-field") for name in asked or others}
-        self._by_id: dict[str, str | None] = {}
-        self._id_of_key: dict[str, str] = {}
-        self._example = ""
-        self._spell_id = _ID_SPELLINGS[0]
-        self._documents = self._unlabelled = 0
         self.joined_on: str | None = None
 
-    def labels_for(self, ids: Sequence[str]) -> list[str | None]:
-        """The labels of the next documents, which have these ids."""
-        self._documents += len(ids)
-        if not self._keys:
-            labels = self._labels[self._documents - len(ids) : self._documents]
-            return labels + [None] * (len(ids) - len(labels))
-        if ids and self.joined_on is None:  # until then, no document was in the table
-            self._example = self._example or ids[0]
-            self._try_to_join(ids)
-        self._require_distinct_keys(ids)
-        labels = [self._by_id.get(self._spell_id(name)) for name in ids]
-        self._unlabelled += labels.count(None)
+    def labels_for(self, ids: Sequence[str]) -> Labels:
+        """The label of each document. It takes all the ids, since a few may fit the file by chance."""
+        if not ids:
+            return []
+        labels = self._by_best_column(ids) if self._keys else None if self.is_table else self._by_first_word(ids)
+        if labels is None:
+            return self._by_position(len(ids))
+        if unlabelled := labels.count(None):
+            warn(f"{self.source} has no label for {plural(unlabelled, 'document')}.")
         return labels
 
-    def finish(self) -> None:
-        if not self._keys and self._documents != len(self._labels):
-            raise TextvecError(
-                f"{self.source} has {plural(len(self._labels), 'label')} for {plural(self._documents, 'document')}. "
-                "Give one for each, in order, or a table with an id column."
-            )
-        if self._example and self.joined_on is None:
-            raise TextvecError(
-                f"{self.source}: no id of the documents, such as {self._example}, is in its columns "
-                f"({some(self._keys)}). Add a column of ids, or give a file of a label a line."
-            )
-        if self._unlabelled:
-            warn(f"{self.source} has no label for {plural(self._unlabelled, 'document')}.")
-
-    def _column(self, name: str, flag: str) -> list[str | None]:
+    def _column(self, name: str, flag: str) -> Labels:
         columns = [(column(records.columns, name), records) for records in self._blocks]
         if all(values is None for values, _ in columns):
             raise no_such_field(str(self.source), flag, name, self._fields)
-        found: list[str | None] = []
+        found: Labels = []
         for values, records in columns:
             convert = label_converter(records) if flag == "--label-field" else as_names
             found += convert(values) if values else [None] * len(records.numbers)
         return [None if each is NESTED else each for each in found]
 
-    def _refuse_a_table_as_lines(self) -> None:
-        lines = [line for line in self._labels if line]
-        if len(set(lines)) == len(lines) > 1 and any(all(mark in line for line in lines) for mark in ",;\t"):
+    def _by_position(self, documents: int) -> Labels:
+        if documents != len(self._labels):
             raise TextvecError(
-                f"{self.source}: this looks like a table, but is read as a label a line. "
-                "Give it a header and the suffix .csv or .tsv."
+                f"{self.source} has {plural(len(self._labels), 'label')} for {plural(documents, 'document')}. "
+                "Give one for each, in order, or a table with an id column."
             )
+        names, numeric, are_documents = self._files
+        moved = next((place for place, other in enumerate(numeric) if place != other), None)
+        if moved is None or self._reading.label_order == "path":
+            return self._labels
+        if self._reading.label_order == "numeric" and are_documents:
+            return [label for _, label in sorted(zip(numeric, self._labels, strict=True))]
+        otherwise = "use --label-order numeric" if are_documents else "give the files one by one, in that order"
+        raise TextvecError(
+            f"{self.source} has its labels in order, but the files have two: {names[moved]} comes before "
+            f"{names[numeric[moved]]} by path, and after it by number. For the first, use --label-order path. "
+            f"For the second, {otherwise}."
+        )
 
-    def _require_distinct_keys(self, ids: Sequence[str]) -> None:
-        """Documents in two folders may have one file name."""
-        for name in ids:
-            key = self._spell_id(name)
-            if key in self._by_id and self._id_of_key.setdefault(key, name) != name:
+    def _by_first_word(self, ids: Sequence[str]) -> Labels | None:
+        """For lines such as `a.txt pos`. None if each line is just a label."""
+        lines = [line for line in self._labels if line]
+        pairs = [line.split(None, 1) for line in lines]
+        label_of: dict[str, str | None] = {pair[0]: pair[1] for pair in pairs if len(pair) == 2}
+        if lines and len(label_of) == len(lines) and label_of.keys() <= set(ids):
+            self.joined_on = "the first word"
+            return list(map(label_of.get, ids))
+        file_names = {os.path.basename(name) for name in self._files.names if "." in name}
+        names_files = any(os.path.basename(word) in file_names for pair in pairs if pair[1:] for word in pair)
+        has_columns = len(set(lines)) == len(lines) > 1 and any(all(mark in line for line in lines) for mark in ",;\t|")
+        if names_files or has_columns:
+            raise TextvecError(
+                f"{self.source}: this looks like a table, but not every line starts with the id of a document of its "
+                f"own, such as {ids[0]}. Mend the ids, or give it a header and the suffix .csv or .tsv."
+            )
+        return None
+
+    def _by_best_column(self, ids: Sequence[str]) -> Labels:
+        """Joins on the column that holds the most ids, in the surest spelling that any column has."""
+        for spell in _ID_SPELLINGS:
+            keys = list(map(spell, ids))
+            distinct_keys = set(keys)
+            matches = {name: len(distinct_keys.intersection(cells)) for name, cells in self._keys.items()}
+            if most := max(matches.values()):
+                break
+        else:
+            raise TextvecError(
+                f"{self.source}: no id of the documents, such as {ids[0]}, is in its columns "
+                f"({some(self._keys)}). Add a column of ids, or give a file of a label a line."
+            )
+        best = sorted((name for name in matches if matches[name] == most), key=lambda name: folded(name) != "id")
+        self.joined_on, labels = best[0], self._joined(best[0], keys, ids)
+        for rival in best[1:]:
+            if self._joined(rival, keys, ids) != labels:
                 raise TextvecError(
-                    f"{self.source}: {key} could mean {self._id_of_key[key]} or {name}. Give whole ids in the table."
+                    f"{self.source}: the columns {best[0]} and {rival} both hold the ids, and give different labels. "
+                    f"Remove one, or name the right one, as in --id-field {shlex.quote(best[0])}."
                 )
+        return labels
 
-    def _try_to_join(self, ids: Sequence[str]) -> None:
-        """Joins on `id` if that holds any of these ids, else on the column that holds the most."""
-        ways = [(name, spell) for spell in _ID_SPELLINGS for name in self._keys]
-        matches = {(name, spell): len(set(map(spell, ids)).intersection(self._keys[name])) for name, spell in ways}
-        if not (possible := [way for way in ways if matches[way]]):
-            return
-        self.joined_on, self._spell_id = max(possible, key=lambda way: (folded(way[0]) == "id", matches[way]))
-        for key, label in zip(self._keys[self.joined_on], self._labels, strict=True):
-            if key is not None and self._by_id.setdefault(key, label) != label:
-                raise TextvecError(f"{self.source}: {key} has two labels, {self._by_id[key]} and {label}. Keep one.")
+    def _joined(self, name: str, keys: list[str], ids: Sequence[str]) -> Labels:
+        label_of: dict[str, str | None] = {}
+        for key, label in zip(self._keys[name], self._labels, strict=True):
+            if key is not None and label_of.setdefault(key, label) != label:
+                raise TextvecError(f"{self.source}: {key} has two labels, {label_of[key]} and {label}. Keep one.")
+        id_of: dict[str, str] = {}
+        for key, document in zip(keys, ids, strict=True):
+            if key in label_of and id_of.setdefault(key, document) != document:  # one name in two folders
+                raise TextvecError(
+                    f"{self.source}: {key} could mean {id_of[key]} or {document}. Give whole ids in the table."
+                )
+        return list(map(label_of.get, keys))
+
+
+def numeric_key(name: str) -> list[str | int]:
+    """Sorts `2.txt` before `10.txt`, and otherwise as paths sort."""
+    parts: list[str | int] = []
+    for text, digits in re.findall(r"([^0-9]*)([0-9]*)", name):
+        parts += (text + "0", int(digits)) if digits else (text, -1)
+    return parts

@@ -11,10 +11,11 @@ from itertools import islice, repeat
 import numpy as np
 
 from textvec_cli.corpus.decoding import as_utf8, decoded_chunks
+from textvec_cli.corpus.disguised_records import FASTTEXT_PREFIX, refuse_fasttext
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
 from textvec_cli.corpus.records import Records
 from textvec_cli.corpus.sources import Source, cannot_read
-from textvec_cli.errors import TextvecError
+from textvec_cli.corpus.versions import Version
 from textvec_cli.text.unicode import utf8
 
 _SAMPLE_LINES = 200
@@ -34,6 +35,7 @@ class Lines:
     newline: bytes
     data: bytes | None
     path: str
+    version: Version | None  # of a plain file
 
     def raw(self) -> bytes:
         """The bytes, which are meant to be UTF-8 but have not been checked."""
@@ -55,10 +57,10 @@ class Lines:
             with open(self.path, "rb") as file:
                 file.seek(self.offset)
                 data = file.read(self.size)
+            if self.version:
+                self.version.require_current(self.path, self.place)
         except OSError as error:
             raise cannot_read(self.place, error) from error
-        if len(data) < self.size:
-            raise TextvecError(f"{self.place}: it shrank while it was being read. Run again once it is complete.")
         return data
 
 
@@ -66,6 +68,7 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
     """Blank lines start the next block rather than end this one, so only the last block can end in them."""
     chunks = source.chunks() if reading.is_utf8 else map(utf8, decoded_chunks(source, reading))
     is_plain = reading.is_utf8 and source.size is not None
+    version = source.version if is_plain else None
     # Larger blocks have less overhead, and in a large file they still keep the workers evenly busy.
     block_bytes = reading.shard_bytes * (2 if (source.size or 0) > _MANY_BLOCKS * reading.shard_bytes else 1)
     pending: list[bytes] = []
@@ -74,7 +77,7 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
 
     def block() -> Lines:
         data, path = None if is_plain else b"".join(pending), os.path.abspath(source.path)
-        return Lines(str(source), reading, first_line, offset, size, newline or b"\n", data, path)
+        return Lines(str(source), reading, first_line, offset, size, newline or b"\n", data, path, version)
 
     for chunk in chunks:
         newline = newline or (b"\n" if b"\n" in chunk else b"\r" if b"\r" in chunk[:-1] else b"")
@@ -119,6 +122,13 @@ class TextLines:
         return self.lines.size
 
     def parse(self, sample: bool = False) -> Records:
+        records = self.as_they_are(sample)
+        first_lines = list(records.columns["text"][:_SAMPLE_LINES])
+        if any(FASTTEXT_PREFIX in line for line in first_lines):
+            refuse_fasttext(first_lines, self.lines.place)
+        return records
+
+    def as_they_are(self, sample: bool) -> Records:
         texts = list(map(bytes.rstrip, self.lines.split(sample), repeat(b"\r\n")))
         while texts and not texts[-1].strip():
             texts.pop()

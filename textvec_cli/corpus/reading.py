@@ -7,7 +7,7 @@ from functools import cached_property
 
 from textvec_cli.errors import TextvecError
 
-INPUT_FORMATS = ("text", "lines", "jsonl", "json", "csv", "tsv", "parquet")
+INPUT_FORMATS = ("text", "lines", "jsonl", "json", "csv", "tsv", "parquet", "fasttext")
 DECODE_ERRORS = ("strict", "replace", "ignore")
 LARGEST_RECORD = 256 << 20
 
@@ -19,12 +19,16 @@ class Reading:
     id_field: str | None = None
     label_field: str | None = None
     header: bool = True
+    delimiter: str | None = None
+    quotes: bool | None = None
     encoding: str = "utf-8"
     decode_error: str = "strict"
     on_error: str = "stop"
     label_from: str | None = None
+    label_order: str | None = None
     glob: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
+    may_pool_splits: bool = False  # whether the user has shown which files they mean
     shard_bytes: int = 2 << 20
     may_cut_documents: bool = True  # whether the analyzer gives the same words for a text cut at spaces
 
@@ -38,6 +42,12 @@ class Reading:
             ) from None
         if self.label_from is not None and not re.fullmatch(r"filename|folder(:[1-9][0-9]?)?", self.label_from):
             raise TextvecError(f"--label-from {self.label_from} is not known. Use folder:1, folder:2, ... or filename.")
+        if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]', self.delimiter_character):
+            raise TextvecError(f"--delimiter {self.delimiter} cannot part cells. Give one character, or the word tab.")
+
+    @property
+    def delimiter_character(self) -> str:
+        return "\t" if self.delimiter in ("tab", r"\t") else self.delimiter or ""
 
     @property
     def text_names(self) -> tuple[str, ...]:

@@ -5,11 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, Protocol
 
 from textvec_cli.errors import TextvecError, some
 from textvec_cli.text.unicode import compose
+
+
+class BinaryColumn(TextvecError):
+    """A column that holds images or other bytes. That is a fault only if it is asked for."""
 
 
 class RecordBlock(Protocol):
@@ -66,7 +70,10 @@ def looks_like_a_name(cell: str) -> bool:
 
 
 def column(columns: Mapping[str, Sequence[Any]], name: str) -> Sequence[Any] | None:
-    """The values of a field, or None if no record has it. `a.b` is field b of the object in field a."""
+    """The values of a field, or None if no record has it.
+
+    `a.b` is field b of the object in field a or, where a is a list of objects, the list of their fields b.
+    """
     wanted = folded(name)
     spellings = sorted((key for key in columns if folded(key) == wanted), key=lambda key: key != name)
     if len(spellings) > 1:
@@ -76,7 +83,21 @@ def column(columns: Mapping[str, Sequence[Any]], name: str) -> Sequence[Any] | N
         return columns[spellings[0]]
     outer, dot, inner = name.partition(".")
     objects = column(columns, outer) if dot else None
-    return column(columns_of([each if isinstance(each, dict) else {} for each in objects]), inner) if objects else None
+    return _inner_column(objects, inner) if objects else None
+
+
+def _inner_column(holders: Sequence[Any], name: str) -> Sequence[Any] | None:
+    items = [each for holder in holders for each in (holder if isinstance(holder, list) else [holder])]
+    found = column(columns_of([each if isinstance(each, dict) else {} for each in items]), name)
+    if found is None:
+        return None
+    values = iter(found)
+
+    def gathered(number: int) -> list[Any]:
+        present = [value for value in islice(values, number) if value is not None]
+        return [each for value in present for each in (value if isinstance(value, list) else [value])]
+
+    return [gathered(len(holder)) if isinstance(holder, list) else next(values) for holder in holders]
 
 
 def broken_record(place: str, line: int, cause: str, remedy: str) -> TextvecError:

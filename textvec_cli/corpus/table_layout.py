@@ -1,6 +1,7 @@
-"""How a table is laid out, told from its first lines: the delimiter, the quoting and where the header is."""
+"""The ways in which a table could be laid out, going by its name, the options and its first lines."""
 
 import csv
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,13 +11,16 @@ from textvec_cli.corpus.records import folded, looks_like_a_name
 if TYPE_CHECKING:
     from _csv import Reader
 
+_DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 8
+_EXCEL_DELIMITER_LINE = re.compile(r'(?i)"?sep=([^"\r\n])"?\s*')
 
 
 class Layout(NamedTuple):
     delimiter: str
     is_quoted: bool
     title_rows: int = 0  # above the header
+    header: tuple[str, ...] = ()  # the first row's cells, or their numbers under --no-header
     pads_cells: bool = False  # a space follows each delimiter
     title_or_header: str = ""  # with one column, a title that could be the header just as well
 
@@ -29,30 +33,58 @@ class Layout(NamedTuple):
             skipinitialspace=self.pads_cells,
         )
 
-
-def find_layout(sample: list[str], is_tsv: bool, reading: Reading) -> Layout:
-    """The best fit: a header that names the text field, then rows as wide as the header, then the most columns."""
-    wanted = folded(reading.text_names[0])
-    fits = []
-    for delimiter in "\t,;" if is_tsv else ",;\t":
-        layout = Layout(delimiter, is_quoted=not is_tsv or delimiter != "\t" or _is_plainly_quoted(sample))
-        rows = _filled_rows(layout, sample)
-        if not rows:
-            continue
-        title_rows = _title_rows(rows, wanted) if reading.header else 0
-        header, *body = rows[title_rows:]
-        pads_cells = len(header) > 1 and all(cell.startswith(" ") for cell in header[1:])
-        is_even = len(header) > 1 and sum(len(row) == len(header) for row in body) >= 0.9 * len(body)
-        fit = (wanted in map(folded, header), is_even, len(header))
-        if is_tsv and delimiter != "\t" and not (fit[0] and reading.header):
-            continue  # only its header can overrule the name of a TSV
-        doubtful = rows[0][0] if title_rows and len(header) == 1 and looks_like_a_name(rows[0][0]) else ""
-        fits.append((fit, Layout(delimiter, layout.is_quoted, title_rows, pads_cells, doubtful)))
-    return max(fits, key=lambda pair: pair[0])[1] if fits else Layout(",", True)
+    def fits(self, row: list[str]) -> bool:
+        """Whether a row is as wide as the header. Empty cells past the last name make no difference."""
+        return not "".join([*self.header[len(row) :], *row[len(self.header) :]]).strip()
 
 
-def _filled_rows(layout: Layout, sample: list[str], strict: bool = False) -> list[list[str]]:
-    return [row for row in layout.rows(iter(sample), strict) if any(map(str.strip, row))]
+def possible_layouts(sample: list[str], is_tsv: bool, reading: Reading) -> list[Layout]:
+    """One layout, or several that only the rest of the file can tell apart. The usual one is first."""
+    stated = _EXCEL_DELIMITER_LINE.fullmatch(sample[0]) if sample else None
+    delimiters = reading.delimiter_character or (stated[1] if stated else _DELIMITERS)
+    found = [_with_header(Layout(each, reading.quotes is not False), sample, reading) for each in delimiters]
+    layouts = [layout for layout in found if len(layout.header) > 1 and _names_the_text(layout, reading)]
+    if not layouts and is_tsv and len(found) > 1:
+        layouts = [layout for layout in found if layout.delimiter == "\t"]  # only a header overrules that name
+    layouts = layouts or [layout for layout in found if _names_the_text(layout, reading)] or _widest(found, sample)
+    if is_tsv and reading.quotes is None and layouts[0].delimiter == "\t":
+        return [layouts[0], _with_header(Layout("\t", is_quoted=False), sample, reading)]
+    return layouts
+
+
+def _with_header(layout: Layout, sample: list[str], reading: Reading) -> Layout:
+    if not (rows := _filled_rows(layout, sample)):
+        return layout
+    title_rows = _title_rows(rows, folded(reading.text_names[0])) if reading.header else 0
+    if len(rows) > 1 and _EXCEL_DELIMITER_LINE.fullmatch(sample[0]):
+        title_rows = max(title_rows, 1)
+    first = rows[title_rows]
+    showing_the_style = [first] if reading.header else rows[title_rows:]
+    is_doubtful = title_rows and len(first) == 1 and looks_like_a_name(rows[0][0])
+    return layout._replace(
+        title_rows=title_rows,
+        header=tuple(first if reading.header else map(str, range(1, len(first) + 1))),
+        pads_cells=len(first) > 1 and all(cell.startswith(" ") for row in showing_the_style for cell in row[1:]),
+        title_or_header=rows[0][0] if is_doubtful else "",
+    )
+
+
+def _names_the_text(layout: Layout, reading: Reading) -> bool:
+    return reading.header and folded(reading.text_names[0]) in map(folded, layout.header)
+
+
+def _widest(layouts: list[Layout], sample: list[str]) -> list[Layout]:
+    """Two columns or more beat one, unless most rows show that the first row's delimiter is just punctuation."""
+
+    def fits_half_the_rows(layout: Layout) -> bool:
+        rows = _filled_rows(layout, sample)[layout.title_rows :]
+        return 2 * sum(len(row) > 1 for row in rows) >= len(rows)
+
+    return [layout for layout in layouts if len(layout.header) > 1 and fits_half_the_rows(layout)] or layouts
+
+
+def _filled_rows(layout: Layout, sample: list[str]) -> list[list[str]]:
+    return [row for row in layout.rows(iter(sample), strict=False) if any(map(str.strip, row))]
 
 
 def _title_rows(rows: list[list[str]], wanted: str) -> int:
@@ -70,19 +102,3 @@ def _title_rows(rows: list[list[str]], wanted: str) -> int:
     # With no name to go by, titles are lone first cells above a header and a record that have more.
     number = next((at for at, row in enumerate(first_rows) if not is_title(row, [])), 0)
     return number if len(rows) - number > 1 and all(len(row) > 1 for row in rows[number:]) else 0
-
-
-def _is_plainly_quoted(sample: list[str]) -> bool:
-    """Whether a TSV was written by a CSV writer. In a true TSV, a quote is a character like any other."""
-    bare = _filled_rows(Layout("\t", False), sample)
-    if not any(cell.startswith('"') for row in bare for cell in row):
-        return False
-    try:
-        quoted = _filled_rows(Layout("\t", True), sample, strict=True)
-    except csv.Error as error:
-        if "end of data" not in str(error):
-            return False
-        quoted = _filled_rows(Layout("\t", True), sample)[:-1]  # the sample may end inside a field
-    # If the quotes join lines that are each a whole record, they may be a coincidence.
-    width = max(map(len, quoted), default=0)
-    return sum(len(row) == width for row in bare) <= len(quoted)

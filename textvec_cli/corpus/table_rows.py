@@ -17,6 +17,13 @@ class RowBatch(NamedTuple):
     rows: list[Any]  # each is a list of cells or, for a line that is not CSV, a string that says why
     lines: list[int]  # where each starts
     size: int
+    next_line: int
+
+
+class BrokenAcrossLines(TextvecError):
+    """A broken record that cannot be skipped, since that would take good records along."""
+
+    line = 0
 
 
 def with_sample(blocks: Iterator[Lines]) -> tuple[Iterator[Lines], list[str]]:
@@ -29,18 +36,23 @@ def with_sample(blocks: Iterator[Lines]) -> tuple[Iterator[Lines], list[str]]:
     return chain(taken, blocks), sample
 
 
-def row_batches(place: str, layout: Layout, blocks: Iterator[Lines]) -> Iterator[RowBatch]:
+def row_batches(place: str, layout: Layout, blocks: Iterator[Lines], first_line: int = 1) -> Iterator[RowBatch]:
     """A batch ends with the first row that reaches into a new block."""
     rows: list[Any] = []
-    lines = [1]  # the last is that of the row being parsed
+    lines = [first_line]  # the last is that of the row being parsed
     size = 0  # of the blocks that the parser has finished since the last batch
+
+    def fatal(message: str) -> BrokenAcrossLines:
+        error = BrokenAcrossLines(message)
+        error.line = lines[-1]
+        return error
 
     def measured_blocks() -> Iterator[Lines]:
         nonlocal size
         for block in blocks:
             yield block
             if size > LARGEST_RECORD:
-                raise too_large(f"{place}:{lines[-1]}", "the record", "Look for a quote left open.")
+                raise fatal(str(too_large(f"{place}:{lines[-1]}", "the record", "Look for a quote left open.")))
             size += block.size
 
     parser = layout.rows(chain.from_iterable(map(_decoded, measured_blocks())))
@@ -48,22 +60,22 @@ def row_batches(place: str, layout: Layout, blocks: Iterator[Lines]) -> Iterator
         try:
             for row in parser:
                 rows.append(row)
-                lines.append(parser.line_num + 1)
+                lines.append(first_line + parser.line_num)
                 if size:
                     break
             else:
-                yield RowBatch(rows, lines[:-1], size)
+                yield RowBatch(rows, lines[:-1], size, lines[-1])
                 return
         except csv.Error as error:
-            if parser.line_num > lines[-1]:  # skipping it would take good records along
-                raise TextvecError(
-                    f"{place}:{lines[-1]}: {_cause(error)}, in a record that runs to line {parser.line_num}. "
-                    "Close the quote, and double any quote inside a quoted field."
+            if (last_line := first_line + parser.line_num - 1) > lines[-1]:
+                raise fatal(
+                    f"{place}:{lines[-1]}: {_cause(error)}, in a record that runs to line {last_line}. Close the "
+                    "quote, and double any quote inside a quoted field. If quotes are just text here, use --no-quotes."
                 ) from error
-            rows.append(_cause(error))
-            lines.append(parser.line_num + 1)
+            rows.append(f"{_cause(error)} (if quotes are just text here, use --no-quotes)")
+            lines.append(first_line + parser.line_num)
         if size:
-            yield RowBatch(rows, lines[:-1], size)
+            yield RowBatch(rows, lines[:-1], size, lines[-1])
             rows, lines, size = [], lines[-1:], 0
 
 

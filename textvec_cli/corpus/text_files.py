@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 import xxhash
 
+from textvec_cli.corpus.archives import Member
 from textvec_cli.corpus.decoding import as_utf8, decoded_chunks, with_unix_newlines
+from textvec_cli.corpus.disguised_records import refuse_records_as_one_text
 from textvec_cli.corpus.documents import Documents
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.sources import Source, cannot_read
@@ -16,6 +18,7 @@ from textvec_cli.text.unicode import utf8
 
 # The start of a run of white space: no word, accent, line ending or run of spaces spans it.
 _SAFE_CUT = re.compile(r"(?<=\S)[ \t\r\n]")
+_MAY_START_RECORDS = b"{[_ \n"
 
 
 @dataclass
@@ -27,12 +30,21 @@ class TextFiles:
     ids: list[str]
     labels: list[str | None]
     size: int
+    members: Sequence[Member | None]
 
     def read(self) -> Documents:
-        paths = self.paths if os.getcwd() == self.folder else [os.path.join(self.folder, path) for path in self.paths]
-        files = zip(map(_read_small, paths, self.sizes), paths, strict=True)
+        files = zip(self._contents(), self.paths, strict=True)
         texts = [with_unix_newlines(as_utf8(data, path, self.reading)) for data, path in files]
+        if self.reading.input_format is None:
+            for text, path in zip(texts, self.paths, strict=True):
+                if text[:1] in _MAY_START_RECORDS:
+                    refuse_records_as_one_text(text, path)
         return Documents(texts, self.ids, self.labels, self.size)
+
+    def _contents(self) -> Iterator[bytes]:
+        paths = self.paths if os.getcwd() == self.folder else [os.path.join(self.folder, path) for path in self.paths]
+        for path, size, member in zip(paths, self.sizes, self.members, strict=True):
+            yield member.read() if member else _read_small(path, size)
 
 
 def _read_small(path: str, size: int) -> bytes:
@@ -54,6 +66,8 @@ def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator
     pending: list[str] = []
     size, is_cut = 0, False
     for chunk in decoded_chunks(source, reading):
+        if not (pending or is_cut or reading.input_format):
+            refuse_records_as_one_text(utf8(chunk), str(source))
         is_due = size >= reading.shard_bytes and reading.may_cut_documents
         if is_due and (cut := _SAFE_CUT.search(chunk)):
             text = with_unix_newlines(utf8("".join([*pending, chunk[: cut.start()]])))

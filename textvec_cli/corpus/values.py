@@ -10,6 +10,9 @@ from textvec_cli.text.unicode import compose, utf8
 #: Stands for a list or an object where one value is needed.
 NESTED: Any = object()
 
+#: How pandas, R, spreadsheets and databases write a missing value into a table.
+MISSING_CELLS = frozenset({"", "NaN", "nan", "NA", "<NA>", "#N/A", "NULL", r"\N"})
+
 _WHOLE_FLOAT = re.compile(r"-?[0-9]+\.0")  # pandas writes 1.0 for 1 in a column that has gaps
 
 
@@ -46,7 +49,7 @@ def as_texts_joining_lists(values: Sequence[Any]) -> list[bytes | None]:
 
 
 def cells_as_texts(cells: Sequence[str]) -> list[bytes | None]:
-    texts = [None if len(cell) < 4 and cell in ("", "NaN", "nan") else cell.encode() for cell in cells]
+    texts = [None if len(cell) < 5 and cell in MISSING_CELLS else cell.encode() for cell in cells]
     return [text and with_unix_newlines(text) for text in texts] if "\r" in "".join(cells) else texts
 
 

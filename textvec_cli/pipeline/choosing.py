@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import compress
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -58,19 +58,23 @@ class Chooser:
 
     def choose(self, shards: Iterable[Shard], runner: Runner) -> Iterator[Shard]:
         earlier_fragments = []  # they wait for their document's hash, which comes with the last
-        for documents in runner.map(_read_and_hash, shards):
+        read: Iterable[Documents] = runner.map(_read_and_hash, shards)
+        all_labels = None
+        if self.labels:
+            read = list(read)
+            ids = [name for documents in read if not documents.continues for name in documents.ids]
+            all_labels = iter(self.labels.labels_for(ids))
+        for documents in read:
             if documents.continues:
                 earlier_fragments.append(documents)
                 continue
-            labels = self.labels.labels_for(documents.ids) if self.labels else None
+            labels = list(islice(all_labels, len(documents.ids))) if all_labels else None
             notes = Notes()
             is_kept = self._is_kept(np.array(documents.known_hashes, np.uint64), notes).tolist()
             for fragment in earlier_fragments if any(is_kept) else ():
                 yield Chosen(fragment, fragment.size, is_kept, labels, Notes())
             earlier_fragments = []
             yield Chosen(documents, documents.size, is_kept, labels, notes)
-        if self.labels:
-            self.labels.finish()
 
     def _is_kept(self, hashes: Array, notes: Notes) -> Array:
         is_kept = np.ones(len(hashes), bool)

@@ -1,12 +1,16 @@
 """A corpus on disk or in a pipe, from the reading options to its scan."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from functools import cache
 from typing import Literal
 
+from textvec_cli.corpus.advice import is_partly_utf8
 from textvec_cli.corpus.corpus import Corpus
+from textvec_cli.corpus.decoding import Undecodable
 from textvec_cli.corpus.documents import Shard
+from textvec_cli.corpus.folders import matches_something
 from textvec_cli.corpus.labels import LabelFile
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.sources import Source
@@ -26,7 +30,11 @@ class CorpusRun(Runner):
     """Use it in a `with` block: a matrix made from its scan lives in its spool."""
 
     def __init__(self, sources: Sequence[Source], settings: Settings, analyzer: Analyzer, progress: Progress) -> None:
-        settings = settings.one_of("scheduler", "jobs").one_of("input_format", "lines")
+        settings = settings.one_of("scheduler", "jobs")
+        if settings["input_format"] == "fasttext":  # which is read a line at a time too
+            settings = Settings({**settings.typed, "lines": False}, settings.configured)
+        else:
+            settings = settings.one_of("input_format", "lines")
         super().__init__(settings["jobs"], settings["scheduler"], progress)
         for source in sources:
             if (kind := kind_of(source)) != "corpus":
@@ -37,18 +45,23 @@ class CorpusRun(Runner):
             input_format="lines" if settings["lines"] else settings["input_format"],
             shard_bytes=SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if self.scheduler else 1),
             may_cut_documents=analyzer.may_cut_at_spaces,
+            may_pool_splits=not settings.typed.keys().isdisjoint({"glob", "exclude", "label_from"}),
         )
+        of_corpus = replace(reading, label_field=None, label_from=None) if settings["labels"] else reading
+        self.corpus = Corpus(sources, of_corpus, named_files(settings))
         self.labels = None
         if settings["labels"]:
-            self.labels = LabelFile(Source(settings["labels"]), reading)
-            reading = replace(reading, label_field=None, label_from=None)
-        self.corpus = Corpus(sources, reading, named_files(settings))
+            if self.corpus.formats & {"csv", "tsv"}:
+                reading = replace(reading, delimiter=None)  # the label file's header shows its own
+            with self._suggesting_an_encoding():
+                self.labels = LabelFile(Source(settings["labels"]), reading, self.corpus.file_order())
         self._refuse_idle_options()
         if not self.labels:
             self.corpus.warn_of_odd_labels()
 
     def scan(self, needs: Literal["statistics", "rows", "sequences"]) -> Scan:
-        scan = scan_shards(self._shards(), self.analyzer, self, needs, cache(self.corpus.size))
+        with self._suggesting_an_encoding():
+            scan = scan_shards(self._shards(), self.analyzer, self, needs, cache(self.corpus.size))
         counts = scan.notes.counts
         self.corpus.require_fields(scan.notes)
         if not scan.documents:
@@ -65,6 +78,21 @@ class CorpusRun(Runner):
             warn(f"Skipped {plural(counts['broken'], 'broken record')}. The first: {scan.notes.broken[0]}.")
         return scan
 
+    @contextmanager
+    def _suggesting_an_encoding(self) -> Iterator[None]:
+        try:
+            yield
+        except Undecodable as error:
+            remedy = "Name the encoding, as in --encoding latin-1. To read past bad bytes, use --decode-error replace."
+            if not self.corpus.reading.is_utf8:
+                remedy = "Name another encoding. To read past bad bytes, use --decode-error replace."
+            elif is_partly_utf8(self.corpus.files):
+                remedy = (
+                    "Other text here is UTF-8, which another encoding would garble, so save this as UTF-8 too. "
+                    "To read past bad bytes, use --decode-error replace."
+                )
+            raise TextvecError(f"{error} {remedy}") from error
+
     def _shards(self) -> Iterator[Shard]:
         settings = self._settings
         chooser = None
@@ -79,13 +107,24 @@ class CorpusRun(Runner):
 
     def _refuse_idle_options(self) -> None:
         settings, formats = self._settings, self.corpus.formats
-        if not any(source.is_folder for source in self.corpus.sources):
+        folders = [source for source in self.corpus.sources if source.holds_files]
+        if not folders:
             settings.without(["glob", "exclude"], "unless a corpus is a folder")
         for pattern in settings.typed.get("exclude", ()):
-            if not self.corpus.skipped[f"--exclude {pattern}"]:
-                warn(f"--exclude {pattern} matches nothing. Paths start inside the folder: {self.corpus.files[0].name}")
+            if not self.corpus.skipped[f"--exclude {pattern}"] and not matches_something(pattern, folders):
+                message = (
+                    f"--exclude {pattern} matches nothing. Paths start inside the folder: {self.corpus.files[0].name}"
+                )
+                if "/" in pattern:  # it names a place, so it is more likely a slip than a precaution
+                    raise TextvecError(message)
+                warn(message)
         if not formats & {"csv", "tsv"}:
-            settings.without(["header"], "unless the input is CSV or TSV; --input-format says that it is")
+            of_the_labels = [] if self.labels and self.labels.is_table else ["delimiter", "quotes"]
+            settings.without(
+                ["header", *of_the_labels], "unless the input is CSV or TSV; --input-format says that it is"
+            )
+        if not self.labels:
+            settings.without(["label_order"], "without --labels")
         if formats == {"parquet"} and not self.labels:
             settings.without(["encoding", "decode_error"], "on Parquet, which is always UTF-8")
         if self.labels:
@@ -96,6 +135,8 @@ class CorpusRun(Runner):
             settings.without(["label_field"], "with --label-from")
         if formats <= {"text", "lines"}:
             of_tables = [] if self.labels and self.labels.is_table else ["id_field", "label_field"]
+            if self.corpus.has_folder_field(self.corpus.reading.label_name):
+                of_tables = of_tables[:1]
             reason = "on plain text, which has no records; if this is a table or JSON, --input-format says so"
             settings.without(["text_field", "on_error", *of_tables], reason)
 

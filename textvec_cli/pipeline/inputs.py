@@ -3,7 +3,7 @@
 import os
 from typing import Any, Literal
 
-from textvec_cli.corpus.folders import starts_as_vocabulary
+from textvec_cli.corpus.file_kinds import starts_as_vocabulary
 from textvec_cli.corpus.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.matrix import Matrix
@@ -16,7 +16,7 @@ Kind = Literal["corpus", "vocabulary", "matrix"]
 
 
 def kind_of(source: Source) -> Kind:
-    if source.is_folder:
+    if source.holds_files:
         return "corpus"
     head = source.head()[:256]
     if source.suffix == ".npz" or (head.startswith(b"PK\x03\x04") and b".npy" in head):

@@ -8,6 +8,7 @@ from textvec_cli.errors import TextvecError
 
 READING = (
     *("input_format", "lines", "text_field", "id_field", "label_field", "header", "labels", "label_from"),
+    *("delimiter", "quotes", "label_order"),
     *("glob", "exclude", "encoding", "decode_error", "on_error", "dedupe", "part"),
 )
 EXECUTION = ("jobs", "scheduler")

@@ -1,0 +1,58 @@
+"""Files that are about to be read as text, but that hold records: JSON, a table or fastText's lines."""
+
+import re
+
+from textvec_cli.corpus.sources import split_suffixes
+from textvec_cli.errors import TextvecError
+
+FASTTEXT_PREFIX = b"__label__"
+
+_HEAD_BYTES = 1 << 16
+_JSON_OBJECT_START = rb'\s*\{\s*"[^"\n]*"\s*:'
+_JSON_LINE = _JSON_OBJECT_START + rb".*\}\s*"
+
+
+def first_lines(head: bytes) -> list[bytes]:
+    """The whole, filled lines at the start of a file."""
+    lines = head[:_HEAD_BYTES].removeprefix(b"\xef\xbb\xbf").split(b"\n")
+    return [line for line in (lines[:-1] if len(head) > _HEAD_BYTES else lines) if line.strip()]
+
+
+def refuse_records_as_one_text(head: bytes, place: str) -> None:
+    """`head` is the start of a file in UTF-8, whose format the user has not given."""
+    if FASTTEXT_PREFIX in head[:_HEAD_BYTES]:
+        refuse_fasttext(first_lines(head), place)
+    suffix = split_suffixes(place.rpartition("/")[2])[1]
+    if suffix == ".txt" or not head[:64].lstrip().startswith((b"{", b"[")):
+        return
+    # One line of JSON under a suffix such as .map or .ipynb is likely a document. So is an array.
+    lines = first_lines(head)
+    is_json_lines = bool(re.match(_JSON_OBJECT_START, head)) and all(re.fullmatch(_JSON_LINE, line) for line in lines)
+    is_array = re.match(rb"\s*\[" + _JSON_OBJECT_START, head)
+    if (is_json_lines and (len(lines) > 1 or not suffix)) or (is_array and not suffix):
+        raise TextvecError(
+            f"{place}: this looks like JSON records, but its name does not say so. "
+            "Use --input-format jsonl. To read a file as one document, use --input-format text."
+        )
+
+
+def refuse_fasttext(lines: list[bytes], place: str) -> None:
+    filled = [line for line in lines if line.strip()]
+    labelled = sum(line.startswith(FASTTEXT_PREFIX) or line.split()[-1].startswith(FASTTEXT_PREFIX) for line in filled)
+    if 2 * labelled > len(filled):
+        raise TextvecError(
+            f"{place}: its lines have fastText labels, which would be counted as words. Use --input-format fasttext."
+        )
+
+
+def table_options(lines: list[bytes]) -> str:
+    """The options that read these lines as a TSV, if every one has the same number of tabs."""
+    rows = [line.rstrip(b"\r").split(b"\t") for line in lines]
+    if len({len(row) for row in rows}) > 1 or len(rows[0]) < 2 or not all(row[0] for row in rows):
+        return ""
+    if b"text" in (cell.strip().lower() for cell in rows[0]):
+        return "--input-format tsv"
+    columns = list(zip(*rows, strict=True))
+    text = max(range(len(columns)), key=lambda place: sum(map(len, columns[place])))
+    label = f" --label-field {2 - text}" if len(columns) == 2 and len(set(columns[1 - text])) < len(rows) else ""
+    return f"--input-format tsv --no-header --text-field {text + 1}{label}"

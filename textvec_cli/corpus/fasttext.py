@@ -1,0 +1,29 @@
+"""fastText's training format: a document a line, with words such as `__label__tea` as its labels."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from textvec_cli.corpus.disguised_records import FASTTEXT_PREFIX
+from textvec_cli.corpus.lines import TextLines, line_blocks
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.records import Records
+from textvec_cli.corpus.sources import Source
+
+_LABEL = re.compile(rb"%s(?<!\S%s)(\S+)\s*" % (FASTTEXT_PREFIX, FASTTEXT_PREFIX))
+
+
+@dataclass
+class FastTextLines(TextLines):
+    def parse(self, sample: bool = False) -> Records:
+        records = self.as_they_are(sample)
+        texts, labels = [], []
+        for line in records.columns["text"]:
+            parts = _LABEL.split(line)
+            texts.append(b"".join(parts[::2]))
+            labels.append(b",".join(sorted(set(parts[1::2]))).decode())  # several labels make one class
+        return replace(records, columns={"text": texts, "label": labels})
+
+
+def read_fasttext(source: Source, reading: Reading) -> Iterator[FastTextLines]:
+    return map(FastTextLines, line_blocks(source, reading))

@@ -1,0 +1,36 @@
+"""What a file's name tells: that it is no text, or a backup, or about the data and not part of it."""
+
+import re
+
+_NOT_TEXT = """
+    pdf doc docx odt rtf xls xlsx ods ppt pptx odp epub mobi pages
+    png jpg jpeg gif bmp tif tiff webp ico heic psd mp3 wav flac ogg m4a mp4 mov avi mkv webm
+    zip tar tgz 7z rar jar whl exe dll so dylib o bin class pyc
+    pkl pickle joblib npy h5 hdf5 pt onnx safetensors arrow feather db sqlite ttf otf woff woff2
+"""
+NOT_TEXT = frozenset(f".{suffix}" for suffix in _NOT_TEXT.split())
+OWN_OUTPUT_SUFFIXES = (".npz", ".mtx", ".svmlight")
+
+#: These can be read as text, so a `--glob` that ends as they do takes them.
+DRAWING_ENDINGS = (".svg", ".eps")
+BACKUP_ENDINGS = ("~", ".bak", ".backup", ".orig", ".rej", ".swp", ".tmp")
+
+README_OR_LICENSE = re.compile(r"(?i)(readme|licen[sc]e)(\.\w+)?")
+# Names that are ordinary words too count only in capitals.
+SIDE_FILE = re.compile(
+    r"""(?x)
+    (?i: readme | licen[sc]e | changelog | datasheet | data_?card | (md5|sha\d*|b2|check)sums? ) ([-_.].*)?
+    | (CHANGES|HISTORY|NEWS|NOTICE|COPYING|COPYRIGHT|AUTHORS|CONTRIBUT\w+|CITATION|MANIFEST|VERSION|TERMS) (\.\w+)?
+    | (?i: .*\.(cff|dvc|md5|sha\d+|crc|sig) | dvc\.(yaml|lock) )
+    | (dataset_infos?|dataset_dict|dataset-metadata|datapackage)\.json
+    | _(common_)?metadata | _(started|committed)_\d+
+    """
+)
+#: A table that describes the texts beside it.
+ABOUT_THE_TEXTS = re.compile(r"(?i)(.*[-_.])?(meta(data)?|labels?|manifest|index|info)\.\w+")
+
+_VOCABULARY = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*("format"\s*:\s*"textvec-vocabulary"|"analyzer"\s*:\s*\{)')
+
+
+def starts_as_vocabulary(head: bytes) -> bool:
+    return _VOCABULARY.match(head) is not None

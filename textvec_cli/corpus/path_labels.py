@@ -1,0 +1,41 @@
+"""What a document's path says of it: its label, and the fields of `key=value` folders as Spark and Hive write them."""
+
+from urllib.parse import unquote
+
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.records import folded
+from textvec_cli.corpus.sources import split_suffixes
+from textvec_cli.text.unicode import compose
+
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+def folder_fields(folder: str) -> dict[str, str | None]:
+    """`year=2020/label=so%20so` gives year 2020 and label `so so`."""
+    return {key: value for key, value in map(_key_and_value, folder.split("/")) if key}
+
+
+def labels_from_paths(names: list[str], reading: Reading) -> list[str | None]:
+    if reading.label_from == "filename":
+        return [split_suffixes(name.rpartition("/")[2])[0].strip() for name in names]
+    folders = [name.rpartition("/")[0] for name in names]
+    label_of = {folder: _label_of_folder(folder, reading) for folder in set(folders)}
+    return list(map(label_of.__getitem__, folders))
+
+
+def _label_of_folder(folder: str, reading: Reading) -> str | None:
+    parts = list(map(_key_and_value, folder.split("/")))
+    if reading.label_from:
+        depth = int(reading.label_from.partition(":")[2] or 1)
+        return parts[depth - 1][1] if depth <= len(parts) else None
+    named = [value for key, value in parts if folded(key) == folded(reading.label_name)]
+    first_key, first_value = parts[0]
+    return named[-1] if named else None if first_key else first_value
+
+
+def _key_and_value(name: str) -> tuple[str, str | None]:
+    """The key is empty for an ordinary folder, whose value is its name."""
+    key, equals, value = name.partition("=")
+    if not (equals and key.replace("-", "_").isidentifier()):
+        return "", name.strip() or None
+    return key, None if value == _NO_VALUE else compose(unquote(value)).strip() or None

@@ -1,0 +1,24 @@
+"""Noticing that a file has changed while it is being read."""
+
+import os
+from typing import NamedTuple
+
+from textvec_cli.errors import TextvecError
+
+
+class Version(NamedTuple):
+    """It has no device number, since that differs between the machines of a cluster."""
+
+    inode: int
+    size: int
+    modified: int
+
+    @classmethod
+    def of(cls, path: str) -> "Version":
+        status = os.stat(path)
+        return cls(status.st_ino, status.st_size, status.st_mtime_ns)
+
+    def require_current(self, path: str, place: str) -> None:
+        """Call it after reading, so that it covers the bytes just read."""
+        if Version.of(path) != self:
+            raise TextvecError(f"{place}: it changed while it was being read. Run again once it is complete.")
