@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 _AWKWARD = [
     *"ΣİIıiσ'’.:<>=@#&_-1 \t\n\r\0\x1c\x85\xa0\xad\u0301\u0307\u0338\u200b\u200d\u2028‐—“…‧™éßǰ我北ะกが\u3099한ᄀ😀",
     *'бяב"”ʼl·ա\u055e\u05f4',
+    *"ﬁＡ＇ｶﾞـﷺ\u3164",
     "\r\n",
 ]
 _WORDS = ["the", "The", "a", "not", "runs", "running", "isn't", "<b>", "&amp;", "http://a.b/c", "sooo", "42"]

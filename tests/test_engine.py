@@ -30,13 +30,14 @@ WORD_OPTIONS = [
     "--max-length 8",
     "--min-length 3",
     "--drop the,abcdefgab",
+    "--drop run*",
 ]
 NGRAMS = ["", "", "--ngram-range 1 2", "--ngram-range 2 3", "--ngram-range 1 16"]
 
 
 def options_for(choice, data):
     pool = TEXT_OPTIONS + ([] if choice[1].startswith("char") else WORD_OPTIONS)
-    pool += ["--keep-apostrophes"] * (choice[1] in ("word", "tweet"))
+    pool += ["--keep-apostrophes", "--no-fold"] * (choice[1] in ("word", "tweet"))
     options = " ".join([*data.draw(st.lists(st.sampled_from(pool), unique=True)), data.draw(st.sampled_from(NGRAMS))])
     if "--no-lowercase" not in options and choice[1] != "keras" and data.draw(st.booleans()):
         options += " --locale tr"

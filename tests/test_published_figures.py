@@ -77,6 +77,13 @@ def test_models_take_the_reviews_as_they_are(reviews):
     assert report["scores"][0]["accuracy"] == pytest.approx(0.883, abs=0.001)
 
 
+def test_weightings_score_by_merit_not_by_scale(reviews):
+    for split in ("train", "test"):
+        textvec("vectorize", reviews / f"{split}.npz", "--weight", "relative", "-o", f"{split}.npz")
+    report = textvec("evaluate", "train.npz", "--test", "test.npz", "--json").json
+    assert report["scores"][0]["accuracy"] == pytest.approx(0.86, abs=0.006)
+
+
 def test_fifty_reviews_have_not_drifted_and_another_domain_has(corpora, reviews):
     code = [path.read_text() for path in sorted((ROOT / "textvec_cli").rglob("*.py"))]
     for texts, status in ((folder_texts(corpora / "aclImdb/test")[7::500], 0), (code, 1)):

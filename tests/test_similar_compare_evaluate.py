@@ -126,7 +126,7 @@ def test_a_test_set_is_scored_as_scikit_learn_scores_it():
 
 def test_matrices_share_their_folds():
     for name, options in (("a", []), ("same", ["--order", "frequency"]), ("poor", ["--max-features", 1])):
-        textvec("vectorize", REVIEWS, *options, "-o", f"{name}.npz")
+        textvec("vectorize", REVIEWS, "--stop-words", "english", *options, "-o", f"{name}.npz")
     first, same, poor = textvec("evaluate", "a.npz", "same.npz", "poor.npz", "--json").json["scores"]
     assert same["accuracies"] == first["accuracies"]
     assert first["spread"] == pytest.approx(np.std(first["accuracies"], ddof=1))

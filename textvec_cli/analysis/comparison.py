@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textvec_cli.analysis.checks import limit_check
 from textvec_cli.analysis.drift import Drift, Move, largest_moves, measure_drift
-from textvec_cli.errors import TextvecError, warn
+from textvec_cli.errors import TextvecError, plural, warn
+from textvec_cli.model.amounts import parse_amount, parse_share
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.columns import among
 from textvec_cli.model.integrity import Check
-from textvec_cli.model.matrix import Matrix, texts_among
+from textvec_cli.model.matrix import EMPTY_TEXT, Matrix, texts_among
 from textvec_cli.model.vocabulary import Vocabulary, differing_settings
 
+_NOTHING_NEW = "no new rows"
 _ONLY_NARROW_THE_WORDS = {
     "min-length",
     "max-length",
@@ -47,9 +50,11 @@ class Comparison:
     eligible_words: int = 0  # of B: those that passed the word rules and word lists
     unknown: int | None = None  # those of them that A has no column for
     unknown_rate: float | None = None
+    unknown_at_most: int | None = None  # above `unknown` if B does not name all of its words
     drift: Drift | None = None
     moved: list[Move] = field(default_factory=list)
     not_measured: str | None = None  # why some of the above are None
+    has_words: bool = True  # on both sides
     checks: list[Check] = field(default_factory=list)
     passed: bool = True
 
@@ -71,7 +76,10 @@ def compare(a: Vocabulary | Matrix, b: Vocabulary | Matrix, new_only: bool, top:
         shared = is_shared.nonzero()[0]
         examples = [(b.ids[row], a.ids[int((a.text_hash == b.text_hash[row]).argmax())]) for row in shared[:top]]
         overlap = Overlap(len(shared), b.documents, examples)
-        new_rows = (~is_shared).nonzero()[0] if new_only else None
+        # Empty texts are never shared, but as many as A has are nothing new either.
+        is_empty = b.text_hash == EMPTY_TEXT
+        is_old = is_shared | (is_empty & (is_empty.cumsum() <= np.count_nonzero(a.text_hash == EMPTY_TEXT)))
+        new_rows = (~is_old).nonzero()[0] if new_only else None
     first, second = _side(a), _side(b, new_rows)
     _require_same_words(first.vocabulary, second.vocabulary)
     report = Comparison((first.documents, second.documents), (first.tokens, second.tokens), overlap)
@@ -84,15 +92,62 @@ def compare(a: Vocabulary | Matrix, b: Vocabulary | Matrix, new_only: bool, top:
     if not (first.vocabulary.analyzer.has_single_words and second.vocabulary.analyzer.has_single_words):
         report.not_measured = "it goes by single words, which need --ngram-range 1 N"
         return report
-    report.eligible_words, report.unknown = second.eligible, _unknown_words(first, second)
-    if report.unknown is not None:
-        report.unknown_rate = report.unknown / max(second.eligible, 1)
+    if unknown := _unknown_words(first, second):
+        report.unknown, report.unknown_at_most, report.eligible_words = unknown
+        report.unknown_rate = report.unknown / max(report.eligible_words, 1)
     if first.counts is None or second.counts is None:
         report.not_measured = "it needs plain counts, from --weight count and no --sequence"
         return report
     words, counts_a, counts_b = _comparable_counts(first, second)
+    if not (counts_a.any() and counts_b.any()):
+        report.has_words = False
+        report.not_measured = f"{'B' if counts_a.any() else 'A'} has no words"
+        return report
     report.drift, report.moved = measure_drift(counts_a, counts_b), largest_moves(words, counts_a, counts_b, top)
+    for move in report.moved:
+        move.per_million_a = move.per_million_a if move.term in first.counts or not move.per_million_a else None
+        move.per_million_b = move.per_million_b if move.term in second.counts or not move.per_million_b else None
     return report
+
+
+def unknown_words(report: Comparison) -> str:
+    fewest, most, total = report.unknown or 0, report.unknown_at_most or 0, max(report.eligible_words, 1)
+    if fewest == most:
+        return f"{plural(most, 'word')} of B ({most / total:.2%})"
+    return f"{fewest:,} to {plural(most, 'word')} of B ({fewest / total:.2%} to {most / total:.2%})"
+
+
+def unknown_words_check(report: Comparison, limit: str) -> Check:
+    """It passes only if the most that could be unknown is within the limit, and fails only if the fewest is not."""
+    name, allowed = f"--max-oov {limit}", parse_amount("--max-oov", limit, report.eligible_words)
+    if not report.documents[1]:
+        return Check(name, True, _NOTHING_NEW)
+    if report.unknown is None or report.unknown_at_most is None:
+        raise TextvecError(f"--max-oov cannot be checked on these files: {report.not_measured}.")
+    if report.unknown == report.unknown_at_most:
+        return limit_check("--max-oov", limit, report.unknown, report.eligible_words, "words")
+    if report.unknown <= allowed < report.unknown_at_most:
+        raise TextvecError(
+            f"{name} cannot be decided: {unknown_words(report)} are unknown to A, and B has no columns for the "
+            "words in doubt. Make B again with `textvec vectorize CORPUS --vocab A`."
+        )
+    return Check(name, report.unknown_at_most <= allowed, unknown_words(report))
+
+
+def drift_check(report: Comparison, limit: str) -> Check:
+    name, allowed = f"--max-drift {limit}", parse_share("--max-drift", limit)
+    if not report.documents[1]:
+        return Check(name, True, _NOTHING_NEW)
+    if not report.has_words:
+        return Check(name, False, "no words to judge")
+    if report.drift is None:
+        raise TextvecError(f"--max-drift cannot be checked on these files: {report.not_measured}.")
+    return Check(name, report.drift.excess <= allowed, f"{report.drift.excess:.3f} bits over chance")
+
+
+def overlap_check(report: Comparison, limit: str) -> Check:
+    assert report.overlap is not None, "only two matrices take this check"
+    return limit_check("--max-overlap", limit, report.overlap.texts, report.overlap.rows, "texts")
 
 
 def _side(saved: Vocabulary | Matrix, only_rows: Array | None = None) -> _Side:
@@ -119,7 +174,7 @@ def _side(saved: Vocabulary | Matrix, only_rows: Array | None = None) -> _Side:
 
 
 def _require_same_words(a: Vocabulary, b: Vocabulary) -> None:
-    differences = [name for name in differing_settings(a.analyzer, b.analyzer) if name != "order"]
+    differences = [name for name in differing_settings(a, b) if name != "order"]
     if serious := [name for name in differences if name not in _ONLY_NARROW_THE_WORDS]:
         raise TextvecError(
             f"A and B differ in {', '.join(serious)}, so their terms do not mean the same. "
@@ -134,16 +189,36 @@ def _only_in(counts: dict[str, int], other: dict[str, int], top: int) -> Change:
     return Change(len(terms), terms[:top])
 
 
-def _unknown_words(a: _Side, b: _Side) -> int | None:
-    """B's words that have no column in A."""
-    strangers = a.vocabulary.unknown([term for term in b.vocabulary.terms if term not in a.vocabulary.column_of])
-    if b.counts is None and strangers:
+def _unknown_words(a: _Side, b: _Side) -> tuple[int, int, int] | None:
+    """The fewest and the most of B's words that are unknown to A, and how many words they are a share of.
+
+    B does not name the words that it has no column for, or that its own rules dropped. A may know those or not.
+    """
+    absent = [term for term in b.vocabulary.terms if term not in a.vocabulary.column_of]
+    words = list(filter(b.vocabulary.analyzer.is_single_word, absent))
+    dropped_by_a = a.vocabulary.listed(words).union(a.vocabulary.analyzer.rejected(words))
+    if b.counts is None and words:
         return None
-    named = sum((b.counts or {}).get(word, 0) for word in strangers)
-    if not b.unknown or all(map(b.vocabulary.column_of.__contains__, a.vocabulary.terms)):
-        return named + b.unknown
-    warn("B has no columns for some of its words, and A may know those, so the unknown rate is a lower bound.")
-    return named
+    counts = b.counts or {}
+    named = sum(counts.get(word, 0) for word in words if word not in dropped_by_a)
+    eligible = b.eligible - sum(counts.get(word, 0) for word in dropped_by_a)
+    rules_of_a, rules_of_b = _word_rules(a.vocabulary), _word_rules(b.vocabulary)
+    hidden = 0 if rules_of_b <= rules_of_a else b.tokens - b.eligible
+    lacks_no_column = all(map(b.vocabulary.column_of.__contains__, a.vocabulary.terms))
+    surely_unknown = b.unknown if lacks_no_column and rules_of_a <= rules_of_b else 0
+    return named + surely_unknown, named + b.unknown + hidden, eligible + hidden
+
+
+def _word_rules(vocabulary: Vocabulary) -> set[tuple[object, ...]]:
+    """Each rule that drops words by choice, in a form that can be compared."""
+    analyzer = vocabulary.analyzer
+    rules: set[tuple[object, ...]] = {
+        (rule.rule, rule.cutoff, rule.words, rule.prefixes) for rule in vocabulary.word_lists
+    }
+    rules |= {("min-length", length) for length in range(2, min(analyzer.min_length, 100) + 1)}
+    rules |= {("word", word) for word in (*analyzer.stop_words, *analyzer.drop) if word not in analyzer.always_keep}
+    rules |= {("prefix", prefix) for prefix in (*analyzer.stop_words_prefixes, *analyzer.drop_prefixes)}
+    return rules | {(name, value) for name in ("max_length", "drop_numbers") if (value := getattr(analyzer, name))}
 
 
 def _comparable_counts(a: _Side, b: _Side) -> tuple[list[str], Array, Array]:

@@ -22,9 +22,9 @@ class Drift:
 @dataclass
 class Move:
     term: str
-    per_million_a: float
-    per_million_b: float
-    log_likelihood: float
+    per_million_a: float | None  # None where that side has no column for the word
+    per_million_b: float | None
+    log_likelihood: float  # then it is the least that it could be
 
 
 def measure_drift(a: Array, b: Array) -> Drift:
@@ -38,8 +38,6 @@ def measure_drift(a: Array, b: Array) -> Drift:
 
 def largest_moves(terms: list[str], a: Array, b: Array, top: int) -> list[Move]:
     """By log-likelihood, as in Rayson and Garside, 2000. Counts past the last term only add to the totals."""
-    if not (a.any() and b.any()):
-        return []
     share_of_b = b.sum() / (a.sum() + b.sum())
     score = 2 * (_x_log_ratio(a, (a + b) * (1 - share_of_b)) + _x_log_ratio(b, (a + b) * share_of_b))[: len(terms)]
     rate_a, rate_b = a / a.sum() * 1e6, b / b.sum() * 1e6

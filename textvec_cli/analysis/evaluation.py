@@ -10,8 +10,11 @@ import numpy as np
 from textvec_cli.errors import TextvecError, needs_extra, plural, warn
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import EMPTY_TEXT, NO_LABEL, Matrix, texts_among
+from textvec_cli.model.weighting import l2_norms
 
 _MOST_ITERATIONS = 1000
+_MOST_CLASSES = 1000
+_MOST_COEFFICIENTS = 30_000_000  # the solver takes about 200 bytes for each
 
 
 class Candidate(NamedTuple):
@@ -63,6 +66,8 @@ def evaluate(
         raise TextvecError(
             f"{candidates[0].name} has one class, {classes[0]}. Label it with --label-from or --label-field."
         )
+    for candidate in candidates:
+        _require_small_model(candidate, len(classes))
     fold_of = None if tests else _folds(candidates[0], folds, seed)
 
     scores, done = [], 0
@@ -92,6 +97,18 @@ def _labelled(candidate: Candidate) -> tuple[Array, Array]:
             f"{candidate.name} has no labels. Vectorize it with label folders, --label-field or --labels."
         )
     return rows, np.array(matrix.label_names)[matrix.labels[rows]]
+
+
+def _require_small_model(candidate: Candidate, classes: int) -> None:
+    if classes > _MOST_CLASSES:
+        raise TextvecError(
+            f"{candidate.name} has {classes:,} classes, and the limit is {_MOST_CLASSES:,}. Check --label-field."
+        )
+    if classes > 2 and classes * candidate.matrix.width > _MOST_COEFFICIENTS:
+        raise TextvecError(
+            f"{candidate.name} has {classes:,} classes and {candidate.matrix.width:,} columns, and the limit is "
+            f"{_MOST_COEFFICIENTS:,} for their product. Filter it with --max-features {_MOST_COEFFICIENTS // classes}."
+        )
 
 
 def _require_same_rows(candidate: Candidate, first: Candidate) -> None:
@@ -155,9 +172,11 @@ def _fit_and_score(split: _Split, name: str) -> tuple[float, float]:
     from sklearn.linear_model import LogisticRegression
     from sklearn.metrics import f1_score
 
+    # The penalty is fixed, so without this a weighting would score by the size of its values.
+    scale = l2_norms(split.train.data.astype(np.float64), split.train.indptr).mean() or 1
     with warnings.catch_warnings(action="ignore"):
-        model = LogisticRegression(max_iter=_MOST_ITERATIONS).fit(split.train, split.train_labels)
-        predicted = model.predict(split.test)
+        model = LogisticRegression(max_iter=_MOST_ITERATIONS).fit(split.train / scale, split.train_labels)
+        predicted = model.predict(split.test / scale)
         macro_f1 = f1_score(split.test_labels, predicted, average="macro")
     if model.n_iter_.max() >= _MOST_ITERATIONS:
         warn(f"{name}: the model did not converge. Normalized weights, such as --weight tfidf, converge sooner.")

@@ -13,6 +13,7 @@ from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.ranking import ranked, scores
 from textvec_cli.model.tally import SHARE_SCALE
 from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.text.word_set import WordSet
 
 _WINDOW_SIGMAS = 8
 
@@ -35,7 +36,7 @@ class StopList:
 def choose(
     vocabulary: Vocabulary,
     method: str,
-    excepted: set[str],
+    excepted: WordSet,
     top: int | None,
     min_df: str | None,
     bits: Array | None = None,

@@ -23,6 +23,10 @@ COMMANDS = {
     "evaluate": "Score matrices with a baseline classifier.",
 }
 CHECK_FAILED = 1
+_ONCE = (
+    *("doc", "text", "pairs", "labels", "replace", "vocab", "list", "expect_shape"),
+    *("max_empty", "max_oov", "max_duplicates", "max_skipped", "max_drift", "max_overlap"),
+)
 
 Groups = dict[str, Sequence[click.Option]]
 
@@ -85,6 +89,14 @@ class Command(click.Command):
         super().__init__(
             name, params=[argument, *options], help=inspect.cleandoc(description), short_help=COMMANDS[name]
         )
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # A later setting overrules an earlier one, as usual. A question, a check or a file must not get lost that way.
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for each in given if not ctx.resilient_parsing else ():
+            if each.name in _ONCE and not each.multiple and given.count(each) > 1:
+                raise click.UsageError(f"{each.opts[-1]} is given twice, and takes one value.", ctx)
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> int | None:
         from textvec_cli.cli.config import load_config

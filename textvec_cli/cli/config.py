@@ -1,7 +1,9 @@
 """Defaults from `[tool.textvec.<command>]` in pyproject.toml."""
 
 import os
+import shlex
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import click
@@ -35,7 +37,22 @@ def load_config(context: click.Context, typed: Mapping[str, Any]) -> dict[str, A
             hint = "".join(f" Did you mean {near}?" for near in get_close_matches(key, options, 1))
             raise TextvecError(f"{place} is not an option. Keys are the flags in --help, without the dashes.{hint}")
         defaults[option.name or key] = _converted(value, option, context, os.path.dirname(path), place)
+        if "config" not in typed and option.name not in typed:
+            _require_harmless(option.name or key, defaults[option.name or key], path, place)
     return defaults
+
+
+def _require_harmless(name: str, value: Any, path: str, place: str) -> None:
+    """A config that was found, not named, may be a stranger's. It writes only under its folder and connects nowhere."""
+    folder = Path(path).parent.resolve()
+    writes_outside = (
+        name in ("output", "plot") and value != STANDARD_STREAM and not Path(value).resolve().is_relative_to(folder)
+    )
+    if writes_outside or name == "scheduler" or (name == "force" and value):
+        raise TextvecError(
+            f"{place} reaches beyond what a config may do unless it is named. "
+            f"If you trust it, use --config {shlex.quote(path)}. To pass over it, use --no-config."
+        )
 
 
 def _nearest_pyproject() -> str | None:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from dataclasses import dataclass, field
 
 from textvec_cli.analysis import checks, listings, overview, why
 from textvec_cli.corpus.sources import Source
+from textvec_cli.errors import TextvecError
 from textvec_cli.model.integrity import Check, columns_check, sparse_checks
 from textvec_cli.model.matrix import Matrix, repeats
 from textvec_cli.model.vocabulary import Vocabulary
@@ -32,12 +34,17 @@ class Inspection:
     terms: list[listings.Term] | None = None
     document: listings.Document | None = None
     sweep: list[listings.SweepStep] | None = None
+    # `document` and `why` are the first of these.
+    all_documents: list[listings.Document] = field(default_factory=list)
+    all_why: list[why.Why] = field(default_factory=list)
     why: why.Why | None = None
 
 
 def inspect_file(source: Source, settings: Settings) -> Inspection:
     if not settings["why"]:
         settings = settings.without(["corpus"], "without --why")
+    if len(settings.get("why", ())) > 1 and not all(map(os.path.exists, settings.get("corpus", ()))):
+        raise TextvecError("Each --why reads the --corpus again, so that has to be a file or a folder that exists.")
     if not settings["corpus"]:
         settings = settings.without((*READING, *EXECUTION), "without --corpus")
     if not (settings["slice"] or settings["top"] or settings["tsv"]):
@@ -87,8 +94,8 @@ def _inspect_foreign(archive: str | bytes, name: str, settings: Settings) -> Ins
 def _look_at_rows(report: Inspection, matrix: Matrix, settings: Settings) -> None:
     report.matrix = summary = overview.of_matrix(matrix)
     report.duplicates = int(repeats(matrix.text_hash).sum())
-    if settings["doc"] is not None:
-        report.document = listings.show_document(matrix, settings["doc"])
+    report.all_documents = [listings.show_document(matrix, name) for name in settings.get("doc", ())]
+    report.document = next(iter(report.all_documents), None)
     amounts = {
         "empty": (summary.empty_rows, matrix.documents, "rows"),
         "oov": (summary.unknown, summary.eligible_words, "words"),
@@ -115,12 +122,12 @@ def _look_at_terms(report: Inspection, vocabulary: Vocabulary, settings: Setting
         report.terms = [term for which, by in wanted for term in listings.list_terms(vocabulary, weighting, which, by)]
     if settings["sweep"]:
         report.sweep = listings.sweep(vocabulary)
-    if word := settings["why"]:
+    for word in settings.get("why", ()):
         occurrences = _count_in_corpus(why.probe_for(word, vocabulary), settings) if settings["corpus"] else None
-        report.why = why.explain(word, vocabulary, occurrences, first_column)
-    for name, is_expected in (("expect_term", True), ("forbid_term", False)):
-        for word in comma_separated(settings.get(name, ())):
-            report.checks.append(checks.term_check(word, vocabulary, is_expected, first_column))
+        report.all_why.append(why.explain(word, vocabulary, occurrences, first_column))
+    report.why = next(iter(report.all_why), None)
+    for name, check in (("expect_term", checks.expected_term_check), ("forbid_term", checks.forbidden_term_check)):
+        report.checks += [check(word, vocabulary, first_column) for word in comma_separated(settings.get(name, ()))]
 
 
 def _count_in_corpus(probe: Vocabulary, settings: Settings) -> why.Occurrences:

@@ -22,10 +22,8 @@ def present(report: Inspection, settings: Settings) -> int:
             )
     if report.sweep is not None:
         looks.append(_sweep(report.sweep))
-    if report.document is not None:
-        looks += _document(report.document)
-    if report.why is not None:
-        looks.append(_why(report.why))
+    looks += [block for document in report.all_documents for block in _document(document)]
+    looks += map(_why, report.all_why)
 
     # Asked for something, it answers that, and of the checks shows those that were asked for or failed.
     is_focused = bool(looks or settings["tsv"])

@@ -11,6 +11,7 @@ from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS
 TOKENIZER_NAMES = [name for name in TOKENIZERS if name != PATTERN]
 
 OUTPUT = option("-o --output", "FILE", "Write here; - is standard output.", PATH)
+FORCE = switch("--force", "Replace files that belong to another run, but never an input.")
 QUIET = switch("--quiet", "Print no summary.")
 JSON = switch("--json", "Print the report as JSON.")
 RANK_BY = choice("--rank-by", choices.RANKINGS, "Rank by tf (total count, the default), df (documents) or mean-share.")
@@ -44,6 +45,7 @@ SPELLING = [
     choice("--tokenizer", TOKENIZER_NAMES, f"{', '.join(TOKENIZER_NAMES)} (default: word)."),
     option("--token-pattern", "REGEX", "Words are the matches of this Python pattern."),
     switch("--no-lowercase", "Keep upper and lower case apart."),
+    switch("--no-fold", "Keep ligatures, wide letters and the like apart from plain ones."),
     option("--locale", "CODE", "tr or az: lowercase I to a dotless i."),
     switch("--strip-accents", "Take accents off letters."),
     switch("--strip-html", "Turn tags into spaces and decode entities."),

@@ -9,7 +9,7 @@ from textvec_cli.analysis import overview
 from textvec_cli.cli import summaries
 from textvec_cli.cli.progress import progress_bar
 from textvec_cli.cli.summaries import Fact
-from textvec_cli.cli.terminal import Block, Heading
+from textvec_cli.cli.terminal import Block, Heading, write_printably
 from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.sources import STANDARD_STREAM, Source
 from textvec_cli.errors import TextvecError
@@ -22,6 +22,7 @@ from textvec_cli.pipeline.outputs import MatrixOutput, require_safe_output
 from textvec_cli.pipeline.settings import COLUMN_FILTERS, EXECUTION, READING, TEXT, WORD_FILTERS, Settings
 from textvec_cli.pipeline.text_options import build_analyzer, column_rules
 from textvec_cli.storage.atomic import Writer, is_stream, write_outputs
+from textvec_cli.storage.replacing import require_no_matrix_depends_on
 from textvec_cli.storage.vocabulary_file import write_vocabulary
 from textvec_cli.text.analyzer import Analyzer
 
@@ -53,10 +54,20 @@ def fit_or_load(sources: Sequence[Source], settings: Settings) -> tuple[Vocabula
         (*READING, *EXECUTION, *TEXT, *WORD_FILTERS, *COLUMN_FILTERS), f"on {sources[0]}, which is counted already"
     )
     require_safe_outputs(sources, settings)
-    saved = load_saved(sources[0])
-    if isinstance(saved, Matrix) and not saved.is_fitted_on_its_rows:
-        raise TextvecError(f"{sources[0]} does not hold the counts of its own words. Give its corpus instead.")
-    return saved.vocabulary if isinstance(saved, Matrix) else saved, []
+    return load_own_counts(sources[0]), []
+
+
+def load_own_counts(source: Source) -> Vocabulary:
+    """A vocabulary file, or a matrix's vocabulary if that counts the matrix's own rows and not a training set's."""
+    saved = load_saved(source)
+    if isinstance(saved, Vocabulary):
+        return saved
+    has_own_size = (saved.vocabulary.documents, saved.vocabulary.tokens) == (saved.documents, saved.rows.lengths.sum())
+    if not (has_own_size if saved.weighting.sequence else saved.is_fitted_on_its_rows):
+        raise TextvecError(
+            f"{source} was made with --vocab, so it holds the counts of other texts. Give its corpus instead."
+        )
+    return saved.vocabulary
 
 
 def require_safe_outputs(inputs: Corpus | Sequence[Source], settings: Settings) -> None:
@@ -73,11 +84,13 @@ def deliver(write: Writer, title: str, blocks: Sequence[Block], settings: Settin
         )
         return
     path = STANDARD_STREAM if path is None else path
-    write_outputs([(path, write)])
+    write_outputs([(path, partial(write_printably, write))])
     summaries.summarize([Heading(title if is_stream(path) else f"{path}: {title}"), *blocks], settings, is_stream(path))
 
 
 def deliver_vocabulary(vocabulary: Vocabulary, facts: Sequence[Fact], settings: Settings) -> None:
+    if settings["output"] and not settings["force"]:
+        require_no_matrix_depends_on(settings["output"], vocabulary)
     summary = overview.of_vocabulary(vocabulary)
     blocks = summaries.vocabulary_blocks(summary, facts)
     deliver(partial(write_vocabulary, vocabulary), summaries.vocabulary_title(summary), blocks, settings, "vocab.json")
@@ -85,6 +98,7 @@ def deliver_vocabulary(vocabulary: Vocabulary, facts: Sequence[Fact], settings: 
 
 def matrix_summary(matrix: Matrix, output: MatrixOutput, facts: Sequence[Fact] = ()) -> list[Block]:
     saved = [("vocabulary", output.vocabulary_path)] if output.vocabulary_path else []
+    saved += [("rows", output.rows_path)] if output.rows_path else []
     all_facts = [*saved, *summaries.matrix_facts(overview.of_matrix(matrix)), *facts]
     name = "matrix" if is_stream(output.path) else output.path
     title = Heading(f"{name}: {summaries.dimensions(matrix.shape)}")

@@ -146,11 +146,14 @@ def _options(analyzer: Analyzer) -> str:
     flags = [] if analyzer.token_pattern else [f"--tokenizer {analyzer.tokenizer}"]
     usual = {
         "tokenizer": analyzer.tokenizer,
+        "fold": "fold" not in analyzer.splitter.ignored_options,
         "max_length": analyzer.splitter.max_length,
         "min_length": analyzer.splitter.min_length,
     }
     for setting in fields(analyzer):
         value, flag = getattr(analyzer, setting.name), setting.name.replace("_", "-")
+        if flag.endswith("-prefixes"):
+            flag, value = flag.removesuffix("-prefixes"), tuple(f"{prefix}*" for prefix in value)
         if value == usual.get(setting.name, setting.default):
             continue
         if isinstance(value, bool):

@@ -1,12 +1,13 @@
 """Putting reports on a stream. A terminal gets rich's layout; a pipe gets plain lines that are never wrapped."""
 
+import io
 import os
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, TextIO
+from typing import Any, BinaryIO, NamedTuple, TextIO
 
 import click
 
@@ -49,6 +50,15 @@ _STYLE_OF_WORD = {"ok": "green", "FAILED": "bold red"}
 def printable(text: str) -> str:
     """The text with every character that a terminal would act on written out, as in `\\x1b`."""
     return _NOT_PRINTED.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def write_printably(write: Callable[[BinaryIO], object], file: BinaryIO) -> None:
+    """Data goes to a file or a pipe as it is, and to a terminal as printable lines."""
+    if not file.isatty():
+        write(file)
+        return
+    write(data := io.BytesIO())
+    file.write("\n".join(map(printable, data.getvalue().decode().split("\n"))).encode())
 
 
 def has_colour(stream: TextIO) -> bool:

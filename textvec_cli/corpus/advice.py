@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from textvec_cli.corpus.decoding import utf8_evidence
-from textvec_cli.corpus.disguised_records import first_lines, table_options
+from textvec_cli.corpus.disguised_records import first_lines, json_records_in, looks_like_json, table_options
 from textvec_cli.corpus.file_kinds import NOT_TEXT
 from textvec_cli.corpus.folders import File
 from textvec_cli.corpus.sources import Source
@@ -13,6 +13,7 @@ from textvec_cli.corpus.splits import split_named_by
 from textvec_cli.errors import TextvecError, plural, some, warn
 
 _TAR_SUFFIXES = (".tar", ".tgz", ".tbz2", ".txz")
+_PROSE_SUFFIXES = (".txt", ".md", ".rst")
 _FEW_FILES = 12
 _MANY_LINES = 10
 _SHORT_LINE_BYTES = 500
@@ -32,18 +33,24 @@ def refuse_if_not_text(source: Source) -> None:
         )
 
 
-def refuse_tables_as_texts(files: Sequence[File]) -> None:
-    """Files whose names tell no format, and that all start as tab-separated tables do."""
+def refuse_records_as_texts(files: Sequence[File]) -> None:
+    """Files whose names tell no format, and that all start as JSON records or as tab-separated tables do."""
+    if any(file.format != "text" for file in files[:_FEW_FILES]):
+        return
+    sources = [source for file in files[:_FEW_FILES] if (source := file.source()).is_file]
+    # One JSON object under a suffix such as .map or .ipynb is likely a document.
+    if sources and all(json_records_in(source.head()) > bool(source.suffix) for source in sources):
+        raise looks_like_json(str(sources[0]))
     options = ""
-    for file in files[:_FEW_FILES]:
-        source = file.source()
-        lines = first_lines(source.head()) if file.format == "text" and source.suffix != ".txt" else []
-        if not (source.is_file and len(lines) > 1 and (options := table_options(lines))):
+    for source in sources:
+        lines = [] if source.suffix in _PROSE_SUFFIXES else first_lines(source.head())
+        if not (len(lines) > 1 and (options := table_options(lines))):
             return
-    raise TextvecError(
-        f"{source}: this looks like a table, but its name does not say so. "
-        f"Use {options}. To read a file as one document, use --input-format text."
-    )
+    if options:
+        raise TextvecError(
+            f"{sources[-1]}: this looks like a table, but its name does not say so. "
+            f"Use {options}. To read a file as one document, use --input-format text."
+        )
 
 
 def warn_of_short_lines(files: list[File]) -> None:

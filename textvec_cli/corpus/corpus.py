@@ -34,7 +34,7 @@ class Corpus:
         """`helper_files`, such as a stop list, are not documents even if they lie in the folder."""
         self.sources, self.reading = sources, reading
         self.skipped: Counter[str] = Counter()  # files, by kind
-        self.text_fields: dict[str, str] = {}  # those that were chosen for the user, each with its first file
+        self.text_fields: dict[str, File] = {}  # those that were chosen for the user, each with its first file
         self._pipes = {source.path: source for source in sources if not (source.is_file or source.is_folder)}
         self._files_by_corpus = [
             self._files_of(source, name, helper_files)
@@ -91,7 +91,7 @@ class Corpus:
 
     def shards(self) -> Iterator[Shard]:
         if self.reading.input_format is None:
-            advice.refuse_tables_as_texts(self.files)
+            advice.refuse_records_as_texts(self.files)
             advice.warn_of_short_lines(self.files)
         return bundled(self._shards(), self.reading.shard_bytes)
 
@@ -155,12 +155,12 @@ class Corpus:
         sample = first.parse(sample=True)
         text = ("text",) if sample.is_utf8 else choose_text_fields(sample, str(source), self.reading)
         if sample.numbers and not self.reading.text_field:
-            self.text_fields.setdefault(text[0], file.path)
+            self.text_fields.setdefault(text[0], file)
         if len(self.text_fields) > 1 and len(self.sources) == 1:
-            found = " and ".join(f"{name} in {path}" for name, path in self.text_fields.items())
+            (one, kept), (other, odd) = sorted(self.text_fields.items(), key=lambda pair: pair[0] != "text")
             raise TextvecError(
-                f"The files of {self} differ: the text seems to be {found}. "
-                f"To leave the second out, use {pasteable('--exclude', file.name)}."
+                f"The files of {self} differ: the text seems to be {one} in {kept.path} and {other} in {odd.path}. "
+                f"Leave one out, as in {pasteable('--exclude', odd.name)}."
             )
         has_own_labels = column(sample.columns, self.reading.label_name) is not None
         file_label = None if has_own_labels and not self.reading.label_from else label

@@ -2,7 +2,6 @@
 
 import re
 
-from textvec_cli.corpus.sources import split_suffixes
 from textvec_cli.errors import TextvecError
 
 FASTTEXT_PREFIX = b"__label__"
@@ -19,21 +18,26 @@ def first_lines(head: bytes) -> list[bytes]:
 
 
 def refuse_records_as_one_text(head: bytes, place: str) -> None:
-    """`head` is the start of a file in UTF-8, whose format the user has not given."""
+    """`head` is the start of a file whose format the user has not given. One file may be enough to tell."""
     if FASTTEXT_PREFIX in head[:_HEAD_BYTES]:
         refuse_fasttext(first_lines(head), place)
-    suffix = split_suffixes(place.rpartition("/")[2])[1]
-    if suffix == ".txt" or not head[:64].lstrip().startswith((b"{", b"[")):
-        return
-    # One line of JSON under a suffix such as .map or .ipynb is likely a document. So is an array.
+    if not place.endswith(".txt") and json_records_in(head) > 1:
+        raise looks_like_json(place)
+
+
+def json_records_in(head: bytes) -> int:
+    """How many records the start of a file has, if it has nothing else. The last may be cut short."""
+    if not re.match(rb"(\xef\xbb\xbf)?(\s*\[)?" + _JSON_OBJECT_START, head):
+        return 0
     lines = first_lines(head)
-    is_json_lines = bool(re.match(_JSON_OBJECT_START, head)) and all(re.fullmatch(_JSON_LINE, line) for line in lines)
-    is_array = re.match(rb"\s*\[" + _JSON_OBJECT_START, head)
-    if (is_json_lines and (len(lines) > 1 or not suffix)) or (is_array and not suffix):
-        raise TextvecError(
-            f"{place}: this looks like JSON records, but its name does not say so. "
-            "Use --input-format jsonl. To read a file as one document, use --input-format text."
-        )
+    return len(lines) if lines and all(re.fullmatch(_JSON_LINE, line) for line in lines[:-1]) else 1
+
+
+def looks_like_json(place: str) -> TextvecError:
+    return TextvecError(
+        f"{place}: this looks like JSON records, but its name does not say so. "
+        "Use --input-format jsonl. To read a file as one document, use --input-format text."
+    )
 
 
 def refuse_fasttext(lines: list[bytes], place: str) -> None:

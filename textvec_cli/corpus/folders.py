@@ -87,7 +87,7 @@ def matches_something(pattern: str, folders: Sequence[Source]) -> bool:
 def _kind_to_skip(file: File, suffix: str, glob: tuple[str, ...]) -> str | None:
     if suffix in file_kinds.NOT_TEXT:
         return "not plain text"
-    if suffix in file_kinds.OWN_OUTPUT_SUFFIXES or (suffix == ".json" and _is_vocabulary(file)):
+    if file.name.lower().endswith(file_kinds.OWN_OUTPUT_ENDINGS) or (suffix == ".json" and _is_vocabulary(file)):
         return "textvec output"
     for kind, endings in (("not plain text", file_kinds.DRAWING_ENDINGS), ("backups", file_kinds.BACKUP_ENDINGS)):
         if file.name.lower().endswith(endings) and not any(pattern.lower().endswith(endings) for pattern in glob):
@@ -103,24 +103,27 @@ def _is_vocabulary(file: File) -> bool:
 
 
 def _side_files(texts: list[File], records: list[File], reading: Reading) -> list[File]:
-    """Changelogs, checksums and the like. Among texts that look like it, such a file is a document too."""
+    """Changelogs, checksums and the like. Among documents that end as it does, such a file is a document too."""
 
     def is_side_file(file: File) -> bool:
-        return file_kinds.SIDE_FILE.fullmatch(file.own_name) is not None
+        return bool(file_kinds.BOOKKEEPING.fullmatch(file.own_name) or file_kinds.NOTES.fullmatch(file.own_name))
 
-    has_records = reading.input_format not in (None, "text") or not all(map(is_side_file, records))
-    if has_records and (reading.input_format not in (None, "text") or all(map(is_side_file, texts))):
-        return list(filter(is_side_file, texts + records))
-    at_the_top = [file for file in texts if "/" not in file.name]
-    found = list(filter(is_side_file, at_the_top))
-    usual = {split_suffixes(file.name)[1] for file in at_the_top if not is_side_file(file)} if found else set()
-    return [file for file in found if split_suffixes(file.name)[1] not in usual] + list(filter(is_side_file, records))
+    has_only_records = reading.input_format not in (None, "text") or (records and all(map(is_side_file, texts)))
+    files = texts + records if has_only_records else [file for file in texts + records if "/" not in file.name]
+    found = list(filter(is_side_file, files))
+    usual = {_ending(file) for file in files if not is_side_file(file)} if found else set()
+    return [file for file in found if _ending(file) not in usual or file_kinds.BOOKKEEPING.fullmatch(file.own_name)]
+
+
+def _ending(file: File) -> str:
+    """All of `.jsonl.gz`, as it is spelled."""
+    return file.own_name[len(split_suffixes(file.own_name)[0]) :]
 
 
 def _require_texts_to_be_the_corpus(folder: Source, texts: list[File], records: list[File]) -> None:
     """Either kind could be the corpus. It is the texts only if they have more bytes, and more files."""
     rivals = [file for file in records if not file_kinds.ABOUT_THE_TEXTS.fullmatch(file.own_name)]
-    if not rivals and len(texts) > 1:
+    if not rivals and len(set(map(_ending, texts))) < len(texts):  # some texts are of one kind
         return
     bytes_to_beat = sum(file.size() for file in rivals or records)
     for file in texts if len(texts) > len(rivals) else ():
@@ -139,11 +142,9 @@ def _examples(files: list[File]) -> str:
 
 def _choosing(wanted: list[File], others: list[File]) -> str:
     """The options that read just the wanted files."""
-
-    def endings(files: list[File]) -> list[str]:
-        names = [file.own_name for file in files]
-        return sorted({name[len(split_suffixes(name)[0]) :] for name in names})
-
-    if all(wanted_endings := endings(wanted)) and len(wanted_endings) <= _MOST_PATTERNS_IN_A_HINT:
+    wanted_endings = sorted(set(map(_ending, wanted)))
+    if all(wanted_endings) and len(wanted_endings) <= _MOST_PATTERNS_IN_A_HINT:
         return " ".join(pasteable("--glob", ending, before="*") for ending in wanted_endings)
-    return " ".join(pasteable("--exclude", ending, before="*") for ending in endings(others) if ending)
+    return " ".join(
+        pasteable("--exclude", ending, before="*") for ending in sorted(set(map(_ending, others))) if ending
+    )

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import NamedTuple
 
 from textvec_cli.corpus.fields import label_converter
@@ -17,12 +18,13 @@ from textvec_cli.errors import TextvecError, plural, some, warn
 
 Labels = list[str | None]
 
-# A table may name a file by its path, by its name, or by its name without the suffix. The earlier are the surer.
-_ID_SPELLINGS: tuple[Callable[[str], str], ...] = (
-    str,
-    os.path.basename,
-    lambda path: split_suffixes(os.path.basename(path))[0],
-)
+
+def _stem(path: str) -> str:
+    return split_suffixes(os.path.basename(path))[0]
+
+
+# A table may name a file by its path, by its name, or by its name without the suffix.
+_ID_SPELLINGS: tuple[Callable[[str], str], ...] = (str, os.path.basename, _stem)
 
 
 class FileOrder(NamedTuple):
@@ -100,8 +102,12 @@ class LabelFile:
         if lines and len(label_of) == len(lines) and label_of.keys() <= set(ids):
             self.joined_on = "the first word"
             return list(map(label_of.get, ids))
-        file_names = {os.path.basename(name) for name in self._files.names if "." in name}
-        names_files = any(os.path.basename(word) in file_names for pair in pairs if pair[1:] for word in pair)
+        # Numbers do not count as names without a suffix, since a label may be `2 stars`.
+        names = {*ids, *map(os.path.basename, ids), *filterfalse(str.isdigit, map(_stem, ids))}
+        starts = {
+            part.rstrip(":=") for line in lines for part in (line.split()[0], line.rpartition(" ")[0]) if part != line
+        }
+        names_files = 2 * len(starts & names) >= len(lines) > 0
         has_columns = len(set(lines)) == len(lines) > 1 and any(all(mark in line for line in lines) for mark in ",;\t|")
         if names_files or has_columns:
             raise TextvecError(
@@ -111,26 +117,30 @@ class LabelFile:
         return None
 
     def _by_best_column(self, ids: Sequence[str]) -> Labels:
-        """Joins on the column that holds the most ids, in the surest spelling that any column has."""
-        for spell in _ID_SPELLINGS:
-            keys = list(map(spell, ids))
-            distinct_keys = set(keys)
-            matches = {name: len(distinct_keys.intersection(cells)) for name, cells in self._keys.items()}
-            if most := max(matches.values()):
-                break
-        else:
+        """Joins on the column that holds the most ids. Whole names are surer than names without their suffix."""
+        keys = {spell: list(map(spell, ids)) for spell in _ID_SPELLINGS}
+        ways = [(name, spell) for spell in keys for name in sorted(self._keys, key=lambda name: folded(name) != "id")]
+        matches = {(name, spell): len(set(keys[spell]).intersection(self._keys[name])) for name, spell in ways}
+        if not (ways := [way for way in ways if matches[way]]):
             raise TextvecError(
                 f"{self.source}: no id of the documents, such as {ids[0]}, is in its columns "
                 f"({some(self._keys)}). Add a column of ids, or give a file of a label a line."
             )
-        best = sorted((name for name in matches if matches[name] == most), key=lambda name: folded(name) != "id")
-        self.joined_on, labels = best[0], self._joined(best[0], keys, ids)
-        for rival in best[1:]:
-            if self._joined(rival, keys, ids) != labels:
+        surest = [way for way in ways if way[1] is not _stem] or ways
+        name, spell = best = max(surest, key=matches.__getitem__)
+        labels = self._joined(name, keys[spell], ids)
+        rivals = [
+            way for way in ways if matches[way] > matches[best] or (way in surest and matches[way] == matches[best])
+        ]
+        for rival, spell in sorted(rivals, key=matches.__getitem__):
+            theirs = self._joined(rival, keys[spell], ids)
+            if any(label not in (None, other) for label, other in zip(labels, theirs, strict=True)):
                 raise TextvecError(
-                    f"{self.source}: the columns {best[0]} and {rival} both hold the ids, and give different labels. "
-                    f"Remove one, or name the right one, as in --id-field {shlex.quote(best[0])}."
+                    f"{self.source}: the columns {name} and {rival} both hold ids, and give different labels. "
+                    f"Remove one, or name the right one, as in --id-field {shlex.quote(name)}."
                 )
+            name, labels = (name, labels) if theirs == labels else (rival, theirs)
+        self.joined_on = name
         return labels
 
     def _joined(self, name: str, keys: list[str], ids: Sequence[str]) -> Labels:

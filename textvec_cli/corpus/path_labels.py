@@ -5,7 +5,7 @@ from urllib.parse import unquote
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import folded
 from textvec_cli.corpus.sources import split_suffixes
-from textvec_cli.text.unicode import compose
+from textvec_cli.corpus.values import cells_as_labels
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
@@ -19,18 +19,22 @@ def labels_from_paths(names: list[str], reading: Reading) -> list[str | None]:
     if reading.label_from == "filename":
         return [split_suffixes(name.rpartition("/")[2])[0].strip() for name in names]
     folders = [name.rpartition("/")[0] for name in names]
-    label_of = {folder: _label_of_folder(folder, reading) for folder in set(folders)}
+    distinct = set(folders)
+    # Beside `physics/`, the folder `E=mc2/` is a label too.
+    has_plain_folders = any(folder and "=" not in folder.partition("/")[0] for folder in distinct)
+    label_of = {folder: _label_of_folder(folder, reading, has_plain_folders) for folder in distinct}
     return list(map(label_of.__getitem__, folders))
 
 
-def _label_of_folder(folder: str, reading: Reading) -> str | None:
+def _label_of_folder(folder: str, reading: Reading, has_plain_folders: bool) -> str | None:
     parts = list(map(_key_and_value, folder.split("/")))
     if reading.label_from:
         depth = int(reading.label_from.partition(":")[2] or 1)
         return parts[depth - 1][1] if depth <= len(parts) else None
     named = [value for key, value in parts if folded(key) == folded(reading.label_name)]
-    first_key, first_value = parts[0]
-    return named[-1] if named else None if first_key else first_value
+    if named:
+        return named[-1]
+    return (folder.partition("/")[0].strip() or None) if has_plain_folders else None
 
 
 def _key_and_value(name: str) -> tuple[str, str | None]:
@@ -38,4 +42,4 @@ def _key_and_value(name: str) -> tuple[str, str | None]:
     key, equals, value = name.partition("=")
     if not (equals and key.replace("-", "_").isidentifier()):
         return "", name.strip() or None
-    return key, None if value == _NO_VALUE else compose(unquote(value)).strip() or None
+    return key, None if value == _NO_VALUE else cells_as_labels([unquote(value)])[0]

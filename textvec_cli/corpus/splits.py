@@ -10,9 +10,9 @@ from textvec_cli.corpus.patterns import pasteable, with_folders_above
 from textvec_cli.corpus.sources import Source
 from textvec_cli.errors import TextvecError, some
 
-_SPLIT = re.compile(
-    r"(?i)(?:.*[-_.= ])?(train|test|dev|val|unsup|eval|holdout)(?:ing|id|idation|ervised)?(?:[-_ ]?(?:set|data|\d+))?"
-)
+_SPLIT_WORD = "(train|test|dev|val|unsup|eval|holdout)(?:ing|id|idation|ervised)?"
+_SPLIT = re.compile(rf"(?i)(?:.*[-_.= ])?{_SPLIT_WORD}(?:[-_ ]?(?:set|data|\d+))?")
+_SPLIT_IN_A_FILE_NAME = re.compile(rf"(?i)(?<![a-z]){_SPLIT_WORD}(?![a-z])")
 _HUGGING_FACE_SHARD = re.compile(r"(.+)-(?=\d{5}-of-\d{5})")
 
 
@@ -51,14 +51,19 @@ def _by_parent(files: Sequence[File]) -> dict[str, dict[str, str | None]]:
             parent, slash, name = file.name.rpartition("/")
             if shard := _HUGGING_FACE_SHARD.match(name):
                 found[parent + slash][shard[0]] = shard[1]
+            elif word := _SPLIT_IN_A_FILE_NAME.search(name):
+                found[parent + slash][name[: word.end()]] = word[1].lower()
             else:
-                stem = name.partition(".")[0]
-                found[parent + slash][stem.rstrip("0123456789")] = split_named_by(stem)
+                found[parent + slash][name] = None
     return found
 
 
 def _has_label_folders(start: str, files: Sequence[File]) -> bool:
-    return start.endswith("/") and any("/" in file.name[len(start) :] for file in files if file.name.startswith(start))
+    """Records bring labels of their own."""
+    below = [
+        file.name[len(start) :] for file in files if file.name.startswith(start) and file.format in ("text", "lines")
+    ]
+    return start.endswith("/") and any("/" in name for name in below)
 
 
 def _choosing(start: str, files: Sequence[File]) -> str:

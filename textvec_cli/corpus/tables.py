@@ -40,6 +40,7 @@ class _Table:
         self._place, self._reading, self._layout = place, reading, layout
         self._titles_left = layout.title_rows
         self._passed_over = Counter({"title lines": layout.title_rows})
+        self._titles: list[list[str]] = []
         self._empty_rows = 0  # since the last filled one
         # These come from the header.
         self._width = 0
@@ -78,6 +79,7 @@ class _Table:
                 self._empty_rows = 0
             if self._titles_left:
                 self._titles_left -= 1
+                self._titles.append(row)
                 continue
             if not self._width:
                 self._take_header(row, line)
@@ -85,6 +87,8 @@ class _Table:
                     continue
             if isinstance(row, str):
                 broken.append((line, row))
+            elif self._width > 1 and [row[0].lstrip("\ufeff"), *row[1:]] in self._titles:
+                self._passed_over["title lines"] += 1
             elif len(row) != self._width and not self._layout.fits(row):
                 broken.append((line, f"it has {len(row)} fields, not {self._width}"))
             elif row[0].strip() in self._starts_of_a_header and self._is_the_header_again(row, line):
@@ -112,7 +116,7 @@ class _Table:
                 for name in names
                 for change in (str, str.lower, str.upper, str.title)
                 for form in ("{}", "\ufeff{}", '\ufeff"{}"')
-            }
+            } | {mark + title[0].strip() for title in self._titles for mark in ("", "\ufeff")}
 
     def _is_the_header_again(self, row: list[str], line: int) -> bool:
         header = list(map(folded, self._layout.header))

@@ -45,7 +45,13 @@ def as_texts(values: Sequence[Any]) -> list[bytes | None]:
 
 
 def as_texts_joining_lists(values: Sequence[Any]) -> list[bytes | None]:
-    return as_texts(["\n".join(value) if is_list_of_strings(value) else value for value in values])
+    return as_texts([_joined(value) if isinstance(value, list) else value for value in values])
+
+
+def _joined(items: list[Any]) -> Any:
+    """Chat formats give a message as a string, or as parts such as `{"type": "text", "text": ...}` and images."""
+    texts = [item.get("text") or "" if isinstance(item, dict) and "type" in item else item for item in items]
+    return "\n".join(texts) if is_list_of_strings(texts) else items
 
 
 def cells_as_texts(cells: Sequence[str]) -> list[bytes | None]:

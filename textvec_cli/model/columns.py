@@ -1,5 +1,6 @@
 """Finding words and terms among a vocabulary's columns."""
 
+from collections.abc import Container
 from itertools import chain, filterfalse, islice
 
 import numpy as np
@@ -19,7 +20,7 @@ def columns_in(vocabulary: Vocabulary, terms: list[str]) -> Array:
     return columns
 
 
-def among(names: list[str], chosen: set[str]) -> Array:
+def among(names: list[str], chosen: Container[str]) -> Array:
     return np.fromiter(map(chosen.__contains__, names), bool, len(names))
 
 

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.amounts import parse_amount, parse_share
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.patterns import compile_pattern
+from textvec_cli.text.word_set import WordSet
 
 #: In the order in which they apply.
 COLUMN_RULES = ("only", "drop-pattern", "min-df", "max-df", "max-sparsity", "min-tf", "drop-top", "max-features")
@@ -31,6 +32,7 @@ class Rule:
     dropped: int = 0
     tokens: int = 0  # for a rule that goes by spelling: how often the single words among those occur
     terms: tuple[str, ...] = ()  # what it dropped, where those were the frequent terms
+    prefixes: tuple[str, ...] = ()  # the wildcards of its list
 
     def __str__(self) -> str:
         return f"--{self.rule} {self.value}"
@@ -59,9 +61,13 @@ BOUNDS = {
 
 
 def _holding_rejected_word(rule: Rule, analyzer: Analyzer, terms: Collection[str]) -> set[str]:
-    setting = {rule.rule.replace("-", "_"): rule.words if rule.cutoff is None else rule.cutoff}
+    name = rule.rule.replace("-", "_")
+    setting: dict[str, Any] = (
+        {name: rule.words, f"{name}_prefixes": rule.prefixes} if rule.cutoff is None else {name: rule.cutoff}
+    )
+    setting |= {"always_keep": analyzer.always_keep, "always_keep_prefixes": analyzer.always_keep_prefixes}
     no_rules = Analyzer(analyzer.tokenizer, analyzer.token_pattern, min_length=1, max_length=None)
-    one_rule = replace(no_rules, always_keep=analyzer.always_keep, **setting)  # type: ignore[arg-type]
+    one_rule = replace(no_rules, **setting)
     if not analyzer.joins_words:
         return set(one_rule.rejected(list(terms)))
     rejected = one_rule.rejected(list({word for term in terms for word in term.split(" ")})).keys()
@@ -69,7 +75,7 @@ def _holding_rejected_word(rule: Rule, analyzer: Analyzer, terms: Collection[str
 
 
 def _unlisted(rule: Rule, analyzer: Analyzer, terms: Collection[str]) -> set[str]:
-    return set(terms).difference(rule.words)
+    return set(terms) - WordSet(rule.words, rule.prefixes).among(terms)
 
 
 def _matching(rule: Rule, analyzer: Analyzer, terms: Collection[str]) -> set[str]:
@@ -101,14 +107,21 @@ def resolved(rules: Collection[Rule], documents: int) -> list[Rule]:
     return rules
 
 
-def protected_terms(rules: Collection[Rule]) -> set[str]:
-    return {term for rule in rules if rule.rule == ALWAYS_KEEP for term in rule.words}
+def protected_terms(rules: Collection[Rule]) -> WordSet:
+    keeping = [rule for rule in rules if rule.rule == ALWAYS_KEEP]
+    return WordSet(
+        (term for rule in keeping for term in rule.words), (prefix for rule in keeping for prefix in rule.prefixes)
+    )
 
 
 def protecting(analyzer: Analyzer, rules: Collection[Rule]) -> Analyzer:
-    """The analyzer, with the words of every `--always-keep` so far exempt from its word rules."""
-    words = {word for term in protected_terms(rules) for word in term.split(" ")}
-    return replace(analyzer, always_keep=tuple(words.union(analyzer.always_keep)))
+    """The analyzer, with the single words of every `--always-keep` so far exempt from its word rules."""
+    protected = protected_terms(rules)
+    return replace(
+        analyzer,
+        always_keep=tuple(protected.words.union(analyzer.always_keep)),
+        always_keep_prefixes=tuple(protected.prefixes.union(analyzer.always_keep_prefixes)),
+    )
 
 
 def refuse_looser(rules: Collection[Rule], analyzer: Analyzer, applied: Collection[Rule]) -> None:

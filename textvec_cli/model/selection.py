@@ -4,7 +4,7 @@ Most rules judge each term alone. `sift` applies those to a batch of candidates,
 only, so millions of rare n-grams never become strings. `select` then applies the rules that rank.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -98,7 +98,7 @@ def narrow(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Vocabulary:
     vocabulary.require_statistics("Filtering")
     rules = resolved(rules, vocabulary.documents)
     refuse_looser(rules, vocabulary.analyzer, vocabulary.filters)
-    if gone := sorted(protected_terms(rules).difference(vocabulary.terms)):
+    if gone := sorted(protected_terms(rules).words.difference(vocabulary.terms)):
         warn(f"--always-keep cannot add what the vocabulary lacks: {some(gone)}. Give it to `vocab` with the corpus.")
 
     def spell(indices: Array) -> bytes:
@@ -129,7 +129,7 @@ def _summed(effects: Sequence[Rule]) -> Rule:
     return replace(effects[0], dropped=dropped, tokens=tokens, terms=tuple(terms))
 
 
-def _apply_ranking(rule: Rule, terms: list[str], tally: Tally, protected: set[str]) -> tuple[Array, Rule]:
+def _apply_ranking(rule: Rule, terms: list[str], tally: Tally, protected: Container[str]) -> tuple[Array, Rule]:
     order = ranked(terms, tally, rule.rank_by)
     is_protected = among(terms, protected)[order]
     cutoff = elbow(scores(tally, rule.rank_by)[order]) if rule.value == ELBOW else rule.cutoff or 0

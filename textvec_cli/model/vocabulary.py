@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -18,6 +19,7 @@ from textvec_cli.model.rules import ALWAYS_KEEP, LATE_WORD_RULES, NAME_RULES, Ru
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
+from textvec_cli.text.folding import fold_shapes
 from textvec_cli.text.unicode import utf8
 
 
@@ -33,6 +35,7 @@ class Vocabulary:
     libraries: dict[str, str] = field(default_factory=dict)
     weighting: Weighting | None = None
     label_names: tuple[str, ...] = ()
+    targets: str = "codes"  # what stands for a label in svmlight: its place in `label_names`, or its own "values"
 
     @cached_property
     def column_of(self) -> dict[str, int]:
@@ -83,7 +86,7 @@ class Vocabulary:
             return set()
         analyzer = protecting(self.analyzer, self.filters)
         dropped = [NAME_RULES[rule.rule](rule, analyzer, terms) for rule in rules]
-        return set().union(*dropped) - protected_terms(self.filters)
+        return set().union(*dropped) - protected_terms(self.filters).among(terms)
 
     def weigher(self, weighting: Weighting) -> Weigher:
         self.require_support_for(weighting)
@@ -107,29 +110,40 @@ class Vocabulary:
             )
 
 
+def are_whole_numbers(labels: Sequence[str]) -> bool:
+    """And different ones, which `1` and `01` are not."""
+    return all(re.fullmatch("[-+]?[0-9]{1,14}", label) for label in labels) and len(set(map(int, labels))) == len(
+        labels
+    )
+
+
 def in_column_order(analyzer: Analyzer, terms: list[str], tally: Tally) -> tuple[list[str], Tally]:
     order = ranked(terms, tally, "tf") if analyzer.order == "frequency" else alphabetical(terms)
     return list(map(terms.__getitem__, order.tolist())), tally.take(order)
 
 
-def differing_settings(first: Analyzer, second: Analyzer) -> list[str]:
-    return [
-        setting.name.replace("_", "-")
-        for setting in fields(Analyzer)
-        if getattr(first, setting.name) != getattr(second, setting.name)
+def differing_settings(first: Vocabulary, second: Vocabulary) -> list[str]:
+    """The word options in which they differ. Folding counts only if it would change a term of the side without."""
+    names = [
+        each.name
+        for each in fields(Analyzer)
+        if getattr(first.analyzer, each.name) != getattr(second.analyzer, each.name)
     ]
+    if "fold" in names and fold_shapes(terms := " ".join((second if first.analyzer.fold else first).terms)) == terms:
+        names.remove("fold")
+    return list(dict.fromkeys(name.removesuffix("_prefixes").replace("_", "-") for name in names))
 
 
 def merge(parts: Sequence[tuple[str, Vocabulary]]) -> Vocabulary:
     """The vocabulary of the named parts' corpora, one after the other."""
-    first_name, first = parts[0]
+    first_name, first = max(parts, key=lambda part: part[1].analyzer.fold)  # if one is folded, so is the sum
     index_of: dict[str, int] = {}
     tally = Tally.zeros(0, first.analyzer.order == "frequency")
     documents = tokens = 0
     dropped_tokens: Counter[str] = Counter()
     for name, part in parts:
         part.require_statistics(f"{name}: --merge")
-        if differences := differing_settings(first.analyzer, part.analyzer):
+        if differences := differing_settings(first, part):
             raise TextvecError(
                 f"{name} and {first_name} differ in {', '.join(differences)}, so their terms cannot be added. "
                 "Make every part with the same word options."

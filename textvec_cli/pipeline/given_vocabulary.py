@@ -15,8 +15,9 @@ from textvec_cli.pipeline.settings import COLUMN_FILTERS, TEXT, WORD_FILTERS, Se
 from textvec_cli.pipeline.text_options import build_analyzer, warn_of_unmatchable
 from textvec_cli.pipeline.word_lists import lines_of
 from textvec_cli.storage.vocabulary_file import loading, parse_json, vocabulary_from_json
+from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.libraries import library_versions
-from textvec_cli.text.lists import can_produce, term_of
+from textvec_cli.text.lists import loses_characters, term_of
 
 
 def given_vocabulary(settings: Settings) -> Vocabulary:
@@ -33,14 +34,19 @@ def given_vocabulary(settings: Settings) -> Vocabulary:
     analyzer = build_analyzer(settings)
     entries = _in_column_order(given, name) if isinstance(given, Mapping) else _listed(given, name, settings)
     # A mapping holds finished terms. A list holds words as people write them.
-    terms = entries if isinstance(given, Mapping) else [term_of(analyzer, entry) for entry in entries]
+    terms = entries if isinstance(given, Mapping) else [_term_of_entry(analyzer, entry) for entry in entries]
     if not terms:
         raise TextvecError(f"{name} is empty. --vocab needs a vocabulary, a matrix or a list of a word a line.")
     _refuse_repeats(entries, terms, name)
     if analyzer.splitter.joiner == " " and not (analyzer.stem and isinstance(given, Mapping)):
         pairs = zip(entries, terms, strict=True)
-        warn_of_unmatchable(name, [entry for entry, term in pairs if not can_produce(analyzer, entry, term)])
+        warn_of_unmatchable(name, [entry for entry, term in pairs if term not in analyzer.terms(entry)])
     return Vocabulary(analyzer, terms, Tally.zeros(len(terms)), 0, 0, libraries=library_versions())
+
+
+def _term_of_entry(analyzer: Analyzer, entry: str) -> str:
+    """`C++` keeps its column, which stays empty. It must not count `c`."""
+    return entry if loses_characters(analyzer, entry) else term_of(analyzer, entry)
 
 
 def _read(source: Source) -> Vocabulary | Sequence[str] | Mapping[str, Any]:

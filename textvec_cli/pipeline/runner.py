@@ -77,9 +77,10 @@ class Runner:
             enough = max(self.jobs, _FEWEST_SHARDS_FOR_WORKERS)
             first = list(islice(shards, enough if expected < enough else 0))
             if (known := max(expected, len(first))) >= _FEWEST_SHARDS_FOR_WORKERS:
-                from textvec_cli.pipeline.workers import Processes
+                from textvec_cli.pipeline.workers import CannotStart, Processes
 
-                self._workers = Processes(min(self.jobs, known), self._spool.folder)
+                with suppress(CannotStart):
+                    self._workers = Processes(min(self.jobs, known), self._spool.folder)
             return chain(first, shards)
         return shards
 

@@ -13,7 +13,7 @@ READING = (
 )
 EXECUTION = ("jobs", "scheduler")
 TEXT = (
-    *("tokenizer", "token_pattern", "lowercase", "locale", "strip_accents", "strip_html", "keep_apostrophes"),
+    *("tokenizer", "token_pattern", "lowercase", "fold", "locale", "strip_accents", "strip_html", "keep_apostrophes"),
     *("drop_numbers", "squeeze_repeats", "replace", "stem", "ngram_range", "order"),
 )
 WORD_FILTERS = ("min_length", "max_length", "stop_words", "drop", "always_keep")

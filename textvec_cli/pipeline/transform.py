@@ -12,7 +12,7 @@ from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, RowNames
 from textvec_cli.model.rows import IGNORED, Rows, project
-from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.model.vocabulary import Vocabulary, are_whole_numbers
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.pipeline.runner import Runner
 from textvec_cli.pipeline.scan import Block, Part, Scan, passage_in
@@ -35,8 +35,11 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
         runner.progress("Building rows", len(blocks), scan.parts.__len__)
         for block in part.blocks:
             discard(block.counted)
+    if label_names and not vocabulary.label_names:
+        has_numbers = scan.label_counts.total() == scan.documents and are_whole_numbers(label_names)
+        vocabulary = replace(vocabulary, label_names=label_names, targets="values" if has_numbers else "codes")
     return Matrix(
-        replace(vocabulary, weighting=weighting, label_names=vocabulary.label_names or label_names),
+        replace(vocabulary, weighting=weighting),
         weighting,
         blocks,
         eligible_words,

@@ -9,7 +9,8 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from typing import Any
+from multiprocessing.process import BaseProcess
+from typing import Any, cast
 
 from textvec_cli.errors import TextvecError
 
@@ -17,14 +18,37 @@ _STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 _KILLED = "A worker process was killed, perhaps for want of memory. Run again, with fewer --jobs if it recurs."
 
 
+class CannotStart(Exception):
+    """This machine or process cannot have workers: it has no semaphores, say."""
+
+
+class _Recording:
+    """A multiprocessing context that keeps the processes it makes. The caller's program may have others."""
+
+    def __init__(self, context: Any) -> None:
+        self._context = context
+        self.made: list[BaseProcess] = []
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._context, name)
+
+    def Process(self, *arguments: Any, **options: Any) -> BaseProcess:
+        self.made.append(self._context.Process(*arguments, **options))
+        return self.made[-1]
+
+
 class Processes:
     def __init__(self, count: int, spool_folder: str) -> None:
         self.count = count
-        self._strangers = set(multiprocessing.active_children())
         # Forked workers need not import NumPy again. Elsewhere than on Linux, forking is not safe.
         method = os.environ.get("TEXTVEC_START_METHOD") or ("fork" if sys.platform == "linux" else "spawn")
-        context = multiprocessing.get_context(method)
-        self._executor = ProcessPoolExecutor(count, context, _start_worker, (spool_folder,))
+        self._context = cast(Any, _Recording(multiprocessing.get_context(method)))
+        try:
+            self._executor = ProcessPoolExecutor(count, self._context, _start_worker, (spool_folder,))
+            self.submit(int)  # the first task starts them
+        except (OSError, ImportError, NotImplementedError, AssertionError) as error:  # the last is a daemon's refusal
+            self.stop()
+            raise CannotStart from error
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> "Future[Any]":
         # This may start a worker, which inherits the mask and so cannot be interrupted before it is ready.
@@ -43,8 +67,9 @@ class Processes:
             raise TextvecError(_KILLED) from error
 
     def stop(self) -> None:
-        for worker in set(multiprocessing.active_children()) - self._strangers:
-            worker.kill()  # after an error they may be in the middle of long tasks
+        for worker in self._context.made:
+            if worker.pid is not None:
+                worker.kill()  # after an error they may be in the middle of long tasks
 
     def close(self) -> None:
         self.stop()

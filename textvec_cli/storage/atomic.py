@@ -28,13 +28,24 @@ def write_outputs(outputs: Sequence[tuple[str, Writer]]) -> None:
                     with suppress(FileNotFoundError):
                         os.chmod(temporary, stat.S_IMODE(os.stat(target).st_mode))
                     write(file)
-        for path, temporary, target in renames:
-            with _naming(path):
-                os.replace(temporary, target)
+        _rename_all(renames)
     finally:
         for _, temporary, _ in renames:
             with suppress(OSError):
                 os.unlink(temporary)
+
+
+def _rename_all(renames: list[tuple[str, str, str]]) -> None:
+    """The files belong together, so a signal takes effect only after the last."""
+    try:
+        for path, temporary, target in renames:
+            with _naming(path):
+                os.replace(temporary, target)
+    except TextvecError:
+        raise
+    except BaseException:
+        _rename_all([rename for rename in renames if os.path.exists(rename[1])])
+        raise
 
 
 def is_stream(path: str) -> bool:

@@ -1,15 +1,18 @@
 """Formats that other tools read: Matrix Market, svmlight and CSV."""
 
+import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 
 import numpy as np
 
+from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, row_groups, sizes_of
-from textvec_cli.model.matrix import Matrix
+from textvec_cli.model.matrix import NO_LABEL, Matrix
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.strings import Spans
+from textvec_cli.model.vocabulary import are_whole_numbers
 from textvec_cli.storage.vocabulary_file import dumps
 
 _ENTRIES_AT_A_TIME = 1 << 15
@@ -50,13 +53,39 @@ def write_matrix_market(matrix: Matrix, file: BinaryIO) -> None:
 
 
 def write_svmlight(matrix: Matrix, file: BinaryIO) -> None:
-    """Columns count from 1, as in libsvm. The target is the label's code, and -1 for none."""
+    """Columns count from 1, as in libsvm."""
+    targets = [*_targets(matrix), NO_LABEL]
     column_names = _padded(Spans.of([f" {column}:" for column in range(1, matrix.width + 1)]))
     for first, offsets, indices, values in _chunks(matrix):
         entries = np.hstack([column_names.take(indices, axis=0), _padded_numerals(values)])
         labels = matrix.labels[first : first + len(offsets) - 1].tolist()
-        line_starts = Spans.of([f"\n{label}" for label in labels]).cells(entries.shape[1])
+        line_starts = Spans.of([f"\n{targets[label]}" for label in labels]).cells(entries.shape[1])
         file.write(_without_padding(np.insert(entries, offsets[:-1], line_starts, axis=0))[1:] + b"\n")
+
+
+def _targets(matrix: Matrix) -> Sequence[int]:
+    """The number that stands for each label."""
+    names = matrix.label_names
+    if matrix.vocabulary.targets == "codes":
+        return range(len(names))
+    is_unlabelled = matrix.labels == NO_LABEL
+    if not are_whole_numbers(names) or (is_unlabelled.any() and not is_unlabelled.all()):
+        raise TextvecError(
+            "The vocabulary's labels are whole numbers, which svmlight holds as they are, and some rows here have "
+            "another label or none. Mend those labels, or write .npz."
+        )
+    return list(map(int, names))
+
+
+def write_row_names(matrix: Matrix, file: BinaryIO) -> None:
+    """The id and label of each row, for a format that cannot hold them."""
+    labels = [*map(csv_cell, matrix.label_names), ""]
+    rows_per_document = matrix.shape[0] // matrix.documents
+    is_ascii = all(block.ids_json.isascii() for block in matrix.blocks) and "".join(labels).isascii()
+    file.write(b"id,label\n" if is_ascii else "\ufeffid,label\n".encode())
+    for block in matrix.blocks:
+        rows = zip(json.loads(block.ids_json), block.labels.tolist(), strict=True)
+        file.write("".join(f"{csv_cell(name)},{labels[code]}\n" * rows_per_document for name, code in rows).encode())
 
 
 def write_csv(matrix: Matrix, file: BinaryIO) -> None:
@@ -107,8 +136,8 @@ def _chunks(matrix: Matrix) -> Iterator[tuple[int, Array, Array, Array]]:
 def _numerals(values: Array) -> Spans:
     """Each value in the fewest digits that read back exactly."""
     numbers = (_shortest_decimals(values) if values.dtype == np.float32 else values).tolist()
-    json = dumps(numbers)[1:-1]  # ten times as fast as `repr`
-    return Spans.of_packed(json + b"," if numbers else b"", end=b",")
+    numerals = dumps(numbers)[1:-1]  # ten times as fast as `repr`
+    return Spans.of_packed(numerals + b"," if numbers else b"", end=b",")
 
 
 def _shortest_decimals(values: Array) -> Array:

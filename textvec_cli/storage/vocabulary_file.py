@@ -21,6 +21,8 @@ FORMAT = "textvec-vocabulary"
 VERSION = 1
 
 _ITEMS_AT_A_TIME = 1 << 16
+# These are written only when they are on, so a file that uses none of them is as the first release wrote it.
+_LATER_SETTINGS = ("fold", "stop_words_prefixes", "drop_prefixes", "always_keep_prefixes")
 
 dumps = msgspec.json.encode
 
@@ -32,7 +34,9 @@ def encode_vocabulary(vocabulary: Vocabulary) -> Iterator[bytes]:
         "fingerprint": vocabulary.fingerprint,
         "documents": vocabulary.documents,
         "tokens": vocabulary.tokens,
-        "analyzer": to_json(vocabulary.analyzer),
+        "analyzer": {
+            key: value for key, value in to_json(vocabulary.analyzer).items() if value or key not in _LATER_SETTINGS
+        },
         "dropped_tokens": vocabulary.dropped_tokens,
         "filters": [
             {
@@ -47,6 +51,8 @@ def encode_vocabulary(vocabulary: Vocabulary) -> Iterator[bytes]:
     }
     if vocabulary.weighting is not None:
         entries |= {"weighting": to_json(vocabulary.weighting), "label_names": vocabulary.label_names}
+    if vocabulary.targets != "codes":
+        entries["targets"] = vocabulary.targets
     yield b'{"format": ' + dumps(FORMAT)
     for key, value in entries.items():
         yield b',\n "%s": %s' % (key.encode(), dumps(value))
@@ -112,6 +118,7 @@ def vocabulary_from_json(data: Any) -> Vocabulary:
         checked(data.get("libraries", {}), dict[str, str], "libraries"),
         from_json(Weighting, data["weighting"], "weighting") if "weighting" in data else None,
         checked(data.get("label_names", []), tuple[str, ...], "label_names"),
+        checked(data.get("targets", "codes"), str, "targets"),
     )
     if data.get("fingerprint") != vocabulary.fingerprint or data.get("share_scale") != SHARE_SCALE:
         raise Damaged("its fingerprint does not fit its settings, terms and counts (to drop terms, use `filter`)")

@@ -11,6 +11,7 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.text import markup, unicode
 from textvec_cli.text.segmentation import is_word_sign
 from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS, Tokenizer
+from textvec_cli.text.word_set import WordSet
 
 LONGEST_NGRAM = 16
 ORDERS = ("alpha", "frequency")
@@ -44,6 +45,11 @@ class Analyzer:
     stop_words: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     always_keep: tuple[str, ...] = ()
+    # A file that lacks a later setting gets the default here, so that has to mean "as before".
+    fold: bool = False
+    stop_words_prefixes: tuple[str, ...] = ()
+    drop_prefixes: tuple[str, ...] = ()
+    always_keep_prefixes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         require_choice("--tokenizer", self.tokenizer, TOKENIZERS)
@@ -104,7 +110,8 @@ class Analyzer:
     @property
     def has_plain_words(self) -> bool:
         """Whether words can be normalized as one string, and then dropped only by their length or by a list."""
-        return self.splitter.splits_by_character and not (self.stem or self.squeeze_repeats)
+        has_wildcards = self.stop_words_prefixes or self.drop_prefixes
+        return self.splitter.splits_by_character and not (self.stem or self.squeeze_repeats or has_wildcards)
 
     def plain_among(self, characters: str) -> tuple[list[str], list[str]]:
         """Those that can start a plain word, and the marks that can follow. A piece of these alone is one word."""
@@ -141,11 +148,11 @@ class Analyzer:
         """The steps that have to see a whole document."""
         if self.strip_html:
             texts = map(markup.strip_html, texts)
-        return self._fold(texts) if self.splitter.normalizes_first else texts
+        return self._without_case_and_accents(texts) if self.splitter.normalizes_first else texts
 
     def normalize(self, words: Iterable[str]) -> list[str]:
         if not self.splitter.normalizes_first:
-            words = self._fold(words)
+            words = self._without_case_and_accents(words)
         if self.splitter.knows_scripts:
             words = unicode.compose_each(list(words))  # after lowercasing, which can undo NFC
         if self.squeeze_repeats:
@@ -165,8 +172,8 @@ class Analyzer:
             too_short,
             [word for word in words if len(word) > longest] if longest and max(sizes, default=0) > longest else (),
             filter(_NUMBER.fullmatch, words) if self.drop_numbers else (),
-            self._stop_words.intersection(words) if self.stop_words else (),
-            self._dropped_words.intersection(words) if self.drop else (),
+            self._stop_words.among(words) if self._stop_words else (),
+            self._dropped_words.among(words) if self._dropped_words else (),
         ]
         rule_of: dict[str, str] = {}
         for rule, dropped in zip(WORD_RULES, by_rule, strict=True):
@@ -197,7 +204,7 @@ class Analyzer:
     def is_single_word(self, term: str) -> bool:
         return not self.joins_words or (" " not in term if self.splitter.joiner else len(term) == 1)
 
-    def _fold(self, texts: Iterable[str]) -> Iterable[str]:
+    def _without_case_and_accents(self, texts: Iterable[str]) -> Iterable[str]:
         if self.lowercase:
             texts = map(unicode.lower_dotless, texts) if self.locale else self.splitter.lower(texts)
         if self.strip_accents:
@@ -211,16 +218,16 @@ class Analyzer:
         return dict(self.replace)
 
     @cached_property
-    def _stop_words(self) -> frozenset[str]:
-        return frozenset(self.stop_words)
+    def _stop_words(self) -> WordSet:
+        return WordSet(self.stop_words, self.stop_words_prefixes)
 
     @cached_property
-    def _dropped_words(self) -> frozenset[str]:
-        return frozenset(self.drop)
+    def _dropped_words(self) -> WordSet:
+        return WordSet(self.drop, self.drop_prefixes)
 
     @cached_property
-    def _protected_words(self) -> frozenset[str]:
-        return frozenset(self.always_keep)
+    def _protected_words(self) -> WordSet:
+        return WordSet(self.always_keep, self.always_keep_prefixes)
 
 
 def require_choice(flag: str, value: object, choices: Iterable[str]) -> None:

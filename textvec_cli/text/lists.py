@@ -1,13 +1,22 @@
 """Word lists: the built-in ones, and what a list's entries mean under an analyzer."""
 
 import os
-from collections.abc import Iterable
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
 
 from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.unicode import is_mark
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "stoplists")
 
 NEGATIONS = frozenset({"no", "nor", "not", "never", "cannot", "nicht", "kein", "pas", "non", "não", "не", "нет"})
+
+_APOSTROPHES = "'’ʼ"
+_MAY_BE_LOST = _APOSTROPHES + "\u0640\u055b\u055c\u055e"  # the tatweel and Armenian's marks are no part of the spelling
+_ENGLISH_ENDINGS = ("s", "d", "ll", "m", "re", "ve")
+_WORDS_BEFORE_NOT = ("won", "can", "haven", "don")
 
 
 def built_in_names() -> list[str]:
@@ -19,35 +28,33 @@ def built_in(name: str) -> list[str]:
         return file.read().split()
 
 
-def listed_words(analyzer: Analyzer, entries: Iterable[str]) -> tuple[set[str], list[str]]:
-    """The normalized words that the entries stand for, and the entries that no single word can match.
+class Listed(NamedTuple):
+    """What a list's entries mean under an analyzer."""
 
-    `The` gives `the`. Where the tokenizer splits contractions, `isn't` gives `isn` and `t`.
-    """
-    words: set[str] = set()
-    unmatchable = []
-    for entry in entries:
-        parts = analyzer.words(entry)
-        if (len(parts) == 1 or (parts and _is_contraction(entry))) and _is_whole(analyzer, entry):
-            words.update(parts)
-        else:
-            unmatchable.append(entry)
-    return words, unmatchable
+    words: tuple[str, ...]  # normalized and sorted, as are the prefixes
+    prefixes: tuple[str, ...]  # of the wildcards
+    unmatchable: list[str]  # the entries that stand for nothing
 
 
-def listed_terms(analyzer: Analyzer, entries: Iterable[str]) -> tuple[set[str], list[str]]:
-    """The terms that the entries stand for, n-grams too, and the entries that can never be a term."""
-    terms: set[str] = set()
-    unmatchable = []
-    for entry in entries:
-        if _is_contraction(entry):
-            found = analyzer.terms(entry)
-        else:
-            found = [term] if can_produce(analyzer, entry, term := term_of(analyzer, entry)) else []
-        terms.update(found)
-        if not found:
-            unmatchable.append(entry)
-    return terms, unmatchable
+def listed_words(analyzer: Analyzer, entries: Iterable[str]) -> Listed:
+    """The single words that the entries stand for: `The` gives `the`, and `isn't` may give `isn` and `t`."""
+
+    def words_of(text: str) -> list[str]:
+        parts = analyzer.words(text)
+        return parts if len(parts) == 1 else _fragments(parts) if parts and is_contraction(text) else []
+
+    return _listed(analyzer, entries, words_of, lambda size: size == 1)
+
+
+def listed_terms(analyzer: Analyzer, entries: Iterable[str]) -> Listed:
+    """The terms that the entries stand for, n-grams too."""
+
+    def terms_of(text: str) -> list[str]:
+        if is_contraction(text):
+            return analyzer.terms(text)
+        return [term] if (term := term_of(analyzer, text)) in analyzer.terms(text) else []
+
+    return _listed(analyzer, entries, terms_of, analyzer.ngram_sizes.__contains__)
 
 
 def term_of(analyzer: Analyzer, entry: str) -> str:
@@ -57,17 +64,67 @@ def term_of(analyzer: Analyzer, entry: str) -> str:
     return " ".join(analyzer.stems(analyzer.words(entry))) or entry
 
 
-def can_produce(analyzer: Analyzer, text: str, term: str) -> bool:
-    return term in analyzer.terms(text)
+def loses_characters(analyzer: Analyzer, text: str) -> bool:
+    """Whether the tokenizer would make something else of it, as it makes `c` of `C++`.
+
+    Only apostrophes, and full stops at its ends, may go.
+    """
+    if text.isalpha() and analyzer.token_pattern is None:
+        return False  # nearly every entry
+    cleaned = analyzer.clean(text).strip().strip("." + _APOSTROPHES)
+    return _significant_characters("".join(analyzer.splitter.split(cleaned))) < _significant_characters(cleaned)
 
 
-def _is_whole(analyzer: Analyzer, entry: str) -> bool:
-    """Whether the entry loses only punctuation to the tokenizer. `[a-z]{4}` must not make `their` stop `thei`."""
-    text = analyzer.clean(entry).strip()
-    words = "".join(analyzer.splitter.split(text))
-    letters = sum(map(str.isalpha, text.replace("ʼ", "")))  # to Unicode this apostrophe is a letter
-    return text.count(" ") == words.count(" ") and sum(map(str.isalpha, words)) >= letters
+def split_wildcard(entry: str) -> tuple[str, bool]:
+    """The entry's text, and whether it is a wildcard: one that ends in a star right after a letter or a digit."""
+    is_wildcard = len(entry) > 1 and entry[-1] == "*" and (entry[-2].isalnum() or is_mark(entry[-2]))
+    return (entry[:-1] if is_wildcard else entry).replace(r"\*", "*"), is_wildcard
 
 
-def _is_contraction(entry: str) -> bool:
+def as_entry(word: str) -> str:
+    """How a list has to spell this word for it to be no wildcard."""
+    return word.replace("*", r"\*")
+
+
+def is_contraction(entry: str) -> bool:
     return ("'" in entry or "’" in entry) and " " not in entry
+
+
+def _listed(
+    analyzer: Analyzer, entries: Iterable[str], meanings: Callable[[str], list[str]], takes_size: Callable[[int], bool]
+) -> Listed:
+    words: set[str] = set()
+    prefixes: set[str] = set()
+    unmatchable = []
+    for entry in entries:
+        text, is_wildcard = split_wildcard(entry) if analyzer.splitter.joiner == " " else (entry, False)
+        if loses_characters(analyzer, text):
+            unmatchable.append(entry)
+        elif is_wildcard and takes_size(len(parts := analyzer.words(text))):
+            prefixes.add(" ".join(parts))
+            words.update(meanings(text) if analyzer.stem else ())  # a stem may be shorter than the prefix
+        elif not is_wildcard and (found := meanings(text)):
+            words.update(found)
+        else:
+            unmatchable.append(entry)
+    return Listed(tuple(sorted(words)), tuple(sorted(prefixes)), unmatchable)
+
+
+def _fragments(parts: list[str]) -> list[str]:
+    """The parts of a contraction that mean nothing else: both of `isn't` and `we'll`, but of `let's` only `s`."""
+    first, *others = parts
+    if others[-1].lower() == "t":
+        return others if first.lower() in _WORDS_BEFORE_NOT else parts
+    if others[-1].lower() in _ENGLISH_ENDINGS:
+        return parts if first.lower() in _english_function_words() else others
+    return [first] if len(first) == 1 or first.lower() == "qu" else parts  # as in l'homme
+
+
+@cache
+def _english_function_words() -> frozenset[str]:
+    return frozenset(built_in("snowball"))
+
+
+def _significant_characters(text: str) -> int:
+    kinds = (unicodedata.category(character)[0] for character in text if character not in _MAY_BE_LOST)
+    return sum(kind in "LNPS" for kind in kinds)

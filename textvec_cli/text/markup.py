@@ -1,25 +1,42 @@
-"""HTML in text."""
+"""HTML and XML in text. Python's `html.parser` would lose CDATA sections, and the words of `i<n and k>0`."""
 
 import re
 
+_NAME = r"[a-z_][a-z0-9_:-]*+(?:\.[0-9])?"
+_BARE_ATTRIBUTE = r"""(?: allowfullscreen|async|autofocus|autoplay|border|checked|compact|controls|crossorigin|defer
+    |disabled|download|hidden|ismap|itemscope|loop|multiple|muted|noresize|noshade|novalidate|nowrap|open|playsinline
+    |readonly|required|reversed|selected|[a-z]++[-:][\w:.-]*+ )"""
+# What follows a tag's name has to look like attributes: none, a name with a value, or names that need no value.
+_ATTRIBUTES = rf"""
+    (?= (?:\s++{_BARE_ATTRIBUTE}(?=[\s/>]))*+ (?: \s*+/?> | \s++[^\s<>=]++\s*+=(?!=) ) | \s[^<>]*?=["'] )
+    (?: [^<>=]++ | =\s*+"[^"]*+"(?=[\s/>]) | =\s*+'[^']*+'(?=[\s/>]) | = ){{0,200}}+ >
+"""
 # No branch scans past the next opening of its own kind, so an unclosed one cannot make the search quadratic.
-_MARKUP = r"""(?isx)
-    < (?: !-- (?:(?!<!--).)*? -->
-        | (script|style)\b [^<>]* > (?:(?!<\1).)*? </\1\s*>
-        | (?: /?[a-z][a-z0-9:-]*+(?=[\s/>]) | [!?] ) [^<>]* >
+_MARKUP = rf"""(?isx)
+    < (?: /? (?P<inside_words> b|i|u|em|strong|wbr ) (?=[\s/>]) {_ATTRIBUTES}
+        | (?P<not_text> script|style|teiHeader ) \b [^<>]* > (?:(?!<(?P=not_text)).)*? </(?P=not_text)\s*>
+        | /? {_NAME} {_ATTRIBUTES}
+        | !-- (?:(?!<!--).)*? -->
+        | !\[CDATA\[
+        | [!?] [^<>]* >
       )
 """
 _COMMON_TAG = r"(?i)</[a-z][a-z0-9]*>|<br ?/?>|<p>"
 
 
 def strip_html(text: str) -> str:
-    """Tags, comments, scripts and styles become a space, and entities are decoded. `a < b` stays."""
+    """Tags, comments, scripts and styles become a space, and entities are decoded. `a < b` stays.
+
+    Tags that may stand inside a word, as in `<b>T</b>he`, leave nothing.
+    """
     if "<" in text:
-        text = re.sub(_MARKUP, " ", text)
+        text = text.replace("]]>", " ") if "<![CDATA[" in text else text
+        text = re.sub(_MARKUP, lambda match: "" if match["inside_words"] else " ", text)
     if "&" in text:
         import html
 
-        text = html.unescape(text)
+        # Eight digits are past the last character already, and thousands are more than Python will convert.
+        text = html.unescape(re.sub(r"&#0*([0-9]{1,8})[0-9]*", r"&#\1", text) if "&#" in text else text)
     return text
 
 

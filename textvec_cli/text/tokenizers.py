@@ -10,17 +10,18 @@ from operator import not_
 from typing import TYPE_CHECKING, ClassVar
 
 from textvec_cli.errors import TextvecError
+from textvec_cli.text.folding import fold_shapes
 from textvec_cli.text.inner_punctuation import respell_inner_punctuation
 from textvec_cli.text.patterns import compile_pattern, unseen_by
 from textvec_cli.text.segmentation import insert_spaces
-from textvec_cli.text.unicode import unicode_pattern, without_invisibles
+from textvec_cli.text.unicode import HANGUL_FILLERS, unicode_pattern, without_invisibles
 
 if TYPE_CHECKING:
     from textvec_cli.text.analyzer import Analyzer
 
 _ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
 _WORD_OPTIONS = (
-    *("keep_apostrophes", "drop_numbers", "squeeze_repeats", "replace", "stem"),
+    *("fold", "keep_apostrophes", "drop_numbers", "squeeze_repeats", "replace", "stem"),
     *("min_length", "max_length", "stop_words", "drop"),
 )
 
@@ -49,7 +50,7 @@ class Tokenizer:
     joiner: str | None = " "
     min_length = 1
     max_length: int | None = 1000
-    ignored_options: ClassVar[tuple[str, ...]] = ("keep_apostrophes",)
+    ignored_options: ClassVar[tuple[str, ...]] = ("fold", "keep_apostrophes")
 
     def __init__(self, analyzer: Analyzer) -> None:
         self.analyzer = analyzer
@@ -86,7 +87,17 @@ class Word(Tokenizer):
         return self.split_each([text])[0]
 
     def split_each(self, pieces: list[str]) -> Split:
-        text, word, marks = "\n".join(pieces), r"\w+", ""
+        return self._split_lines(self._respelled("\n".join(pieces)))
+
+    def _respelled(self, text: str) -> str:
+        if text.isascii():
+            return text
+        for filler in HANGUL_FILLERS:
+            text = text.replace(filler, " ")
+        return fold_shapes(text) if self.analyzer.fold else text
+
+    def _split_lines(self, text: str) -> Split:
+        word, marks = r"\w+", ""
         links: list[str] = []
         if not text.isascii():
             text, marks = without_invisibles(text, self._marks)
@@ -111,9 +122,11 @@ class Tweet(Word):
     separators = string.whitespace
     parts_at_punctuation = False
 
-    _STAND_IN = "\u3164"  # the Hangul filler, which is invisible
+    _STAND_IN = HANGUL_FILLERS[2]  # a letter that is no longer in the text once that is respelled
     _KEPT_WHOLE = r"""(?x) (?=[@\#*0-9hHwW\x80-\U0010ffff]) (
-        (?<!\w) (?: (?i:https?://|www\.) \S* [^\s.,;:!?'"’”…)\]}>] | [@\#] [\p{L}\p{N}_] \w* )
+        (?<!\w) (?: (?i:https?://|www\.) [^\s\p{Extended_Pictographic}\p{Regional_Indicator}]+
+                    (?<![.,;:!?'"’”…)\]}>])
+                  | [@\#] [\p{L}\p{N}_] \w* )
         | [0-9\#*] \ufe0f? \u20e3
         | \p{Regional_Indicator}{2}
         | (?=\p{Extended_Pictographic}) \X
@@ -121,8 +134,8 @@ class Tweet(Word):
 
     def split_each(self, pieces: list[str]) -> Split:
         # Each token to keep gives its place to a letter that is not otherwise there, and takes it back after.
-        parts = unicode_pattern(self._KEPT_WHOLE).split("\n".join(pieces).replace(self._STAND_IN, ""))
-        words, sizes = super().split_each(f" {self._STAND_IN} ".join(parts[::2]).split("\n"))
+        parts = unicode_pattern(self._KEPT_WHOLE).split(self._respelled("\n".join(pieces)))
+        words, sizes = self._split_lines(f" {self._STAND_IN} ".join(parts[::2]))
         kept = iter(parts[1::2])
         return [next(kept) if word == self._STAND_IN else word for word in words], sizes
 
@@ -156,7 +169,7 @@ class Whitespace(Tokenizer):
 class Keras(Tokenizer):
     """Keras's TextVectorization, which knows the case, punctuation and spaces of ASCII alone."""
 
-    ignored_options: ClassVar[tuple[str, ...]] = ("keep_apostrophes", "locale")
+    ignored_options: ClassVar[tuple[str, ...]] = ("fold", "keep_apostrophes", "locale")
     splits_by_character = True
 
     _PUNCTUATION = string.punctuation.encode()

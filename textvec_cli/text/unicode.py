@@ -3,12 +3,17 @@
 import re
 import unicodedata
 from functools import cache, partial
+from itertools import groupby
 from typing import Any
 
 DOTLESS_I_LOCALES = ("tr", "az")
 
-compose = partial(unicodedata.normalize, "NFC")
+HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"  # letters to Unicode, and blanks to the eye
 
+_nfc = partial(unicodedata.normalize, "NFC")
+
+_LONG_RUN = 64
+_PERHAPS_A_RUN_OF_MARKS = rf"[^\0-\u02ff\w]{{{_LONG_RUN},}}"
 _VIRAMA_CLASS = 9
 _INVISIBLE_MARK = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # variation selectors
 _PERHAPS_NOT_COMPOSED = re.compile("[^\0-\u02ff]")
@@ -36,9 +41,24 @@ def utf8(text: str) -> bytes:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
+def compose(text: str) -> str:
+    """The text in NFC. Python sorts a run of marks in quadratic time, so a long run is sorted here first."""
+    if len(text) >= _LONG_RUN and not text.isascii():
+        text = re.sub(_PERHAPS_A_RUN_OF_MARKS, lambda run: _in_canonical_order(run[0]), text)
+    return _nfc(text)
+
+
 def compose_each(texts: list[str]) -> list[str]:
     together = "".join(texts)
-    return list(map(compose, texts)) if not together.isascii() and _PERHAPS_NOT_COMPOSED.search(together) else texts
+    if together.isascii() or not _PERHAPS_NOT_COMPOSED.search(together):
+        return texts
+    return list(map(compose if max(map(len, texts)) >= _LONG_RUN else _nfc, texts))
+
+
+def _in_canonical_order(run: str) -> str:
+    decomposed = "".join([unicodedata.normalize("NFD", character) for character in run])
+    stretches = groupby(decomposed, lambda character: unicodedata.combining(character) > 0)
+    return "".join("".join(sorted(stretch, key=unicodedata.combining)) for _, stretch in stretches)
 
 
 def is_mark(character: str) -> bool:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from textvec_cli.cli import options
 from textvec_cli.cli.command import defines, option, switch, whole_number
-from textvec_cli.errors import TextvecError, plural
+from textvec_cli.errors import plural
 from textvec_cli.pipeline.settings import Settings
 
 if TYPE_CHECKING:
@@ -50,36 +50,31 @@ def command(sources: list[Source], settings: Settings) -> int:
 
 
 def _add_checks(report: Comparison, settings: Settings) -> None:
-    from textvec_cli.analysis.checks import limit_check
-    from textvec_cli.model.amounts import parse_share
-    from textvec_cli.model.integrity import Check
+    from textvec_cli.analysis.comparison import drift_check, overlap_check, unknown_words_check
 
-    for name, value in (("max_oov", report.unknown), ("max_drift", report.drift)):
-        if settings[name] is not None and value is None:
-            raise TextvecError(f"--{name.replace('_', '-')} cannot be checked on these files: {report.not_measured}.")
-    if (limit := settings["max_oov"]) is not None and report.unknown is not None:
-        report.checks.append(limit_check("--max-oov", limit, report.unknown, report.eligible_words, "words"))
-    if (limit := settings["max_drift"]) is not None and report.drift:
-        passed = report.drift.excess <= parse_share("--max-drift", limit)
-        report.checks.append(Check(f"--max-drift {limit}", passed, f"{report.drift.excess:.3f} bits over chance"))
-    if (limit := settings["max_overlap"]) is not None and report.overlap:
-        report.checks.append(limit_check("--max-overlap", limit, report.overlap.texts, report.overlap.rows, "texts"))
+    for name, check in (("max_oov", unknown_words_check), ("max_drift", drift_check), ("max_overlap", overlap_check)):
+        if settings[name] is not None:
+            report.checks.append(check(report, settings[name]))
     report.passed = all(check.passed for check in report.checks)
 
 
 def _blocks(report: Comparison, sources: list[Source], settings: Settings) -> list[Block]:
+    from textvec_cli.analysis.comparison import unknown_words
     from textvec_cli.cli.summaries import check_blocks, listed
     from textvec_cli.cli.terminal import Facts, Heading, Table
 
     def change(terms: Change) -> str:
         return plural(terms.terms, "term") + (f", led by {listed(terms.most_frequent)}" if terms.terms else "")
 
+    def rate(per_million: float | None) -> str:
+        return "not counted" if per_million is None else f"{per_million:,.0f}"
+
     sizes = zip(("A", "B, new only" if settings["new_only"] else "B"), report.documents, report.tokens, strict=True)
     facts = [(side, f"{plural(documents, 'document')}, {plural(tokens, 'word')}") for side, documents, tokens in sizes]
     if report.gained and report.lost:
         facts += [("gained", change(report.gained)), ("lost", change(report.lost))]
     if report.unknown is not None:
-        facts.append(("unknown to A", f"{plural(report.unknown, 'word')} of B ({report.unknown_rate:.2%})"))
+        facts.append(("unknown to A", unknown_words(report)))
     if drift := report.drift:
         parts = f"divergence {drift.divergence:.3f}, chance {drift.chance:.3f}"
         facts.append(("drift", f"{drift.excess:.3f} bits over chance ({parts})"))
@@ -88,9 +83,7 @@ def _blocks(report: Comparison, sources: list[Source], settings: Settings) -> li
     if overlap := report.overlap:
         example = "".join(f"; {in_b} is A's {in_a}" for in_b, in_a in overlap.examples[:1])
         facts.append(("also in A", f"{overlap.texts:,} of B's {plural(overlap.rows, 'text')}{example}"))
-    rows = [
-        (m.term, f"{m.per_million_a:,.0f}", f"{m.per_million_b:,.0f}", f"{m.log_likelihood:,.1f}") for m in report.moved
-    ]
+    rows = [(m.term, rate(m.per_million_a), rate(m.per_million_b), f"{m.log_likelihood:,.1f}") for m in report.moved]
     moved = Table(("moved most", "per million in A", "in B", "log-likelihood"), rows, "<>>>")
     title = Heading(f"A is {sources[0]}, B is {sources[1]}")
     return [title, Facts(facts), *([moved] if rows else []), *check_blocks(report.checks)]

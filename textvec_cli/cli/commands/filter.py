@@ -9,7 +9,7 @@ from textvec_cli.pipeline.settings import Settings
 if TYPE_CHECKING:
     from textvec_cli.corpus.sources import Source
 
-_FILES = [options.OUTPUT, switch("--compress", "Deflate a .npz."), options.QUIET]
+_FILES = [options.OUTPUT, switch("--compress", "Deflate a .npz."), options.FORCE, options.QUIET]
 
 
 @defines("filter", "FILE", {"Files": _FILES, **options.FILTERS})

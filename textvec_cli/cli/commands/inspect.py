@@ -18,9 +18,9 @@ _LOOKS = [
     ),
     option("--top", "N", "List the N highest terms.", whole_number()),
     options.RANK_BY,
-    option("--doc", "ID", "Show one document's row."),
+    option("--doc", "ID", "Show a document's row; repeatable.", multiple=True),
     switch("--sweep", "Show the columns left at each --min-df."),
-    option("--why", "WORD", "Say why a word has a column, or has none."),
+    option("--why", "WORD", "Say why a word has a column, or has none; repeatable.", multiple=True),
     option("--corpus", "CORPUS", "With --why: count the word here; repeatable.", PATH, multiple=True),
 ]
 _CHECKS = [

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 from textvec_cli.cli import options
@@ -7,6 +8,7 @@ from textvec_cli.cli.command import PATH, choice, defines, option, whole_number
 from textvec_cli.errors import TextvecError, plural
 from textvec_cli.model.choices import RANKINGS
 from textvec_cli.pipeline.settings import Settings
+from textvec_cli.text.word_set import WordSet
 
 if TYPE_CHECKING:
     from textvec_cli.analysis.stopwords import StopList
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 _DEFAULT_TOP = 25
 # Rare words tell little too, so only the most frequent are ranked by information.
 _FEWEST_CANDIDATES, _CANDIDATES_PER_PLACE = 200, 3
+_WORDS_PER_WILDCARD = 5
 
 _CHOICE = [
     choice("--method", (*RANKINGS, "information"), "Rank by tf (default), mean-share, df or information."),
@@ -48,17 +51,18 @@ def command(sources: list[Source], settings: Settings) -> None:
         textvec stopwords --list snowball
     """
     from textvec_cli.cli import steps
-    from textvec_cli.cli.terminal import show_json
+    from textvec_cli.cli.terminal import show_json, write_printably
     from textvec_cli.storage.atomic import write_outputs
+    from textvec_cli.text.lists import as_entry
 
     if bool(sources) == (settings["list"] is not None):
         raise TextvecError("Give a corpus or a vocabulary to derive a list from, or else --list NAME.")
     report: StopList | list[str] = _derived(sources, settings) if sources else _built_in(settings)
     words = report if isinstance(report, list) else [each.word for each in report.words]
-    data = "".join(f"{word}\n" for word in words).encode()
+    data = "".join(f"{as_entry(word)}\n" for word in words).encode()
     if settings["json"]:
         if settings["output"] not in (None, "-"):
-            write_outputs([(settings["output"], lambda file: file.write(data))])
+            write_outputs([(settings["output"], partial(write_printably, lambda file: file.write(data)))])
         show_json(report)
     elif isinstance(report, list):
         write_outputs([(settings.get("output", "-"), lambda file: file.write(data))])
@@ -106,7 +110,11 @@ def _by_information(sources: list[Source], settings: Settings, top: int | None) 
         raise TextvecError("--method information needs the documents themselves. Give the corpus, or use --method df.")
     analyzer = build_analyzer(settings)
     excepted = _excepted(analyzer, settings)
-    candidates = max(_FEWEST_CANDIDATES, _CANDIDATES_PER_PLACE * (top or 0)) + len(excepted)
+    candidates = (
+        max(_FEWEST_CANDIDATES, _CANDIDATES_PER_PLACE * (top or 0))
+        + len(excepted.words)
+        + _WORDS_PER_WILDCARD * len(excepted.prefixes)
+    )
     rule = Rule("max-features", str(candidates), candidates, "tf") if top else Rule("min-df", settings["at_least"])
     with steps.reading_corpus(sources, settings, analyzer) as run:
         scan = run.scan("rows")
@@ -115,11 +123,12 @@ def _by_information(sources: list[Source], settings: Settings, top: int | None) 
     return stopwords.choose(frequent, "information", excepted, top, settings["at_least"], bits)
 
 
-def _excepted(analyzer: Analyzer, settings: Settings) -> set[str]:
+def _excepted(analyzer: Analyzer, settings: Settings) -> WordSet:
     from textvec_cli.pipeline.word_lists import entries_of
     from textvec_cli.text.lists import listed_words
 
-    return listed_words(analyzer, entries_of("--except", settings.get("except_", ())))[0]
+    listed = listed_words(analyzer, entries_of("--except", settings.get("except_", ())))
+    return WordSet(listed.words, listed.prefixes)
 
 
 def _scores(report: StopList) -> Table:

@@ -13,6 +13,7 @@ _FILES = [
     option("-o --output", "FILE", "A .npz, .mtx, .svmlight or .csv, or - (default: CORPUS.npz).", PATH),
     option("--vocab", "FILE", "Reuse the columns of a vocabulary, a matrix or a word list.", PATH),
     switch("--compress", "Deflate the .npz."),
+    options.FORCE,
     options.QUIET,
 ]
 
@@ -56,6 +57,7 @@ def command(sources: list[Source], settings: Settings) -> None:
         scan = run.scan(recipe.needs)
         matrix = recipe.fit(scan, run).transform(scan, run)
         run.stop_workers()
+        output.require_label_codes(matrix, recipe.vocabulary)
         output.write(matrix)
         summary = [] if settings["quiet"] else steps.matrix_summary(matrix, output, summaries.reading_facts(run, scan))
     summaries.summarize(summary, settings, is_stream(output.path))

@@ -1,9 +1,11 @@
 from __future__ import annotations
 
+from itertools import combinations
 from typing import TYPE_CHECKING
 
 from textvec_cli.cli import options
 from textvec_cli.cli.command import defines, switch
+from textvec_cli.errors import TextvecError
 from textvec_cli.pipeline.settings import EXECUTION, READING, TEXT, Settings
 
 if TYPE_CHECKING:
@@ -17,7 +19,7 @@ _MERGE = switch("--merge", "The inputs are vocabularies: add them up, in order."
     "vocab",
     "CORPUS...",
     {
-        "Files": [options.OUTPUT, _MERGE, options.QUIET],
+        "Files": [options.OUTPUT, _MERGE, options.FORCE, options.QUIET],
         **options.FILTERS,
         "Words": options.WORDS,
         "Reading": options.READING,
@@ -42,10 +44,10 @@ def command(sources: list[Source], settings: Settings) -> None:
 
 
 def _merged(sources: list[Source], settings: Settings) -> Vocabulary:
-    from textvec_cli.cli.steps import require_safe_outputs
+    from textvec_cli.cli.steps import load_own_counts, require_safe_outputs
+    from textvec_cli.corpus.sources import is_among
     from textvec_cli.model.selection import narrow
     from textvec_cli.model.vocabulary import merge
-    from textvec_cli.pipeline.inputs import load_vocabulary
     from textvec_cli.pipeline.text_options import column_rules
     from textvec_cli.text.libraries import warn_of_differences
 
@@ -54,7 +56,11 @@ def _merged(sources: list[Source], settings: Settings) -> Vocabulary:
         (*READING, *EXECUTION, *TEXT, *word_rules), "with --merge: the parts are counted already"
     )
     require_safe_outputs(sources, settings)
-    parts = [(str(source), load_vocabulary(source)) for source in sources]
+    parts = [(str(source), load_own_counts(source)) for source in sources]
+    for (one, first), (other, second) in combinations(zip(sources, (part for _, part in parts), strict=True), 2):
+        is_from_a_matrix = first.weighting is not None or second.weighting is not None
+        if first.fingerprint == second.fingerprint and (is_from_a_matrix or is_among(one.path, [other.path])):
+            raise TextvecError(f"{one} and {other} hold the same counts, which would be added twice. Give one of them.")
     for name, part in parts[1:]:
         warn_of_differences(name, part.libraries, parts[0][1].libraries, part.analyzer, part.terms)
     merged = merge(parts)

@@ -1,0 +1,122 @@
+"""Which existing files a run may replace. There are three rules, and `--force` lifts the last two.
+
+1. An input is never replaced.
+2. A name that textvec chose replaces only an earlier matrix of the same corpus.
+3. `X.vocab.json` and `X.rows.csv` describe every matrix named X, and no run may make that untrue.
+
+The first is checked where the inputs are known. This module has the others.
+"""
+
+import os
+from contextlib import suppress
+from typing import Any
+
+from textvec_cli.errors import TextvecError
+from textvec_cli.model.matrix import Matrix
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.storage.matrix_file import read_header
+from textvec_cli.storage.npz import read_npz
+from textvec_cli.storage.settings_json import Damaged, to_json
+from textvec_cli.storage.vocabulary_file import parse_json
+
+MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv")
+VOCABULARY_ENDING, ROWS_ENDING = ".vocab.json", ".rows.csv"
+
+_REMEDY = "Choose another name with -o, or use --force."
+_START_OF_CSV_EXPORT = "\ufeff[id],".encode()
+
+
+def require_same_corpus(path: str, corpus: str) -> None:
+    """Rule 2, as far as it can be told before the work."""
+    if os.path.lexists(path) and _header(path).get("corpus") != corpus:
+        raise TextvecError(f"{path} exists and was not made from {corpus}. {_REMEDY}")
+
+
+def require_no_training_matrix(path: str, new: Matrix) -> None:
+    """Rule 2: `train/data.jsonl` and `test/data.jsonl` have one name, but only one was fitted on its own rows."""
+    vocabulary = _header(path).get("vocabulary")
+    if not isinstance(vocabulary, dict) or _size(new) == (new.vocabulary.documents, new.vocabulary.tokens):
+        return
+    with suppress(Damaged, KeyError):
+        lengths = read_npz(path, only=("lengths",))["lengths"]
+        if (len(lengths), lengths.sum()) == (vocabulary["documents"], vocabulary["tokens"]):
+            raise TextvecError(
+                f"{path} holds the rows that its vocabulary was fitted on, and these are others. {_REMEDY}"
+            )
+
+
+def describes(vocabulary_path: str, new: Vocabulary) -> bool:
+    """Whether a vocabulary file has the new one's terms, and says nothing else of its weights and labels."""
+    old = _json(vocabulary_path)
+    if old.get("fingerprint") != new.fingerprint:
+        return False
+    if "weighting" not in old:
+        return True
+    old_labels = old.get("label_names"), old.get("targets", "codes")
+    has_same_weights = new.weighting is not None and old["weighting"] == to_json(new.weighting)
+    return has_same_weights and old_labels == (list(new.label_names), new.targets)
+
+
+def require_vocabulary_is_free(vocabulary_path: str, new: Vocabulary, matrix_path: str) -> None:
+    """Rule 3: a vocabulary that is about to change has to belong to the matrix that is replaced with it, alone."""
+    old, matrices = _json(vocabulary_path), _matrices_beside(vocabulary_path)
+    if matrix_path.lower().endswith(".npz") and matrices:
+        embedded = _header(matrix_path).get("vocabulary")
+        belongs = (
+            isinstance(embedded, dict) and "fingerprint" in old and embedded.get("fingerprint") == old["fingerprint"]
+        )
+    else:  # an export does not name its vocabulary
+        belongs = "weighting" in old if matrices else old.get("fingerprint") == new.fingerprint
+    others = [path for path in matrices if path.lower() != matrix_path.lower()]
+    if others or not belongs:
+        user = f": {others[0]} has other terms, weights or labels" if others else ""
+        raise TextvecError(f"{vocabulary_path} exists and does not belong to {matrix_path} alone{user}. {_REMEDY}")
+
+
+def require_no_matrix_depends_on(vocabulary_path: str, new: Vocabulary) -> None:
+    """Rule 3, for a command that writes a vocabulary by itself."""
+    if vocabulary_path.endswith(VOCABULARY_ENDING) and "weighting" in _json(vocabulary_path):
+        matrices = _matrices_beside(vocabulary_path)
+        if matrices and not describes(vocabulary_path, new):
+            raise TextvecError(f"{vocabulary_path} describes {matrices[0]}, so it is not replaced. {_REMEDY}")
+
+
+def require_rows_are_free(rows_path: str, matrix_path: str) -> None:
+    if os.path.lexists(rows_path) and not os.path.exists(matrix_path):
+        raise TextvecError(f"{rows_path} exists and does not belong to {matrix_path}. {_REMEDY}")
+
+
+def _size(matrix: Matrix) -> tuple[int, int]:
+    return matrix.documents, sum(int(block.lengths.sum()) for block in matrix.blocks)
+
+
+def _matrices_beside(vocabulary_path: str) -> list[str]:
+    paths = [vocabulary_path.removesuffix(VOCABULARY_ENDING) + suffix for suffix in MATRIX_SUFFIXES]
+    # A .csv may just as well be the corpus.
+    return [
+        path
+        for path in filter(os.path.isfile, paths)
+        if not path.endswith(".csv") or _read(path, len(_START_OF_CSV_EXPORT)) == _START_OF_CSV_EXPORT
+    ]
+
+
+def _header(path: str) -> dict[str, Any]:
+    with suppress(TextvecError):
+        if os.path.isfile(path):
+            return read_header(path, path)
+    return {}
+
+
+def _json(path: str) -> dict[str, Any]:
+    with suppress(Damaged):
+        if isinstance(data := parse_json(_read(path)), dict):
+            return data
+    return {}
+
+
+def _read(path: str, size: int = -1) -> bytes:
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return file.read(size)
+    return b""
