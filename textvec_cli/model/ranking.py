@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array
+from textvec_cli.model.arrays import Array, offsets_of
 from textvec_cli.model.tally import Tally
 
 _STATISTIC = {"tf": "tf", "df": "df", "mean-share": "share_sum"}
@@ -26,12 +26,16 @@ def ranked(terms: list[str], tally: Tally, rank_by: str | None) -> Array:
     return order[by_score]
 
 
-def elbow(descending: Array) -> int:
+def elbow(descending: Array, repeats: Array | None = None) -> int:
     """How many ranks lie before the curve's bend: the point farthest below the line from first to last.
 
-    A heuristic. On a pure 1/rank curve of V terms it is the square root of V.
+    A heuristic. On a pure 1/rank curve of V terms it is the square root of V. `repeats` says how many terms
+    have each score, if not one.
     """
-    if len(descending) < 3:
-        return len(descending)
-    gap = np.linspace(descending[0], descending[-1], len(descending)) - descending
-    return int(gap.argmax()) + 1 if gap.max() > 0 else len(descending)
+    ranks = np.arange(len(descending) + 1) if repeats is None else offsets_of(repeats)
+    if (terms := int(ranks[-1])) < 3:
+        return terms
+    first, last = float(descending[0]), float(descending[-1])
+    line = np.where(ranks[:-1] == terms - 1, last, ranks[:-1] * ((last - first) / (terms - 1)) + first)
+    gap = line - descending
+    return int(ranks[gap.argmax()]) + 1 if gap.max() > 0 else terms

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from textvec_cli.errors import TextvecError, plural, some, warn
-from textvec_cli.model.arrays import Array
+from textvec_cli.model.arrays import Array, offsets_of
 from textvec_cli.model.columns import among
 from textvec_cli.model.ranking import elbow, ranked, scores
 from textvec_cli.model.rules import (
@@ -43,8 +43,12 @@ def sift(
     analyzer: Analyzer,
     rules: Sequence[Rule],
     earlier: Sequence[Rule] = (),
+    floor: int = 0,
 ) -> Sifted:
-    """Applies resolved rules to the candidates in `tally`. `spell` gives the candidates at some indices, packed."""
+    """Applies resolved rules to the candidates in `tally`. `spell` gives the candidates at some indices, packed.
+
+    `floor` is a score that `--max-features` is already known to need.
+    """
     alive = tally.df > 0
     protected = protected_terms([*earlier, *rules])
     needs_names = protected or any(rule.rule in NAME_RULES for rule in rules)
@@ -59,8 +63,8 @@ def sift(
             statistic = tally.columns()[BOUNDS[rule.rule].statistic]
             failing = statistic < rule.cutoff if BOUNDS[rule.rule].is_lower else statistic > rule.cutoff
         elif rule.rule == "max-features" and rule.cutoff is not None:
-            places = rule.cutoff + sum(other.cutoff or 0 for other in rules if other.rule == "drop-top")
-            failing = _out_of_reach(scores(tally, rule.rank_by), alive, places)
+            score = scores(tally, rule.rank_by)
+            failing = score < max(floor, _lowest_in_reach(score[alive], _places(rules)))
         else:
             failing = np.zeros_like(alive)
         dropped = (alive & failing & droppable).nonzero()[0]
@@ -75,11 +79,54 @@ def sift(
     return Sifted(spell(survivors), tally.take(survivors), effects, nearest_misses)
 
 
+class Shortlist:
+    """Gathers batches and, under `--max-features`, lets go of the terms that others have beaten."""
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        self.batches: list[Sifted] = []
+        self.floor = 0  # no term with a lower score can get a place
+        self._rules, self._terms = rules, 0
+
+    def add(self, batch: Sifted) -> None:
+        self.batches.append(batch)
+        if places := _places(self._rules):
+            self._terms += len(batch.tally)
+            if self._terms > 2 * places:
+                self._keep_the_best(places)
+
+    def _keep_the_best(self, places: int) -> None:
+        terms, tally = _in_rough_order(self.batches)
+        *effects, limit = _summed_effects(self.batches)
+        best = ranked(terms, tally, limit.rank_by)[:places]
+        is_kept = among(terms, protected_terms(self._rules))
+        is_kept[best] = True
+        kept = is_kept.nonzero()[0]
+        effects.append(replace(limit, dropped=limit.dropped + len(terms) - len(kept)))
+        self.batches = [Sifted(pack([terms[at] for at in kept.tolist()]), tally.take(kept), effects, {})]
+        self.floor, self._terms = int(scores(tally, limit.rank_by)[best[-1]]), len(kept)
+
+
+def with_elbow_found(rules: Sequence[Rule], scores_by_batch: Iterable[tuple[Array, Array]]) -> list[Rule]:
+    """Gives `--max-features elbow` its number, from each batch's distinct scores and how many terms have each."""
+    distinct, repeats = np.zeros(0, np.int64), np.zeros(0, np.int64)
+    for more, more_repeats in scores_by_batch:
+        distinct, place = np.unique(np.append(distinct, more), return_inverse=True)
+        repeats = np.bincount(place, np.append(repeats, more_repeats)).astype(np.int64)
+    left = np.diff(np.maximum(offsets_of(repeats[::-1]) - _dropped_from_top(rules), 0))
+    return [*rules[:-1], replace(rules[-1], cutoff=elbow(distinct[::-1][left > 0], left[left > 0]))]
+
+
+def scores_decide_elbow(rules: Sequence[Rule]) -> bool:
+    """They do not if `--drop-top` has to spare some terms by name."""
+    has_elbow = any(rule.rule == "max-features" and rule.value == ELBOW for rule in rules)
+    return has_elbow and not (_dropped_from_top(rules) and protected_terms(rules))
+
+
 def select(counted: Vocabulary, batches: Iterable[Sifted]) -> Vocabulary:
     """`counted`, with the best of the batches' survivors as its terms."""
     batches = list(batches)
     terms, tally = _in_rough_order(batches)
-    effects = [_summed(same_rule) for same_rule in zip(*(batch.effects for batch in batches), strict=True)]
+    effects = _summed_effects(batches)
     protected = protected_terms([*counted.filters, *effects])
     for index, rule in enumerate(effects):
         if rule.rule in ("drop-top", "max-features"):
@@ -114,13 +161,22 @@ def _in_rough_order(batches: list[Sifted]) -> tuple[list[str], Tally]:
     return terms.take(order).decoded(), Tally.joined([batch.tally for batch in batches]).take(order)
 
 
-def _out_of_reach(score: Array, alive: Array, places: int) -> Array:
-    """The candidates that `places` others of this batch beat outright."""
-    rivals = score[alive]
-    if len(rivals) <= places:
-        return np.zeros_like(alive)
-    beaten: Array = score < np.partition(rivals, -places)[-places]
-    return beaten
+def _dropped_from_top(rules: Sequence[Rule]) -> int:
+    return sum(rule.cutoff or 0 for rule in rules if rule.rule == "drop-top")
+
+
+def _places(rules: Sequence[Rule]) -> int:
+    """How many of the best terms the rules that rank can reach, or 0 if that is not limited."""
+    limit = sum(rule.cutoff or 0 for rule in rules if rule.rule == "max-features")
+    return limit and limit + _dropped_from_top(rules)
+
+
+def _lowest_in_reach(score: Array, places: int) -> int:
+    return int(np.partition(score, -places)[-places]) if len(score) > places > 0 else 0
+
+
+def _summed_effects(batches: list[Sifted]) -> list[Rule]:
+    return [_summed(same_rule) for same_rule in zip(*(batch.effects for batch in batches), strict=True)]
 
 
 def _summed(effects: Sequence[Rule]) -> Rule:
@@ -132,7 +188,7 @@ def _summed(effects: Sequence[Rule]) -> Rule:
 def _apply_ranking(rule: Rule, terms: list[str], tally: Tally, protected: Container[str]) -> tuple[Array, Rule]:
     order = ranked(terms, tally, rule.rank_by)
     is_protected = among(terms, protected)[order]
-    cutoff = elbow(scores(tally, rule.rank_by)[order]) if rule.value == ELBOW else rule.cutoff or 0
+    cutoff = elbow(scores(tally, rule.rank_by)[order]) if rule.cutoff is None else rule.cutoff
     if rule.rule == "drop-top":
         is_kept = is_protected | (np.arange(len(order)) >= cutoff)
         rule = replace(rule, terms=tuple(terms[index] for index in order[~is_kept]))

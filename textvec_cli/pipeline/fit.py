@@ -8,10 +8,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from textvec_cli.counting.ngrams import Ngrams, Packing, add_up, tally_ngrams
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.ranking import scores
 from textvec_cli.model.rules import Rule, resolved
-from textvec_cli.model.selection import Sifted, select, sift
+from textvec_cli.model.selection import Shortlist, Sifted, scores_decide_elbow, select, sift, with_elbow_found
 from textvec_cli.model.strings import Spans
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary
@@ -26,11 +29,7 @@ NGRAMS_PER_PARTITION = 1 << 20
 
 def fit(scan: Scan, rules: Sequence[Rule], runner: Runner) -> Vocabulary:
     analyzer, rules = scan.analyzer, resolved(rules, scan.documents)
-    batches = []
-    if analyzer.has_single_words:
-        batches.append(sift(scan.tally.take(slice(len(scan.words))), scan.words.spell, analyzer, rules))
-    if analyzer.joins_words:
-        batches += _sift_ngrams(scan, rules, runner)
+    batches = _sift_with_ngrams(scan, rules, runner) if analyzer.joins_words else _sift_words(scan, rules)
     dropped_tokens = {rule: scan.dropped_tokens[rule] for rule in WORD_RULES if scan.dropped_tokens[rule]}
     counted = Vocabulary(
         analyzer, [], Tally.zeros(0), scan.documents, scan.tokens, dropped_tokens, (), library_versions()
@@ -59,7 +58,13 @@ class _Sifting:
     rules: Sequence[Rule]
 
 
-def _sift_ngrams(scan: Scan, rules: Sequence[Rule], runner: Runner) -> list[Sifted]:
+def _sift_words(scan: Scan, rules: Sequence[Rule]) -> list[Sifted]:
+    if not scan.analyzer.has_single_words:
+        return []
+    return [sift(scan.tally.take(slice(len(scan.words))), scan.words.spell, scan.analyzer, rules)]
+
+
+def _sift_with_ngrams(scan: Scan, rules: Sequence[Rule], runner: Runner) -> list[Sifted]:
     sizes = [size for size in scan.analyzer.ngram_sizes if size > 1]
     packing = Packing.for_words(len(scan.words), sizes[-1])
     at_most = sum(min(scan.tokens, len(scan.words) ** size * len(scan.parts)) for size in sizes)
@@ -73,11 +78,24 @@ def _sift_ngrams(scan: Scan, rules: Sequence[Rule], runner: Runner) -> list[Sift
     parts = [
         _Tallied([(next(in_order), block.words_before) for block in part.blocks], part.tokens) for part in scan.parts
     ]
-    sifting = runner.share(_Sifting(parts, Spans.of_packed(scan.words.spell()), rules))
-    batches = runner.map_all("Choosing n-grams", _sift_partition, range(plan.partitions), plan, sifting)
+    sifting = _Sifting(parts, Spans.of_packed(scan.words.spell()), rules)
+    if scores_decide_elbow(rules):  # a pass of its own, since no term can be let go until it is known
+        by_partition = runner.map_all(
+            "Finding the elbow", _partition_scores, range(plan.partitions), plan, runner.share(sifting)
+        )
+        by_batch = [*map(_distinct_scores, _sift_words(scan, rules)), *by_partition]
+        sifting.rules = rules = with_elbow_found(rules, ((each[0], each[1]) for each in by_batch))
+
+    shortlist = Shortlist(rules)
+    for batch in _sift_words(scan, rules):
+        shortlist.add(batch)
+    with_floors = ((partition, shortlist.floor) for partition in range(plan.partitions))  # lazy, as the floor rises
+    for done, batch in enumerate(runner.map(_sift_partition, with_floors, plan, runner.share(sifting)), 1):
+        shortlist.add(batch)
+        runner.progress("Choosing n-grams", done, lambda: plan.partitions)
     for tally in tallies:
         discard(tally)
-    return batches
+    return shortlist.batches
 
 
 def _tally_block(blocks: list[Block], plan: _Plan, ids_by_lexicon: Mapping[str, Array]) -> list[Ngrams]:
@@ -86,7 +104,16 @@ def _tally_block(blocks: list[Block], plan: _Plan, ids_by_lexicon: Mapping[str, 
     return Ngrams.joined(by_size).partitioned(plan.partitions)
 
 
-def _sift_partition(partition: int, plan: _Plan, sifting: _Sifting) -> Sifted:
+def _distinct_scores(batch: Sifted) -> list[Array]:
+    return list(np.unique(scores(batch.tally, batch.effects[-1].rank_by), return_counts=True))
+
+
+def _partition_scores(partition: int, plan: _Plan, sifting: _Sifting) -> list[Array]:
+    return _distinct_scores(_sift_partition((partition, 0), plan, sifting))
+
+
+def _sift_partition(task: tuple[int, int], plan: _Plan, sifting: _Sifting) -> Sifted:
+    partition, floor = task
     with_first_seen, spellings = plan.analyzer.order == "frequency", sifting.spellings
 
     def of_part(part: _Tallied) -> tuple[Ngrams, int]:
@@ -103,4 +130,4 @@ def _sift_partition(partition: int, plan: _Plan, sifting: _Sifting) -> Sifted:
             [part[indices] for part in ngrams.keys], spellings, plan.analyzer.splitter.joiner or ""
         )
 
-    return sift(ngrams.tally, spell, plan.analyzer, sifting.rules)
+    return sift(ngrams.tally, spell, plan.analyzer, sifting.rules, floor=floor)
