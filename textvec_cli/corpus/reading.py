@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from textvec_cli.corpus.cutting import Cutting
 from textvec_cli.errors import TextvecError
 
 INPUT_FORMATS = ("text", "lines", "jsonl", "json", "csv", "tsv", "parquet", "fasttext")
@@ -30,7 +31,7 @@ class Reading:
     exclude: tuple[str, ...] = ()
     may_pool_splits: bool = False  # whether the user has shown which files they mean
     shard_bytes: int = 2 << 20
-    may_cut_documents: bool = True  # whether the analyzer gives the same words for a text cut at spaces
+    cutting: Cutting | None = None  # without it, a long document is held whole
 
     def __post_init__(self) -> None:
         try:

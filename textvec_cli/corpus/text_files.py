@@ -1,11 +1,8 @@
 """Files that are each one document."""
 
 import os
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-
-import xxhash
 
 from textvec_cli.corpus.archives import Member
 from textvec_cli.corpus.decoding import as_utf8, decoded_chunks, with_unix_newlines
@@ -13,11 +10,9 @@ from textvec_cli.corpus.disguised_records import refuse_records_as_one_text
 from textvec_cli.corpus.documents import Documents
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.sources import Source, cannot_read
-from textvec_cli.corpus.text_hash import hashed_forms
+from textvec_cli.corpus.text_hash import RunningHash
 from textvec_cli.text.unicode import utf8
 
-# The start of a run of white space: no word, accent, line ending or run of spaces spans it.
-_SAFE_CUT = re.compile(r"(?<=\S)[ \t\r\n]")
 _MAY_START_RECORDS = b"{[_ \n"
 
 
@@ -62,23 +57,34 @@ def _read_small(path: str, size: int) -> bytes:
 
 def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator[Documents]:
     """One document of any size, in fragments if it is long, so that workers can share it."""
-    digest = xxhash.xxh3_64()
+    digest, cutting = RunningHash(), reading.cutting
     pending: list[str] = []
-    size, is_cut = 0, False
+    size, is_long = 0, False
+
+    def pending_text() -> list[bytes]:
+        text = b"".join(map(utf8, pending))
+        pending.clear()
+        return [with_unix_newlines(text)]
+
     for chunk in decoded_chunks(source, reading):
-        if not (pending or is_cut or reading.input_format):
+        if not (pending or reading.input_format):
             refuse_records_as_one_text(utf8(chunk), str(source))
-        is_due = size >= reading.shard_bytes and reading.may_cut_documents
-        if is_due and (cut := _SAFE_CUT.search(chunk)):
-            text = with_unix_newlines(utf8("".join([*pending, chunk[: cut.start()]])))
-            digest.update(*hashed_forms([text if is_cut else text.lstrip()]))
-            yield Documents([text], [source.name], [label], size, known_hashes=[0], is_fragment=True, continues=True)
-            pending, size, is_cut, chunk = [], 0, True, chunk[cut.start() :]
-        pending.append(chunk)
+        is_due = size >= reading.shard_bytes
+        if cutting and (is_due or is_long):
+            for text in [chunk] if is_long else [*pending, chunk]:  # a short document is hashed by a worker
+                digest.update(text)
+            is_long = True
+        if not (cutting and is_due):
+            pending.append(chunk)
+        elif (cut := cutting.first_cut(chunk)) is None:
+            pending[-1:] = cutting.shortened(pending[-1], chunk)
+        else:
+            pending.append(chunk[:cut])
+            yield Documents(
+                pending_text(), [source.name], [label], size + cut, known_hashes=[0], is_fragment=True, continues=True
+            )
+            pending.append(chunk[cut:])
+            size = -cut
         size += len(chunk)
-    text = with_unix_newlines(b"".join(map(utf8, pending)))
-    del pending
-    if is_cut:
-        digest.update(*hashed_forms([text.rstrip()]))
-    hashes = [digest.intdigest()] if is_cut else None
-    yield Documents([text], [source.name], [label], size, known_hashes=hashes, is_fragment=is_cut)
+    hashes = [digest.finish()] if is_long else None
+    yield Documents(pending_text(), [source.name], [label], size, known_hashes=hashes, is_fragment=is_long)

@@ -9,7 +9,7 @@ import xxhash
 from textvec_cli.corpus.decoding import with_unix_newlines
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import EMPTY_TEXT
-from textvec_cli.text.unicode import compose
+from textvec_cli.text.unicode import compose, utf8
 
 # NFC is slow, so only the words that need it get it. These are accents, Arabic hamza, Hangul jamo, a Balinese
 # vowel, the voicing marks of kana, and the Greek and Indic characters that NFC replaces.
@@ -33,16 +33,53 @@ _REST_OF_CHANGING_WORD = (
 _FIRST_BYTES = b"\xcc\xcd\xd6\xd9\xe0\xe1\xe3"  # of all those, in UTF-8
 _BETWEEN_TEXTS = b" \xff "  # UTF-8 never has this byte
 _TEXTS_AT_A_TIME = 64
+# Up to the last character that neither NFC nor a line ending joins to the one before.
+_SETTLED = rf"(?s).*[^\r](?=[\0-\x7f\w])(?![{_CHANGING}])"
+_STARTS_A_CHANGING_WORD = "\u0374"
 
 
 def text_hashes(texts: list[bytes]) -> Array:
-    forms = hashed_forms(list(map(bytes.strip, texts)))
+    forms = _hashed_forms(list(map(bytes.strip, texts)))
     hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, forms), np.uint64, len(forms))
     hashes[hashes == xxhash.xxh3_64_intdigest(b"")] = EMPTY_TEXT
     return hashes
 
 
-def hashed_forms(texts: list[bytes]) -> list[bytes]:
+class RunningHash:
+    """The same hash, of a text that arrives in chunks which may end anywhere."""
+
+    def __init__(self) -> None:
+        self._digest = xxhash.xxh3_64()
+        self._without_last_spaces: int | None = None
+        self._unsettled: list[str] = []
+        self._open_word = ""  # stands in for the start of a word whose rest has to be composed
+
+    def update(self, chunk: str) -> None:
+        if settled := re.match(_SETTLED, chunk):
+            self._add("".join([*self._unsettled, settled[0]]))
+            self._unsettled, chunk = [], chunk[settled.end() :]
+        self._unsettled.append(chunk)
+
+    def finish(self) -> int:
+        self._add("".join(self._unsettled))
+        return EMPTY_TEXT if self._without_last_spaces is None else self._without_last_spaces
+
+    def _add(self, text: str) -> None:
+        text = self._open_word + text
+        [form] = _hashed_forms([with_unix_newlines(utf8(text))])
+        form = form[len(utf8(compose(self._open_word))) :]
+        if self._without_last_spaces is None:
+            form = form.lstrip()
+        if filled := form.rstrip():
+            self._digest.update(filled)
+            self._without_last_spaces = self._digest.intdigest()
+        self._digest.update(form[len(filled) :])
+        last_word = text[max(map(text.rfind, " \t\r\n")) + 1 :]
+        is_open = not last_word.isascii() and re.search(_REST_OF_CHANGING_WORD, last_word)
+        self._open_word = _STARTS_A_CHANGING_WORD if is_open else ""
+
+
+def _hashed_forms(texts: list[bytes]) -> list[bytes]:
     forms = []
     for start in range(0, len(texts), _TEXTS_AT_A_TIME):
         some = texts[start : start + _TEXTS_AT_A_TIME]

@@ -8,6 +8,7 @@ from typing import Literal
 
 from textvec_cli.corpus.advice import is_partly_utf8
 from textvec_cli.corpus.corpus import Corpus
+from textvec_cli.corpus.cutting import Cutting
 from textvec_cli.corpus.decoding import Undecodable
 from textvec_cli.corpus.documents import Shard
 from textvec_cli.corpus.folders import matches_something
@@ -44,7 +45,7 @@ class CorpusRun(Runner):
             **settings.given(field.name for field in fields(Reading) if field.name != "input_format"),
             input_format="lines" if settings["lines"] else settings["input_format"],
             shard_bytes=SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if self.scheduler else 1),
-            may_cut_documents=analyzer.may_cut_at_spaces,
+            cutting=Cutting(analyzer),
             may_pool_splits=not settings.typed.keys().isdisjoint({"glob", "exclude", "label_from"}),
         )
         of_corpus = replace(reading, label_field=None, label_from=None) if settings["labels"] else reading

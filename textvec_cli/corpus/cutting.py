@@ -1,0 +1,61 @@
+"""What may be done to a long text, so that it need not be held whole, without changing what is counted."""
+
+import re
+import string
+from dataclasses import dataclass
+from functools import cached_property
+
+from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.tokenizers import PATTERN, Characters
+
+# Quotes can be inside a word, and Python looks past all of these to tell whether a sigma is final.
+_LOOKED_ACROSS = "'\".:^`"
+_OTHER_PUNCTUATION = "\u3000\u3001\u3002\uff01\uff0c\uff1b\uff1f\u2014\u060c\u0964"  # CJK, dash, Arabic, danda
+_END_OF_ALPHABETS = 0x530  # Latin, Greek and Cyrillic
+_CONTEXT = 16  # more than a tokenizer looks at to tell where a word begins or ends
+
+
+@dataclass(frozen=True)
+class Cutting:
+    analyzer: Analyzer
+
+    def first_cut(self, text: str) -> int | None:
+        """The first place where the two sides have the same words as the whole, whatever surrounds `text`."""
+        match = self._cut and self._cut.search(text)
+        return match.start() if match else None
+
+    def shortened(self, before: str, text: str) -> list[str]:
+        """Both texts, in parts, without the middle of any word that is still over `--max-length` without it."""
+        if self._overlong_word is None:
+            return [before, text]
+        seam = -2 * self._kept_at_each_end
+        return [before[:seam], self._overlong_word.sub(r"\1\2", before[seam:] + text)]
+
+    @cached_property
+    def _cut(self) -> re.Pattern[str] | None:
+        splitter = self.analyzer.splitter
+        separators, before = splitter.separators, r"[^\r]"
+        if isinstance(splitter, Characters):  # it squeezes a run of white space, so that must stay whole
+            separators, before = string.whitespace + string.punctuation, r"[\w!-~]"
+        if self.analyzer.strip_html or not separators:
+            return None
+        if "," in separators and self.analyzer.tokenizer != PATTERN:
+            separators += _OTHER_PUNCTUATION
+        is_clear = f"(?<![{re.escape(_LOOKED_ACROSS)}])|(?<=[0-9A-Za-z].)(?=[0-9A-Za-z])"
+        return re.compile(f"(?s)[{re.escape(separators)}](?<={before}.)(?:{is_clear})")
+
+    @cached_property
+    def _kept_at_each_end(self) -> int:
+        named = (*self.analyzer.always_keep, *dict(self.analyzer.replace))
+        return max([self.analyzer.max_length or 0, *map(len, named)]) + _CONTEXT
+
+    @cached_property
+    def _overlong_word(self) -> re.Pattern[str] | None:
+        analyzer, splitter = self.analyzer, self.analyzer.splitter
+        may_shrink = analyzer.squeeze_repeats or analyzer.strip_html
+        if may_shrink or not (analyzer.max_length and splitter.splits_by_character):
+            return None
+        tried = (c for c in map(chr, range(_END_OF_ALPHABETS)) if c.isascii() or c.lower() != c.upper())
+        letters = "".join(c for c in tried if splitter.split(c * 2) == [c * 2] and analyzer.normalize([c]) != [""])
+        letter, kept = f"[{re.escape(letters)}]", self._kept_at_each_end
+        return re.compile(f"(?<!{letter})({letter}{{{kept}}}){letter}+({letter}{{{kept}}})")
