@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import starmap
 
 from textvec_cli.corpus.disguised_records import FASTTEXT_PREFIX
-from textvec_cli.corpus.lines import TextLines, line_blocks
+from textvec_cli.corpus.lines import TextLines, line_blocks, marking_the_last
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import Records
 from textvec_cli.corpus.sources import Source
@@ -26,4 +27,4 @@ class FastTextLines(TextLines):
 
 
 def read_fasttext(source: Source, reading: Reading) -> Iterator[FastTextLines]:
-    return map(FastTextLines, line_blocks(source, reading))
+    return starmap(FastTextLines, marking_the_last(line_blocks(source, reading)))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, repeat
+from itertools import islice, repeat, starmap
 
 import numpy as np
 
@@ -36,6 +36,8 @@ class Lines:
     data: bytes | None
     path: str
     version: Version | None  # of a plain file
+    line_endings: int
+    is_blank: bool
 
     def raw(self) -> bytes:
         """The bytes, which are meant to be UTF-8 but have not been checked."""
@@ -65,7 +67,6 @@ class Lines:
 
 
 def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
-    """Blank lines start the next block rather than end this one, so only the last block can end in them."""
     chunks = source.chunks() if reading.is_utf8 else map(utf8, decoded_chunks(source, reading))
     is_plain = reading.is_utf8 and source.size is not None
     version = source.version if is_plain else None
@@ -77,15 +78,19 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
 
     def block() -> Lines:
         data, path = None if is_plain else b"".join(pending), os.path.abspath(source.path)
-        return Lines(str(source), reading, first_line, offset, size, newline or b"\n", data, path, version)
+        is_blank = all(map(bytes.isspace, filter(None, pending)))
+        return Lines(
+            str(source), reading, first_line, offset, size, newline or b"\n", data, path, version, lines, is_blank
+        )
 
     for chunk in chunks:
         newline = newline or (b"\n" if b"\n" in chunk else b"\r" if b"\r" in chunk[:-1] else b"")
-        is_due = size + len(chunk) >= block_bytes or lines >= _MOST_LINES
-        cut = _end_of_last_filled_line(chunk, newline) if is_due and newline else 0
+        endings = _count(chunk, newline)
+        is_due = size + len(chunk) >= block_bytes or lines + endings >= _MOST_LINES
+        cut = chunk.rfind(newline) + 1 if is_due and newline else 0
         pending.append(chunk[:cut] if cut else chunk)
         size += len(pending[-1])
-        lines += _count(pending[-1], newline)
+        lines += endings
         if size > LARGEST_RECORD:
             raise too_large(
                 f"{source}:{first_line + lines}", "a line", "If the file is one document, use --input-format text."
@@ -93,19 +98,22 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
         if cut:
             yield block()
             first_line, offset, pending = first_line + lines, offset + size, [chunk[cut:]]
-            size, lines = len(pending[0]), _count(pending[0], newline)
+            size, lines = len(pending[0]), 0
     if size:
         yield block()
 
 
-def _end_of_last_filled_line(chunk: bytes, newline: bytes) -> int:
-    end = chunk.rfind(newline)
-    while end > 0:
-        before = chunk.rfind(newline, 0, end)
-        if chunk[before + 1 : end].strip():
-            return end + 1
-        end = before
-    return 0
+def marking_the_last(blocks: Iterable[Lines]) -> Iterator[tuple[Lines, bool]]:
+    """The blocks up to the last that has any text, each with whether it is that one."""
+    held: list[Lines] = []
+    for block in blocks:
+        if not block.is_blank:
+            yield from zip(held, repeat(False))
+            held = []
+        elif held and block.offset - held[0].offset > LARGEST_RECORD:
+            raise too_large(block.place, "a run of blank lines", "Take them out.")
+        held.append(block)
+    yield from zip(held[:1], repeat(True))
 
 
 def _count(data: bytes, newline: bytes) -> int:
@@ -116,10 +124,12 @@ def _count(data: bytes, newline: bytes) -> int:
 @dataclass
 class TextLines:
     lines: Lines
+    is_last: bool  # blank lines are documents, except at the end of the file
 
     @property
     def size(self) -> int:
-        return self.lines.size
+        """A line costs memory however short it is, so blocks of many must not be bundled as small ones."""
+        return max(self.lines.size, self.lines.line_endings * self.lines.reading.shard_bytes // _MOST_LINES)
 
     def parse(self, sample: bool = False) -> Records:
         records = self.as_they_are(sample)
@@ -130,11 +140,11 @@ class TextLines:
 
     def as_they_are(self, sample: bool) -> Records:
         texts = list(map(bytes.rstrip, self.lines.split(sample), repeat(b"\r\n")))
-        while texts and not texts[-1].strip():
+        while self.is_last and texts and not texts[-1].strip():
             texts.pop()
         numbers = range(self.lines.first_line, self.lines.first_line + len(texts))
-        return Records({"text": texts}, numbers, self.size, is_utf8=True)
+        return Records({"text": texts}, numbers, self.lines.size, is_utf8=True)
 
 
 def read_lines(source: Source, reading: Reading) -> Iterator[TextLines]:
-    return map(TextLines, line_blocks(source, reading))
+    return starmap(TextLines, marking_the_last(line_blocks(source, reading)))
