@@ -3,17 +3,19 @@
 Frequent terms make every row meet every other. So each row sets aside its most frequent terms, as many as
 have a norm under the threshold. Those can add at most that norm to a cosine, so a pair must get the rest from
 rarer terms, which few rows share. The pairs that do are then scored in full. The result is exact.
+Equal rows are searched as one, and their pairs are counted by multiplying.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from textvec_cli.analysis.similarity import without_unknown_column
 from textvec_cli.errors import TextvecError, warn
-from textvec_cli.model.arrays import Array, offsets_of, row_groups, row_numbers, row_sums, sizes_of
+from textvec_cli.model.arrays import Array, offsets_of, ranges, row_groups, row_numbers, row_sums, sizes_of
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.weighting import l2_norms
 
@@ -38,31 +40,75 @@ class Pairs:
     pairs: list[Pair]
 
 
+class _EqualRows:
+    """Groups of equal rows, numbered in the order of their first members."""
+
+    def __init__(self, unit: Any) -> None:
+        numbers: dict[bytes, int] = {}
+        contents = (
+            unit.indices[start:end].tobytes() + unit.data[start:end].tobytes()
+            for start, end in pairwise(unit.indptr.tolist())
+        )
+        group_of = np.fromiter((numbers.setdefault(content, len(numbers)) for content in contents), np.int64)
+        self.sizes = np.bincount(group_of)
+        self._members, self._offsets = group_of.argsort(kind="stable"), offsets_of(self.sizes)
+        self._keys = group_of[self._members] * len(group_of) + self._members  # ascending
+
+    def member(self, groups: Array | slice, place: Array | int = 0) -> Array:
+        rows: Array = self._members[self._offsets[:-1][groups] + place]
+        return rows
+
+    def count_pairs(self, first: Array, second: Array) -> int:
+        sizes = self.sizes[first]
+        return int(np.where(first == second, sizes * (sizes - 1) // 2, sizes * self.sizes[second]).sum())
+
+    def row_pairs(self, first: Array, second: Array, cosine: Array, top: int) -> tuple[Array, Array, Array]:
+        """The best pairs of rows that these pairs of groups stand for."""
+        differ = first != second  # then either group can hold the earlier row
+        first, second = np.append(first, second[differ]), np.append(second, first[differ])
+        taken = np.minimum(self.sizes[first], top)
+        rows = self._members[ranges(self._offsets[first], taken)]
+        second, cosine = second.repeat(taken), np.append(cosine, cosine[differ]).repeat(taken)
+        later = self._keys.searchsorted(second * len(self._members) + rows, "right")
+        partners = self._offsets[second + 1] - later
+        order = np.lexsort((rows, -cosine))
+        if (needed := int(partners[order].cumsum().searchsorted(top))) < len(order):
+            last = order[needed]  # nothing past this row can be listed
+            partners[(cosine < cosine[last]) | ((cosine == cosine[last]) & (rows > rows[last]))] = 0
+        rows, others, cosine = rows.repeat(partners), self._members[ranges(later, partners)], cosine.repeat(partners)
+        best = np.lexsort((others, rows, -cosine))[:top]
+        return rows[best], others[best], cosine[best]
+
+
 def near_duplicates(matrix: Matrix, threshold: float, top: int | None, progress: Callable[[int], None]) -> Pairs:
     matrix = without_unknown_column(matrix)
     if not matrix.weighting.needs_statistics:
         warn("Without idf, function words make all long documents alike. Vectorize with --weight tfidf for --pairs.")
     unit = _unit_rows(matrix)
+    groups = _EqualRows(unit)
+    unit = unit[groups.member(slice(None))]
     rare, set_aside_norms = _without_frequent_terms(unit, _SET_ASIDE * threshold)
     by_term = unit.T.tocsr()
-    work = np.minimum(row_sums(sizes_of(by_term.indptr)[rare.indices], rare.indptr), matrix.documents)
+    work = np.minimum(row_sums(sizes_of(by_term.indptr)[rare.indices], rare.indptr), unit.shape[0])
     firsts, seconds, cosines, found = np.zeros(0, int), np.zeros(0, int), np.zeros(0), 0
     for start, end in row_groups(offsets_of(work), _PRODUCTS_AT_A_TIME, 1000):
         partial = (rare[start:end] @ by_term).tocoo()
         first, second = partial.row + start, partial.col
-        may_reach = (second > first) & (partial.data + set_aside_norms[first] >= threshold - _ROUNDING)
+        is_pair = (second > first) | ((second == first) & (groups.sizes[first] > 1))
+        may_reach = is_pair & (partial.data + set_aside_norms[first] >= threshold - _ROUNDING)
         first, second = first[may_reach], second[may_reach]
         cosine = _cosines(unit, first, second)
         reaches = cosine >= threshold - _ROUNDING
-        found += int(reaches.sum())
+        found += groups.count_pairs(first[reaches], second[reaches])
         firsts, seconds = np.append(firsts, first[reaches]), np.append(seconds, second[reaches])
         cosines = np.append(cosines, cosine[reaches])
-        if end == matrix.documents or len(cosines) > (top or MOST_PAIRS):
-            best = np.lexsort((seconds, firsts, -cosines))[:top]
+        if top and len(cosines) > top:
+            best = np.lexsort((groups.member(seconds, firsts == seconds), firsts, -cosines))[:top]
             firsts, seconds, cosines = firsts[best], seconds[best], cosines[best]
-        if len(cosines) > MOST_PAIRS:
+        if min(found, top or found) > MOST_PAIRS:
             raise TextvecError(f"Over {MOST_PAIRS:,} pairs reach --pairs {threshold}. Raise it, or list the --top few.")
-        progress(end)
+        progress(end * matrix.documents // unit.shape[0])
+    firsts, seconds, cosines = groups.row_pairs(firsts, seconds, cosines, found if top is None else min(found, top))
     ids, listed = matrix.ids, zip(firsts.tolist(), seconds.tolist(), cosines.tolist(), strict=True)
     return Pairs(threshold, found, [Pair(ids[first], ids[second], cosine) for first, second, cosine in listed])
 
