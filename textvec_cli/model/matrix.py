@@ -112,11 +112,10 @@ class Matrix:
         vocabulary, rows = self.vocabulary, self.rows
         if self.weighting.sequence or (vocabulary.documents, vocabulary.tokens) != (len(rows), rows.lengths.sum()):
             return False
-        if self.weighting.is_plain_counts:
-            return np.array_equal(rows.column_sums(self.width)[: len(vocabulary.terms)], vocabulary.tally.tf)
-        return np.array_equal(
-            np.bincount(rows.indices, minlength=self.width)[: len(vocabulary.terms)], vocabulary.tally.df
-        )
+        expected = vocabulary.tally.tf
+        if not self.weighting.is_plain_counts:
+            rows, expected = replace(rows, data=np.broadcast_to(1, len(rows.data))), vocabulary.tally.df
+        return np.array_equal(rows.column_sums(self.width)[: len(vocabulary.terms)], expected)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -163,27 +162,32 @@ class Matrix:
         if self.weighting.sequence:
             raise TextvecError(f"{purpose} needs a row of terms for each document. Vectorize without --sequence.")
 
-    def counts(self, purpose: str) -> Rows:
-        """The rows as whole counts of the terms, without the reserved column."""
+    def _require_counts(self, purpose: str) -> None:
         self.require_bag(purpose)
         if not self.weighting.is_plain_counts:
             raise TextvecError(
                 f"{purpose} needs plain counts, and this matrix is weighted. Vectorize with --weight count; "
                 "`textvec vectorize counts.npz --weight ...` adds the weights afterwards."
             )
-        rows = replace(self.rows, data=self.rows.data.astype(np.int64, copy=False))
+
+    def counts(self, purpose: str) -> Rows:
+        """The rows as whole counts of the terms, without the reserved column."""
+        self._require_counts(purpose)
+        rows = self.rows
         if self.weighting.oov_column:
-            return project(rows, np.append(np.arange(len(self.vocabulary.terms)), IGNORED))
-        return rows
+            rows = project(rows, np.append(np.arange(len(self.vocabulary.terms)), IGNORED))
+        return replace(rows, data=rows.data.astype(np.int64, copy=False))
 
     def recast(self, purpose: str, vocabulary: Vocabulary, weighting: Weighting) -> "Matrix":
         """This matrix of counts, with the columns of a narrower vocabulary or with other weights."""
-        rows, eligible_words, terms = self.counts(purpose), self.eligible_words, self.vocabulary.terms
+        self._require_counts(purpose)
+        eligible_words, terms = self.eligible_words, self.vocabulary.terms
+        columns = np.arange(len(terms))
         if vocabulary.terms != terms:
             columns = columns_in(vocabulary, terms)
             now_listed = (columns == IGNORED) & self.vocabulary.is_single_word
-            eligible_words -= int(rows.column_sums(len(terms))[now_listed].sum())
-            rows = project(rows, columns)
+            eligible_words -= int(self.rows.column_sums(len(terms))[: len(terms)][now_listed].sum())
+        rows = project(self.rows, np.append(columns, IGNORED))  # the last is the reserved column, if there is one
         [names] = self.blocks  # a loaded matrix has one
         return replace(
             self,

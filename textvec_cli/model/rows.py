@@ -19,6 +19,7 @@ UNKNOWN = -1  # it is counted in its row's `unknown`
 IGNORED = -2  # a rule dropped it
 
 _ELEMENTS_PER_SORT = 1 << 15
+_ELEMENTS_PER_SUM = 1 << 16
 _FEWEST_ROW_BITS = 5  # with fewer rows to a sort, calling NumPy costs more than 32-bit keys save
 
 
@@ -54,7 +55,11 @@ class Rows:
         return per_row.repeat(sizes_of(self.indptr))
 
     def column_sums(self, width: int) -> Array:
-        return np.bincount(self.indices, self.data, width)
+        sums = np.zeros(max(width, int(self.indices.max()) + 1 if len(self.indices) else 0))
+        for start in range(0, len(self.indices), _ELEMENTS_PER_SUM):  # `bincount` would copy both arrays whole
+            some = slice(start, start + _ELEMENTS_PER_SUM)
+            np.add.at(sums, self.indices[some], self.data[some].astype(np.float64))
+        return sums
 
     def as_one_row(self) -> Rows:
         """The sum of the rows, which are the fragments of one document."""
@@ -91,7 +96,9 @@ def project(rows: Rows, column_of: Array) -> Rows:
     count_bits = int(rows.data.max(initial=0)).bit_length()
     column_bits = int(column_of.max(initial=0)).bit_length()
     key_type, most_rows = _key_layout(column_bits + count_bits)
-    sizes, indices, counts, unknown = [], [], [], []
+    indices = np.empty(len(rows.indices), _index_type(column_bits))
+    counts = np.empty(len(rows.indices), np.min_scalar_type((1 << count_bits) - 1))
+    sizes, unknown, filled = [], [], 0
     for first, last in row_groups(rows.indptr, _ELEMENTS_PER_SORT, most_rows):
         start, end = rows.indptr[first], rows.indptr[last]
         offsets = rows.indptr[first : last + 1] - start
@@ -99,7 +106,7 @@ def project(rows: Rows, column_of: Array) -> Rows:
         is_lost = columns < 0
         lost = is_lost.nonzero()[0]
         lost_offsets = lost.searchsorted(offsets)
-        unknown.append(row_sums(data[lost] * (columns[lost] == UNKNOWN), lost_offsets))
+        unknown.append(row_sums(data[lost].astype(np.int64) * (columns[lost] == UNKNOWN), lost_offsets))
         sizes.append(sizes_of(offsets - lost_offsets))
 
         keys = columns.astype(key_type) << count_bits
@@ -107,14 +114,15 @@ def project(rows: Rows, column_of: Array) -> Rows:
         keys |= (np.arange(last - first, dtype=key_type) << column_bits + count_bits).repeat(sizes_of(offsets))
         keys = keys[~is_lost]
         keys.sort()
-        counts.append((keys & (1 << count_bits) - 1).astype(data.dtype))
+        kept = slice(filled, filled := filled + len(keys))
+        counts[kept] = keys & (1 << count_bits) - 1
         keys >>= count_bits
-        indices.append((keys & (1 << column_bits) - 1).astype(_index_type(column_bits)))
+        indices[kept] = keys & (1 << column_bits) - 1
     return replace(
         rows,
         indptr=offsets_of(joined(sizes)),
-        indices=joined(indices, np.int32),
-        data=joined(counts),
+        indices=indices[:filled],
+        data=counts[:filled],
         unknown=rows.unknown + joined(unknown),
     )
 
