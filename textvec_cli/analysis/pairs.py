@@ -55,7 +55,7 @@ class _EqualRows:
         self._keys = group_of[self._members] * len(group_of) + self._members  # ascending
 
     def member(self, groups: Array | slice, place: Array | int = 0) -> Array:
-        rows: Array = self._members[self._offsets[:-1][groups] + place]
+        rows: Array = self._members.take(np.add(self._offsets[:-1][groups], place))
         return rows
 
     def count_pairs(self, first: Array, second: Array) -> int:
