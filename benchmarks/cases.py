@@ -57,6 +57,7 @@ PLAIN_AND_SCIPY = f"{PLAIN} && python -c 'import scipy.sparse'"
 TFIDF = f"{TRAIN} --weight tfidf"
 TEN_TIMES = "vectorize <reviews-x10.jsonl> --min-df 5"
 TRIGRAMS = "vectorize <novels> --ngram-range 1 3 --min-df 5"
+GIGABYTE = "textvec vectorize <reviews-x24.jsonl> -o large.npz"
 DEVANAGARI, TAMIL = r"[\w\u0900-\u0963]{2,}", r"[\w\u0b80-\u0bd7]{2,}"
 PHRASES = r'"[^"]*"|\w+'
 ON_DASK = f"python {HERE}/on_dask.py"
@@ -157,6 +158,18 @@ CASES = [
         f"{TRIGRAMS} -o textvec.npz",
         in_memory=f"python {HERE}/in_memory.py {TRIGRAMS} -o in_memory.npz && cmp textvec.npz in_memory.npz",
     ),
+    large("scale/novels-best-1-3-grams", "novels", "--ngram-range 1 3 --max-features 200000"),
+    large("scale/one-word", "one-word.txt.gz", ""),
+    large("scale/no-spaces", "no-spaces.txt", ""),
+    large("scale/blank-lines", "blank-lines.txt", "--lines"),
+    beside(
+        "scale/equal-pairs",
+        None,
+        "similar equal.npz --pairs 0.9 --top 10",
+        "textvec vectorize <equal-lines.txt> --lines --weight tfidf -o equal.npz",
+    ),
+    beside("scale/filter-1-gb", None, "filter large.npz --stop-words english -o textvec.npz", GIGABYTE),
+    beside("scale/inspect-1-gb", None, "inspect large.npz", GIGABYTE),
     large("scale/five-million-words", "five-million-words.txt", "--lines --min-df 5"),
     large("scale/five-million-kept", "five-million-words.txt", "--lines"),
     beside(

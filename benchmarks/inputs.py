@@ -118,7 +118,7 @@ def _reviews_parquet(target):
     parquet.write_table(pyarrow.Table.from_pylist(list(_records())), target)
 
 
-@_makes("reviews-x10.jsonl", "reviews-x100.jsonl")
+@_makes("reviews-x10.jsonl", "reviews-x24.jsonl", "reviews-x100.jsonl")
 def _repeated(target):
     once = path("reviews.jsonl").read_bytes()
     with open(target, "wb") as file:
@@ -129,6 +129,17 @@ def _repeated(target):
 def _one_document(target):
     with open(target, "wb") as file:
         file.writelines([path("reviews.txt").read_bytes()] * 6)
+
+
+@_makes("one-word.txt.gz")
+def _one_word(target):
+    with gzip.open(target, "wb", 1) as file:
+        file.writelines([b"a" * 10**6] * 500 + [b" word"])
+
+
+_MAKERS["no-spaces.txt"] = lambda target: target.write_text("alpha,beta.gamma;" * 6_000_000)
+_MAKERS["blank-lines.txt"] = lambda target: target.write_text("\n" * 10**7 + "word\n")
+_MAKERS["equal-lines.txt"] = lambda target: _write_lines(target, ["the same few words again and again"] * 20_000)
 
 
 @_makes("short-lines.txt", "two-million-lines.txt")
