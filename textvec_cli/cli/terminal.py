@@ -101,7 +101,8 @@ def show_json(report: Any) -> None:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+    fields: dict[str, Any] = {name: getattr(value, name) for name in value.__dataclass_fields__}
+    return value.saved() if hasattr(value, "saved") else fields
 
 
 def plain_lines(block: Block) -> list[str]:

@@ -21,8 +21,6 @@ FORMAT = "textvec-vocabulary"
 VERSION = 1
 
 _ITEMS_AT_A_TIME = 1 << 16
-# These are written only when they are on, so a file that uses none of them is as the first release wrote it.
-_LATER_SETTINGS = ("fold", "stop_words_prefixes", "drop_prefixes", "always_keep_prefixes")
 
 dumps = msgspec.json.encode
 
@@ -34,9 +32,7 @@ def encode_vocabulary(vocabulary: Vocabulary) -> Iterator[bytes]:
         "fingerprint": vocabulary.fingerprint,
         "documents": vocabulary.documents,
         "tokens": vocabulary.tokens,
-        "analyzer": {
-            key: value for key, value in to_json(vocabulary.analyzer).items() if value or key not in _LATER_SETTINGS
-        },
+        "analyzer": vocabulary.analyzer.saved(),
         "dropped_tokens": vocabulary.dropped_tokens,
         "filters": [
             {

@@ -1,22 +1,27 @@
 """From text to terms: clean, split, normalize, replace, apply word rules, stem, join into n-grams."""
 
 import re
-import string
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import accumulate
+from typing import Any
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.text import markup, unicode
 from textvec_cli.text.segmentation import is_word_sign
-from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS, Tokenizer
+from textvec_cli.text.tokenizers import TOKENIZERS, Tokenizer
 from textvec_cli.text.word_set import WordSet
 
 LONGEST_NGRAM = 16
 ORDERS = ("alpha", "frequency")
 WORD_RULES = ("min-length", "max-length", "drop-numbers", "stop-words", "drop")
 
+_FIRST_SETTINGS = (
+    *("tokenizer", "token_pattern", "lowercase", "locale", "strip_accents", "strip_html", "keep_apostrophes"),
+    *("drop_numbers", "squeeze_repeats", "replace", "stem", "ngram_range", "order", "min_length", "max_length"),
+    *("stop_words", "drop", "always_keep"),
+)
 _NUMBER = re.compile(r"[\W_]*+\d[\W\d_]*+")
 
 
@@ -73,6 +78,11 @@ class Analyzer:
             )
         self.splitter  # noqa: B018 (a bad pattern fails here, before any work)
 
+    def saved(self) -> dict[str, Any]:
+        """The settings as a file holds them. A later one is there only if it is used, so old files stay as they are."""
+        later = [each.name for each in fields(self) if getattr(self, each.name) != each.default]
+        return {name: getattr(self, name) for name in (*_FIRST_SETTINGS, *later)}
+
     @cached_property
     def splitter(self) -> Tokenizer:
         return TOKENIZERS[self.tokenizer](self)
@@ -90,12 +100,6 @@ class Analyzer:
     @property
     def has_single_words(self) -> bool:
         return 1 in self.ngram_sizes
-
-    @property
-    def may_cut_at_spaces(self) -> bool:
-        """Whether a text cut before a run of white space has the same words as the whole."""
-        is_blind_to_spaces = self.tokenizer != PATTERN or set(string.whitespace) <= set(self.splitter.separators)
-        return is_blind_to_spaces and not self.strip_html
 
     @property
     def terms_are_words(self) -> bool:
