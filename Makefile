@@ -1,11 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-lowest bench
+.PHONY: demo quick test test-lowest bench
 
 demo: .venv/runtime
 	mkdir -p build
 	$(BIN)/textvec vectorize --min-df 5 sample_corpora/reviews/ -o build/reviews.npz
+
+# Without the tests that install, start a cluster, run the manual or read the real corpora.
+quick: .venv/development
+	$(BIN)/ruff check .
+	$(BIN)/pytest -n auto -m "not slow" --hypothesis-profile=quick
 
 test: .venv/development
 	$(BIN)/ruff check .

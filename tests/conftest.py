@@ -10,9 +10,18 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=200)
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=8)
 settings.load_profile("seeded")
 
 CORPORA = os.environ.get("TEXTVEC_CORPORA") and Path(os.environ["TEXTVEC_CORPORA"]).resolve()
+
+SLOW_FILES = ("test_cluster", "test_docs", "test_faults", "test_install", "test_published_figures")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.stem in SLOW_FILES or "corpora" in item.fixturenames:
+            item.add_marker("slow")
 
 
 @pytest.fixture(autouse=True)

@@ -144,12 +144,12 @@ def tiny_limits(shard_bytes=64):
     """Makes a few lines of text take every path that gigabytes would: shards, fragments, spool and partitions."""
     limits = {
         "pipeline.corpus_run.SHARD_BYTES": shard_bytes,
-        "corpus.sources._CHUNK_BYTES": max(shard_bytes // 2, 16),
+        "corpus.files.sources._CHUNK_BYTES": max(shard_bytes // 2, 16),
         "counting.pieces.BATCH_BYTES": max(shard_bytes // 2, 64),
         "counting.lexicon._MOST_PIECES": 20,
         "model.rows._ELEMENTS_PER_SORT": shard_bytes // 8,
         "pipeline.fit.NGRAMS_PER_PARTITION": shard_bytes,
-        "storage.spool.MEMORY_BYTES": 0,
+        "execution.spool.MEMORY_BYTES": 0,
     }
     patches = [mock.patch(f"textvec_cli.{name}", value) for name, value in limits.items()]
     try:

@@ -9,7 +9,7 @@ import sys
 import pytest
 from support import COMMAND, REVIEWS, SAMPLES, Saved, process, refusal, textvec, vectorized, write
 
-from textvec_cli.cli.command import COMMANDS
+from textvec_cli.cli.commands import COMMANDS
 
 MOVIES = SAMPLES / "movies.jsonl"
 

@@ -10,7 +10,7 @@ import pytest
 import yaml
 from support import ROOT, SAMPLES, textvec, write
 
-from textvec_cli.cli.command import COMMANDS
+from textvec_cli.cli.commands import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -10,11 +10,13 @@ import pytest
 from generated import any_text, corpora
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from support import REVIEWS, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
+from support import REVIEWS, Saved, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
 
-from textvec_cli.cli.options import TOKENIZER_NAMES
+from textvec_cli import Vectorizer
 from textvec_cli.counting import keys, string_table
-from textvec_cli.storage.settings_json import from_json
+from textvec_cli.options.declare import names_of
+from textvec_cli.options.words import TOKENIZER_NAMES, WordSettings
+from textvec_cli.storage.schema import settings_from_json
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.tokenizers import TOKENIZERS
 
@@ -32,12 +34,13 @@ WORD_OPTIONS = [
     "--drop the,abcdefgab",
     "--drop run*",
 ]
+OPTIONS_OF_WORD = ["--keep-apostrophes", "--no-fold"]
 NGRAMS = ["", "", "--ngram-range 1 2", "--ngram-range 2 3", "--ngram-range 1 16"]
 
 
 def options_for(choice, data):
     pool = TEXT_OPTIONS + ([] if choice[1].startswith("char") else WORD_OPTIONS)
-    pool += ["--keep-apostrophes", "--no-fold"] * (choice[1] in ("word", "tweet"))
+    pool += OPTIONS_OF_WORD * (choice[1] in ("word", "tweet"))
     options = " ".join([*data.draw(st.lists(st.sampled_from(pool), unique=True)), data.draw(st.sampled_from(NGRAMS))])
     if "--no-lowercase" not in options and choice[1] != "keras" and data.draw(st.booleans()):
         options += " --locale tr"
@@ -49,7 +52,7 @@ def options_for(choice, data):
 def test_engine_equals_the_plain_analyzer(choice, texts, is_cut_up, data):
     with tiny_limits() if is_cut_up else nullcontext():
         saved = of_texts(texts, *options_for(choice, data), "--jobs", 1)
-    analyzer = from_json(Analyzer, saved.vocabulary["analyzer"], "analyzer")
+    analyzer = settings_from_json(saved.vocabulary["analyzer"], Analyzer, "analyzer")
     bags = [Counter(analyzer.terms(text)) for text in texts]
     lengths = [len(analyzer.words(text)) for text in texts]
     assert saved.bags == bags
@@ -61,13 +64,34 @@ def test_engine_equals_the_plain_analyzer(choice, texts, is_cut_up, data):
     assert saved.vocabulary["share_sum"] == pytest.approx([float(share * 10**9) for share in shares], abs=len(texts))
 
 
+@pytest.mark.parametrize("choice", CHOICES, ids=lambda choice: choice[1])
+@settings(max_examples=15)
+@given(train=corpora, texts=corpora, data=st.data())
+def test_every_route_to_rows_equals_the_plain_analyzer(choice, train, texts, data):
+    saved = write("m.npz", of_texts(train, *options_for(choice, data), "--jobs", 1).data)
+    analyzer = settings_from_json(Saved(saved).vocabulary["analyzer"], Analyzer, "analyzer")
+    bags = [Counter(analyzer.terms(text)) for text in texts]
+    terms = Saved(saved).terms
+    expected = [[bag[term] for term in terms] for bag in bags]
+    vectorizer = Vectorizer.load(saved)
+    assert [vectorizer.transform([text]).toarray()[0].tolist() for text in texts] == expected
+    assert vectorizer.transform(iter(texts)).toarray().tolist() == expected
+    assert of_texts(texts, "--vocab", saved).dense == expected
+
+
+def test_the_property_tests_draw_every_word_option():
+    drawn = " ".join([*TEXT_OPTIONS, *WORD_OPTIONS, *OPTIONS_OF_WORD, *NGRAMS, "--tokenizer --token-pattern --locale"])
+    assert [name for name in names_of(WordSettings) if name.replace("_", "-") not in drawn] == []
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("tokenizer", [name for name, each in TOKENIZERS.items() if each.splits_by_character])
 @pytest.mark.parametrize("options", ["--min-length 3", "--strip-accents --drop-numbers"])
 def test_each_character_among_awkward_neighbours(tokenizer, options):
     characters = map(chr, [*range(0x2200), *range(0x3000, 0x3200), *range(0xFE00, 0x10000)])
     texts = [f"{c} {c}{c} {c}1 1{c}1 б{c}я א{c}ב ΑΣ{c} ெ{c}ா" for c in characters]
     saved = of_texts(texts, "--tokenizer", tokenizer, *options.split())
-    analyzer = from_json(Analyzer, saved.vocabulary["analyzer"], "analyzer")
+    analyzer = settings_from_json(saved.vocabulary["analyzer"], Analyzer, "analyzer")
     assert dict(zip(saved.terms, saved.vocabulary["tf"], strict=True)) == Counter(analyzer.terms(" ".join(texts)))
 
 

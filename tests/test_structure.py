@@ -1,47 +1,112 @@
-"""Imports run one way, and only the command line prints."""
+"""Imports run one way and in no circle, only the command line prints, and every option is used."""
 
 import ast
+import re
+from graphlib import TopologicalSorter
+from importlib.util import resolve_name
 
 import pytest
-from support import ROOT
+from support import ROOT, textvec
+
+from textvec_cli.cli.commands import COMMANDS
+from textvec_cli.cli.main import root
+from textvec_cli.options.declare import names_of
+from textvec_cli.options.rules import ColumnRules
+from textvec_cli.options.words import TOKENIZER_NAMES
+from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS
 
 PACKAGE = ROOT / "textvec_cli"
-BASE = {"errors", "text", "model"}
-BELOW_PIPELINE = BASE | {"corpus", "storage", "counting"}
+BASE = {"errors", "options", "text", "model"}
+BELOW_PIPELINE = BASE | {"corpus", "storage", "counting", "execution"}
 MAY_IMPORT = {
     "errors": set(),
-    "text": {"errors"},
-    "model": BASE,
-    **dict.fromkeys(["counting", "corpus", "storage", "analysis"], BASE),
+    "options": {"errors"},
+    "execution": {"errors", "__init__"},
+    "text": {"errors", "options"},
+    **dict.fromkeys(["model", "counting", "corpus", "analysis"], BASE),
+    "storage": BASE | {"corpus"},
     "pipeline": BELOW_PIPELINE,
-    "api": BELOW_PIPELINE | {"pipeline"},
-    "cli": BELOW_PIPELINE | {"pipeline", "analysis"},
+    "tasks": BELOW_PIPELINE | {"pipeline", "analysis"},
+    "api": BELOW_PIPELINE | {"pipeline", "tasks"},
+    "cli": BELOW_PIPELINE | {"pipeline", "analysis", "tasks", "__init__"},
     "__init__": {"errors", "api"},
     "__main__": {"cli"},
 }
 
 
-def nodes_of(layer):
-    files = [PACKAGE / f"{layer}.py"] if (PACKAGE / f"{layer}.py").exists() else (PACKAGE / layer).rglob("*.py")
-    return [node for file in files for node in ast.walk(ast.parse(file.read_text("utf-8")))]
+def module_name(file):
+    return ".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+
+
+FILES = {module_name(file): file for file in PACKAGE.rglob("*.py")}
+
+
+def imports_in(source, package):
+    """Every module that the source imports: late, relative and for type checking too."""
+    found = set()
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            found |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            base = resolve_name("." * node.level + (node.module or ""), package)
+            found |= {f"{base}.{alias.name}" if f"{base}.{alias.name}" in FILES else base for alias in node.names}
+    return found
+
+
+IMPORTS = {
+    name: imports_in(file.read_text("utf-8"), module_name(file.with_name("__init__.py")))
+    for name, file in FILES.items()
+}
+
+
+def layer_of(module):
+    return [*module.split("."), "__init__"][1]
+
+
+def test_relative_imports_are_seen():
+    found = imports_in("def late():\n from ..cli import main\nfrom .rows import Rows", "textvec_cli.model")
+    assert found == {"textvec_cli.cli.main", "textvec_cli.model.rows"}
 
 
 def test_every_layer_is_listed():
-    assert {path.stem for path in PACKAGE.iterdir()} - {"py", "__pycache__"} == set(MAY_IMPORT)
+    assert set(map(layer_of, FILES)) == set(MAY_IMPORT)
 
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_run_one_way(layer):
-    nodes = nodes_of(layer)
-    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    modules += [
-        f"{node.module}.{alias.name}" for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names
-    ]
-    layers = {module.split(".")[1] for module in modules if module.startswith("textvec_cli.")}
-    assert layers - {layer} <= MAY_IMPORT[layer]
+    modules = [name for name in FILES if layer_of(name) == layer]
+    imported = set().union(*(IMPORTS[name] for name in modules))
+    assert {layer_of(name) for name in imported if name in FILES} - {layer} <= MAY_IMPORT[layer]
+    nodes = [node for name in modules for node in ast.walk(ast.parse(FILES[name].read_text("utf-8")))]
     calls = {node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)}
     if layer != "cli":
-        assert not {"click", "rich"} & {module.split(".")[0] for module in modules}
+        assert not {"click", "rich"} & {name.split(".")[0] for name in imported}
         assert "print" not in calls
     if layer in ("model", "analysis", "counting"):
         assert "open" not in calls
+
+
+def test_no_imports_run_in_a_circle():
+    # The package itself only has the version, and hands the public names on when they are asked for.
+    graph = {name: imported & FILES.keys() - {"textvec_cli"} for name, imported in IMPORTS.items()}
+    assert set(TopologicalSorter(graph).static_order()) == FILES.keys()
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_option_is_read_somewhere(command):
+    code = "".join(file.read_text("utf-8") for file in FILES.values())
+    declared = root.get_command(None, command).declared.keys() - set(names_of(ColumnRules))  # those are read in turn
+    assert [name for name in declared if not re.search(rf"\w\.{name}\b", code)] == []
+
+
+def test_every_tokenizer_is_offered():
+    assert [*TOKENIZER_NAMES, PATTERN] == list(TOKENIZERS)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_short_help_fits_a_screen(command, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    short, whole = textvec(command, "-h").out, textvec(command, "--help").out
+    assert short.count("\n") <= 24
+    assert "--no-config" in whole
+    assert "Examples:" in short

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from textvec_cli.model.arrays import sizes_of
+from textvec_cli.model.column_rules.word_rules import AlwaysKeep
 from textvec_cli.model.matrix import NO_LABEL, Matrix
-from textvec_cli.model.rules import ALWAYS_KEEP
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.text.analyzer import Analyzer
@@ -59,7 +59,7 @@ def of_vocabulary(vocabulary: Vocabulary) -> VocabularyOverview:
     funnel = []
     for rule in vocabulary.filters:
         left -= rule.dropped
-        if rule.rule != ALWAYS_KEEP:
+        if not isinstance(rule, AlwaysKeep):
             funnel.append(Step(rule.rule, rule.value, rule.cutoff, rule.rank_by, rule.dropped, left, rule.terms))
     return VocabularyOverview(
         len(vocabulary.terms),

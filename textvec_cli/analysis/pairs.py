@@ -13,7 +13,6 @@ from typing import Any
 
 import numpy as np
 
-from textvec_cli.analysis.similarity import without_unknown_column
 from textvec_cli.errors import TextvecError, warn
 from textvec_cli.model.arrays import Array, offsets_of, ranges, row_groups, row_numbers, row_sums, sizes_of
 from textvec_cli.model.matrix import Matrix
@@ -81,7 +80,6 @@ class _EqualRows:
 
 
 def near_duplicates(matrix: Matrix, threshold: float, top: int | None, progress: Callable[[int], None]) -> Pairs:
-    matrix = without_unknown_column(matrix)
     if not matrix.weighting.needs_statistics:
         warn("Without idf, function words make all long documents alike. Vectorize with --weight tfidf for --pairs.")
     unit = _unit_rows(matrix)

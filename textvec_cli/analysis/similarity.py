@@ -6,7 +6,6 @@ import numpy as np
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, offsets_of, row_sums
-from textvec_cli.model.columns import count_plainly
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.weighting import l2_norms
@@ -27,13 +26,10 @@ class Neighbours:
     neighbours: list[Neighbour]
 
 
-def nearest(matrix: Matrix, document: str | None, text: str | None, metric: str, top: int) -> Neighbours:
-    matrix = without_unknown_column(matrix)
-    row = None if document is None else matrix.row_of(document)
-    if row is None:
-        query = matrix.vocabulary.weigher(matrix.weighting).weigh(count_plainly([text or ""], matrix.vocabulary))
-    else:
-        query = matrix.rows.take(np.array([row]))
+def nearest(matrix: Matrix, name: str, query: Rows | None, metric: str, top: int) -> Neighbours:
+    """`name` is a text, with `query` as its row; or else a document's id."""
+    row = matrix.row_of(name) if query is None else None
+    query = matrix.rows.take(np.array([row])) if query is None else query
     if not query.data.any():
         raise TextvecError("The query has none of the matrix's terms, so nothing is near it. See `inspect --why WORD`.")
     if metric == "delta":
@@ -48,7 +44,7 @@ def nearest(matrix: Matrix, document: str | None, text: str | None, metric: str,
     # Rounded, so that equal documents tie and fall in row order.
     order = [other for other in distances.round(12).argsort(kind="stable")[: top + 1].tolist() if other != row][:top]
     neighbours = [Neighbour(matrix.ids[other], other, matrix.label_of(other), float(score[other])) for other in order]
-    return Neighbours(metric, document or text or "", neighbours)
+    return Neighbours(metric, name, neighbours)
 
 
 def without_unknown_column(matrix: Matrix) -> Matrix:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from textvec_cli.errors import plural
 from textvec_cli.model.arrays import sizes_of
+from textvec_cli.model.column_rules import protecting
+from textvec_cli.model.column_rules.kinds import Bound, RankRule, Rule, SpellingRule
 from textvec_cli.model.matrix import Matrix
-from textvec_cli.model.rules import BOUNDS, NAME_RULES, Rule, protecting
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.text.analyzer import LONGEST_NGRAM
@@ -95,14 +96,13 @@ def explain(word: str, vocabulary: Vocabulary, corpus: Occurrences | None = None
 def _column_rule_against(term: str, vocabulary: Vocabulary, corpus: Occurrences | None) -> Rule | None:
     analyzer = protecting(vocabulary.analyzer, vocabulary.filters)
     for rule in vocabulary.filters:
-        if term in rule.terms or (rule.rule in NAME_RULES and NAME_RULES[rule.rule](rule, analyzer, [term])):
+        if term in rule.terms or (isinstance(rule, SpellingRule) and rule.dropped_among([term], analyzer)):
             return rule
-        if corpus is None or not corpus.df:
+        if corpus is None or not (corpus.df and rule.drops_rare_terms):
             continue
-        bound = BOUNDS.get(rule.rule)
-        if bound and bound.is_lower and getattr(corpus, bound.statistic) < rule.cutoff:
+        if isinstance(rule, Bound) and rule.fails(getattr(corpus, rule.statistic)):
             return rule
-        if rule.rule == "max-features" and rule.dropped and _ranks_too_low(corpus, rule, vocabulary):
+        if isinstance(rule, RankRule) and rule.dropped and _ranks_too_low(corpus, rule, vocabulary):
             return rule
     return None
 
@@ -120,8 +120,8 @@ def _likely_reason(vocabulary: Vocabulary, corpus: Occurrences | None) -> str:
         return "it passes every rule, so the vocabulary is from another corpus" if corpus.df else "unseen"
     # Rare terms are not stored, since they are often names and addresses.
     against_rare = [
-        f"{'under' if rule.rule in BOUNDS else 'outside'} {rule.rule} {rule.value}"
+        f"{'under' if isinstance(rule, Bound) else 'outside'} {rule.rule} {rule.value}"
         for rule in vocabulary.filters
-        if rule.dropped and (rule.rule == "max-features" or (rule.rule in BOUNDS and BOUNDS[rule.rule].is_lower))
+        if rule.dropped and rule.drops_rare_terms
     ]
     return ", or ".join(["unseen", *against_rare])

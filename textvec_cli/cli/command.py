@@ -1,37 +1,23 @@
-"""What all commands share: options in titled groups, examples, and settings from flags and the config file."""
+"""From a function and the option classes in its signature to a click command."""
 
 import inspect
 import os
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
+from textvec_cli.cli.help import examples_section, options_section
 from textvec_cli.errors import TextvecError
-from textvec_cli.pipeline.settings import Settings
+from textvec_cli.options.declare import Declaration, Options, declarations, flag_of
+from textvec_cli.options.reading import Execution, ReadingOptions
 
-COMMANDS = {
-    "vectorize": "Turn documents into a matrix and its vocabulary.",
-    "vocab": "Count the terms of documents, or merge vocabularies.",
-    "filter": "Drop terms from a vocabulary or a count matrix.",
-    "inspect": "Summarize a file, explain a word, or run checks for CI.",
-    "zipf": "Plot counts against ranks, and suggest cut-offs.",
-    "stopwords": "Derive a stop list from a corpus, or print a built-in one.",
-    "similar": "Find the nearest documents, or near-duplicates.",
-    "compare": "Measure drift and leakage between two files.",
-    "evaluate": "Score matrices with a baseline classifier.",
-}
-CHECK_FAILED = 1
-_ONCE = (
-    *("doc", "text", "pairs", "labels", "replace", "vocab", "list", "expect_shape"),
-    *("max_empty", "max_oov", "max_duplicates", "max_skipped", "max_drift", "max_overlap"),
-)
-
-Groups = dict[str, Sequence[click.Option]]
+_PATH = click.Path(allow_dash=True, readable=False)  # the readers have better messages
 
 
-class Text(click.types.StringParamType):
+class _Text(click.types.StringParamType):
     """Text, not a path. In an ASCII locale, Python hands non-ASCII arguments over as escaped bytes."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> str:
@@ -40,98 +26,137 @@ class Text(click.types.StringParamType):
         return os.fsencode(text).decode(errors="replace") if is_escaped else text
 
 
-PATH = click.Path(allow_dash=True, readable=False)  # the readers have better messages
-
-
-def option(flag: str, metavar: str, help: str, type: Any = None, name: str | None = None, **more: Any) -> click.Option:
-    declarations = [*flag.split(), *([name] if name else [])]
-    return click.Option(declarations, metavar=metavar, help=help, type=Text() if type is None else type, **more)
-
-
-def choice(flag: str, choices: Sequence[str], help: str, metavar: str = "NAME") -> click.Option:
-    return option(flag, metavar, help, click.Choice(choices))
-
-
-def switch(flag: str, help: str) -> click.Option:
-    """A pair, `--x/--no-x`. Help shows the one given here, which is the one that changes the default."""
-    name = flag.removeprefix("--").removeprefix("no-")
-    pair = click.Option([f"--{name}/--no-{name}"], default=None, help=help)
-    pair.metavar = flag
-    return pair
-
-
-def whole_number(least: int = 1) -> click.IntRange:
-    return click.IntRange(least, 2**31 - 1)
-
-
-def examples_section(formatter: click.HelpFormatter, examples: str) -> None:
-    with formatter.section("Examples"):
-        for line in inspect.cleandoc(examples).splitlines():
-            formatter.write(f"  {line}\n")
-
-
-_CONFIG_OPTIONS = [
-    option(
-        "--config",
-        "FILE",
-        "Take defaults from [tool.textvec.COMMAND] here (default: the nearest pyproject.toml).",
-        PATH,
-    ),
-    click.Option(["--no-config"], is_flag=True, help="Read no config file."),
-]
-
-
 class Command(click.Command):
-    def __init__(self, name: str, run: Callable[..., int | None], argument: click.Argument, groups: Groups) -> None:
+    def __init__(self, run: Callable[..., int | None], inputs: str, groups: list[type[Options]], **lists: Any) -> None:
         description, _, self._examples = (run.__doc__ or "").partition("Examples:")
-        self._run, self._groups = run, {**groups, "Config": _CONFIG_OPTIONS}
-        options = [each for group in self._groups.values() for each in group]
+        self._run, self._groups, self._common = run, groups, lists["common"]
+        self._sections: dict[str, list[click.Option]] = {}
+        self.declared: dict[str, Declaration] = {}
+        for title, name, declaration in (each for group in groups for each in declarations(group)):
+            if name not in lists["omit"]:
+                self.declared[name] = declaration
+                self._sections.setdefault(title, []).append(_as_click_option(name, declaration))
+        self._sections["Config"] = _config_options()
+        number = -1 if inputs.endswith("...") else len(inputs.split())
+        paths = click.Argument(["paths"], metavar=inputs, nargs=number, required="[" not in inputs, type=_PATH)
+        short_help = click.Option(
+            ["-h"], is_flag=True, is_eager=True, expose_value=False, callback=self._show_short_help
+        )
         super().__init__(
-            name, params=[argument, *options], help=inspect.cleandoc(description), short_help=COMMANDS[name]
+            run.__module__.rpartition(".")[2],
+            params=[paths, *(each for section in self._sections.values() for each in section), short_help],
+            help=inspect.cleandoc(description),
+            context_settings={"help_option_names": ["--help"]},
         )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # A later setting overrules an earlier one, as usual. A question, a check or a file must not get lost that way.
         given = self.make_parser(ctx).parse_args(list(args))[2]
         for each in given if not ctx.resilient_parsing else ():
-            if each.name in _ONCE and not each.multiple and given.count(each) > 1:
+            if given.count(each) > 1 and each.name in self.declared and self.declared[each.name].once:
                 raise click.UsageError(f"{each.opts[-1]} is given twice, and takes one value.", ctx)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> int | None:
         from textvec_cli.cli.config import load_config
-        from textvec_cli.corpus.sources import Source
+        from textvec_cli.cli.progress import progress_bar
+        from textvec_cli.corpus.files.sources import Source
+        from textvec_cli.pipeline.job import Job
+        from textvec_cli.pipeline.word_lists import files_named_by
 
-        paths = ctx.params.pop(self.params[0].name or "")
-        typed = {
-            name: value
-            for name, value in ctx.params.items()
-            if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE
-        }
-        for option in self.params:
-            value = typed.get(option.name or "")
-            if value == "" or (isinstance(value, tuple) and "" in value):  # most likely an unset shell variable
-                raise TextvecError(f"{option.opts[-1]} is empty. Give it a value, or leave it out.")
-        sources = [Source(path) for path in ([paths] if isinstance(paths, str) else paths)]
-        return self._run(sources, Settings(typed, load_config(ctx, typed)))
+        paths = ctx.params.pop("paths")
+        typed = self._typed(ctx)
+        config, configured = load_config(ctx, self.declared, typed)
+        parsed = [group.of(typed, configured, config) for group in self._groups]
+        job = Job(
+            [Source(path) for path in ([paths] if isinstance(paths, str) else paths)],
+            ReadingOptions.of(typed, configured, config),
+            Execution.of(typed, configured, config),
+            [*files_named_by(parsed), *filter(None, [config])],
+            [path for options in parsed for path in options.values_of_kind("output")],
+            partial(progress_bar, typed.get("quiet", configured.get("quiet", False))),
+        )
+        return self._run(job, *(options for options in parsed if type(options) not in (ReadingOptions, Execution)))
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, options in self._groups.items():
-            with formatter.section(title):
-                formatter.write_dl([(f"{_usage(each):23}", each.help or "") for each in options], col_max=23)
+        for title, options in self._sections.items():
+            options_section(formatter, title, options)
         formatter.write_paragraph()
         formatter.write_text("Each switch has an opposite, to overrule the config: --x and --no-x.")
         examples_section(formatter, self._examples)
 
+    def _show_short_help(self, ctx: click.Context, param: click.Parameter, is_asked: bool) -> None:
+        if not is_asked or ctx.resilient_parsing:
+            return
+        formatter = ctx.make_formatter()
+        self.format_usage(ctx, formatter)
+        formatter.write_paragraph()
+        with formatter.indentation():
+            formatter.write_text((self.help or "").partition("\n\n")[0])
+        by_name = {each.name: each for section in self._sections.values() for each in section}
+        options_section(formatter, "Common options (--help lists all)", [by_name[name] for name in self._common])
+        examples_section(formatter, self._examples)
+        click.echo(formatter.getvalue().rstrip("\n"))
+        ctx.exit()
 
-def _usage(option: click.Option) -> str:
-    if option.is_flag:
-        return option.metavar or option.opts[0]
-    return f"{', '.join(option.opts)} {option.metavar}"
+    def _typed(self, ctx: click.Context) -> dict[str, Any]:
+        typed = {}
+        for option in self.params:
+            name = option.name or ""
+            if name in ctx.params and ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+                typed[name] = value = ctx.params[name]
+                if value == "" or (isinstance(value, tuple) and "" in value):  # most likely an unset shell variable
+                    raise TextvecError(f"{option.opts[-1]} is empty. Give it a value, or leave it out.")
+        return typed
 
 
-def defines(name: str, inputs: str, groups: Groups) -> Callable[[Callable[..., int | None]], Command]:
-    """Makes a command of `run(sources, settings)`. `inputs` is its usage: `FILE`, `A B`, `CORPUS...` or `[FILE]...`."""
-    number = -1 if inputs.endswith("...") else len(inputs.split())
-    argument = click.Argument(["paths"], metavar=inputs, nargs=number, required="[" not in inputs, type=PATH)
-    return lambda run: Command(name, run, argument, groups)
+def defines(
+    inputs: str, common: Sequence[str], omit: Sequence[str] = (), reads_corpus: bool = False
+) -> Callable[[Callable[..., int | None]], Command]:
+    """Makes a command of `run(job, ...)`, whose other parameters are classes of options. Its docstring is the help.
+
+    `inputs` is the usage: `FILE`, `A B`, `CORPUS...` or `[FILE]...`. `-h` shows the `common` options. Those in `omit`
+    are not offered, and keep their defaults. The options for reading a corpus arrive in the job.
+    """
+
+    def define(run: Callable[..., int | None]) -> Command:
+        _, *annotations = (kind for name, kind in run.__annotations__.items() if name != "return")
+        groups = [run.__globals__[kind] if isinstance(kind, str) else kind for kind in annotations]
+        return Command(run, inputs, groups + [ReadingOptions, Execution] * reads_corpus, common=common, omit=omit)
+
+    return define
+
+
+def _as_click_option(name: str, declaration: Declaration) -> click.Option:
+    flag = flag_of(name, declaration)
+    if declaration.kind == "switch":
+        pair = click.Option([f"{flag}/--no-{flag[2:]}", name], default=None, help=declaration.help)
+        pair.metavar = f"--no-{flag[2:]}" if declaration.default else flag  # the one that the help shows
+        return pair
+    return click.Option(
+        [*flag.split(), name],
+        metavar=declaration.metavar,
+        help=declaration.help,
+        type=_click_type(declaration),
+        multiple=declaration.repeatable,
+        nargs=declaration.values,
+    )
+
+
+def _click_type(declaration: Declaration) -> Any:
+    bounds = declaration.bounds
+    match declaration.kind:
+        case "integer":
+            return click.IntRange(*map(int, bounds)) if bounds else int  # type: ignore[arg-type]
+        case "real":
+            return click.FloatRange(*bounds, min_open=True) if bounds else float
+        case "input" | "output" | "list":
+            return _PATH
+    return click.Choice(declaration.choices) if declaration.choices else _Text()
+
+
+def _config_options() -> list[click.Option]:
+    about_the_file = "Take defaults from [tool.textvec.COMMAND] here (default: the nearest pyproject.toml)."
+    return [
+        click.Option(["--config"], metavar="FILE", help=about_the_file, type=_PATH),
+        click.Option(["--no-config"], is_flag=True, help="Read no config file."),
+    ]

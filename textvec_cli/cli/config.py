@@ -8,27 +8,30 @@ from typing import Any
 
 import click
 
-from textvec_cli.cli.command import COMMANDS
-from textvec_cli.corpus.sources import STANDARD_STREAM, Source
+from textvec_cli.cli.commands import COMMANDS
+from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
 from textvec_cli.errors import TextvecError
+from textvec_cli.options.declare import Declaration
 from textvec_cli.text.lists import built_in_names
 
 
-def load_config(context: click.Context, typed: Mapping[str, Any]) -> dict[str, Any]:
-    """The command's defaults, checked as its flags are. If there are any, `config` is the file's path."""
+def load_config(
+    context: click.Context, declared: Mapping[str, Declaration], typed: Mapping[str, Any]
+) -> tuple[str | None, dict[str, Any]]:
+    """The file, if it was named or has defaults for this command; and those, checked as its flags are."""
     if "no_config" in typed and "config" in typed:
         raise TextvecError("--config has no effect with --no-config. Leave one out.")
     path = None if "no_config" in typed else typed.get("config") or _nearest_pyproject()
     table = _tables(path, is_named="config" in typed).get(context.command.name or "") if path else None
     if not (path and table):
-        return {}
+        return typed.get("config"), {}
     options = {
         flag.removeprefix("--"): option
         for option in context.command.params
         for flag in option.opts
-        if flag.startswith("--") and option.name not in ("config", "no_config")
+        if flag.startswith("--") and option.name in declared
     }
-    defaults = {"config": path}
+    defaults = {}
     for key, value in table.items():
         place = f"{path}: [tool.textvec.{context.command.name}] {key}"
         if (option := options.get(key.replace("_", "-"))) is None:
@@ -36,17 +39,18 @@ def load_config(context: click.Context, typed: Mapping[str, Any]) -> dict[str, A
 
             hint = "".join(f" Did you mean {near}?" for near in get_close_matches(key, options, 1))
             raise TextvecError(f"{place} is not an option. Keys are the flags in --help, without the dashes.{hint}")
-        defaults[option.name or key] = _converted(value, option, context, os.path.dirname(path), place)
-        if "config" not in typed and option.name not in typed:
-            _require_harmless(option.name or key, defaults[option.name or key], path, place)
-    return defaults
+        name = option.name or key
+        defaults[name] = _converted(value, option, context, os.path.dirname(path), place)
+        if "config" not in typed and name not in typed:
+            _require_harmless(name, declared[name], defaults[name], path, place)
+    return path, defaults
 
 
-def _require_harmless(name: str, value: Any, path: str, place: str) -> None:
+def _require_harmless(name: str, declaration: Declaration, value: Any, path: str, place: str) -> None:
     """A config that was found, not named, may be a stranger's. It writes only under its folder and connects nowhere."""
     folder = Path(path).parent.resolve()
     writes_outside = (
-        name in ("output", "plot") and value != STANDARD_STREAM and not Path(value).resolve().is_relative_to(folder)
+        declaration.kind == "output" and value != STANDARD_STREAM and not Path(value).resolve().is_relative_to(folder)
     )
     if writes_outside or name == "scheduler" or (name == "force" and value):
         raise TextvecError(

@@ -11,7 +11,8 @@ from importlib import import_module
 import click
 
 import textvec_cli
-from textvec_cli.cli.command import COMMANDS, examples_section
+from textvec_cli.cli.commands import COMMANDS
+from textvec_cli.cli.help import examples_section
 from textvec_cli.cli.terminal import say
 from textvec_cli.errors import TextvecError, TextvecWarning
 
@@ -34,6 +35,7 @@ class _Root(click.Group):
         if cmd_name not in COMMANDS:
             raise click.UsageError(f"No such command '{cmd_name}'. The commands are: {', '.join(COMMANDS)}.", ctx)
         command: click.Command = import_module(f"textvec_cli.cli.commands.{cmd_name}").command
+        command.short_help = COMMANDS[cmd_name]
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

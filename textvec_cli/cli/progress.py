@@ -6,15 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from textvec_cli.pipeline.settings import Settings
+from textvec_cli.execution.runner import Progress
 
 _SECONDS_BEFORE_SHOWING = 0.7
 _SECONDS_BETWEEN_UPDATES = 0.1
 
 
 @contextmanager
-def progress_bar(settings: Settings) -> Iterator[Callable[[str, int, Callable[[], int | None]], None]]:
-    is_wanted = not settings["quiet"] and sys.stderr is not None and sys.stderr.isatty()
+def progress_bar(is_quiet: bool) -> Iterator[Progress]:
+    is_wanted = not is_quiet and sys.stderr is not None and sys.stderr.isatty()
     next_update = time.monotonic() + _SECONDS_BEFORE_SHOWING
     bar: Any = None
 
@@ -36,10 +36,11 @@ def progress_bar(settings: Settings) -> Iterator[Callable[[str, int, Callable[[]
 
 def _started_bar() -> Any:
     from rich.console import Console
-    from rich.progress import BarColumn, Progress
+    from rich.progress import BarColumn
+    from rich.progress import Progress as Bar
 
     # Refreshed by hand: a thread of rich's would make it unsafe to fork workers later.
-    bar = Progress(
+    bar = Bar(
         "{task.description}",
         BarColumn(),
         "{task.fields[amount]}",

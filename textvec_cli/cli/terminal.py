@@ -7,6 +7,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import fields
 from typing import Any, BinaryIO, NamedTuple, TextIO
 
 import click
@@ -101,8 +102,10 @@ def show_json(report: Any) -> None:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    fields: dict[str, Any] = {name: getattr(value, name) for name in value.__dataclass_fields__}
-    return value.saved() if hasattr(value, "saved") else fields
+    """A report's keys are its fields. An analyzer is shown as a file holds it."""
+    if hasattr(value, "saved"):
+        return dict(value.saved())
+    return {field.name: getattr(value, field.name) for field in fields(value)}
 
 
 def plain_lines(block: Block) -> list[str]:

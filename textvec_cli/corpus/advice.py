@@ -6,10 +6,10 @@ from contextlib import suppress
 
 from textvec_cli.corpus.decoding import utf8_evidence
 from textvec_cli.corpus.disguised_records import first_lines, json_records_in, looks_like_json, table_options
-from textvec_cli.corpus.file_kinds import NOT_TEXT
-from textvec_cli.corpus.folders import File
-from textvec_cli.corpus.sources import Source
-from textvec_cli.corpus.splits import split_named_by
+from textvec_cli.corpus.files.folders import File
+from textvec_cli.corpus.files.kinds import NOT_TEXT
+from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.files.splits import split_named_by
 from textvec_cli.errors import TextvecError, plural, some, warn
 
 _TAR_SUFFIXES = (".tar", ".tgz", ".tbz2", ".txz")

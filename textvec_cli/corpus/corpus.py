@@ -11,15 +11,15 @@ import numpy as np
 from textvec_cli.corpus import advice
 from textvec_cli.corpus.documents import Notes, Shard, bundled
 from textvec_cli.corpus.fields import Fields, RecordShard
-from textvec_cli.corpus.folders import File, files_at, list_folder
-from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, READERS
+from textvec_cli.corpus.files.folders import File, files_at, list_folder
+from textvec_cli.corpus.files.patterns import pasteable
+from textvec_cli.corpus.files.sources import Source, is_among, readable_name
+from textvec_cli.corpus.files.splits import refuse_pooled_splits
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, read_records
 from textvec_cli.corpus.labels import FileOrder, numeric_key
 from textvec_cli.corpus.path_labels import folder_fields, labels_from_paths
-from textvec_cli.corpus.patterns import pasteable
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import Records, column, folded, no_such_field
-from textvec_cli.corpus.sources import Source, is_among, readable_name
-from textvec_cli.corpus.splits import refuse_pooled_splits
 from textvec_cli.corpus.text_field import choose_text_fields, fields_with_values
 from textvec_cli.corpus.text_files import TextFiles, stream_text
 from textvec_cli.errors import TextvecError, some
@@ -149,7 +149,7 @@ class Corpus:
         ]
 
     def _records(self, source: Source, file: File, label: str | None) -> Iterator[Shard]:
-        blocks = READERS[file.format](source, self.reading)
+        blocks = read_records(file.format, source, self.reading)
         if (first := next(blocks, None)) is None:
             return
         sample = first.parse(sample=True)

@@ -4,8 +4,8 @@ import codecs
 from collections.abc import Iterator
 from itertools import chain
 
+from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.text.unicode import utf8
 

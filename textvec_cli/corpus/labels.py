@@ -9,10 +9,10 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from textvec_cli.corpus.fields import label_converter
-from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, READERS
+from textvec_cli.corpus.files.sources import Source, split_suffixes
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, read_records
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import broken_record, column, folded, no_such_field
-from textvec_cli.corpus.sources import Source, split_suffixes
 from textvec_cli.corpus.values import NESTED, as_names
 from textvec_cli.errors import TextvecError, plural, some, warn
 
@@ -41,7 +41,7 @@ class LabelFile:
         file_format = FORMAT_BY_SUFFIX.get(source.suffix, "lines")
         label_field = reading.label_name
         # The reader finds a table's header by its text field, which here is the label.
-        blocks = READERS[file_format](source, replace(reading, text_field=(label_field,), header=True))
+        blocks = read_records(file_format, source, replace(reading, text_field=(label_field,), header=True))
         self._blocks = [block.parse() for block in blocks]
         for records in self._blocks:
             if records.broken:

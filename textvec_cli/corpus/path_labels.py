@@ -2,9 +2,9 @@
 
 from urllib.parse import unquote
 
+from textvec_cli.corpus.files.sources import split_suffixes
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import folded
-from textvec_cli.corpus.sources import split_suffixes
 from textvec_cli.corpus.values import cells_as_labels
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"

@@ -1,4 +1,4 @@
-"""The options that say how to read a corpus."""
+"""How to read a corpus: the options, checked, and what the run adds to them."""
 
 import codecs
 import re
@@ -7,29 +7,13 @@ from functools import cached_property
 
 from textvec_cli.corpus.cutting import Cutting
 from textvec_cli.errors import TextvecError
+from textvec_cli.options.reading import ReadingOptions
 
-INPUT_FORMATS = ("text", "lines", "jsonl", "json", "csv", "tsv", "parquet", "fasttext")
-DECODE_ERRORS = ("strict", "replace", "ignore")
 LARGEST_RECORD = 256 << 20
 
 
 @dataclass(frozen=True)
-class Reading:
-    input_format: str | None = None
-    text_field: tuple[str, ...] = ()
-    id_field: str | None = None
-    label_field: str | None = None
-    header: bool = True
-    delimiter: str | None = None
-    quotes: bool | None = None
-    encoding: str = "utf-8"
-    decode_error: str = "strict"
-    on_error: str = "stop"
-    label_from: str | None = None
-    label_order: str | None = None
-    glob: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-    may_pool_splits: bool = False  # whether the user has shown which files they mean
+class Reading(ReadingOptions):
     shard_bytes: int = 2 << 20
     cutting: Cutting | None = None  # without it, a long document is held whole
 
@@ -49,6 +33,11 @@ class Reading:
     @property
     def delimiter_character(self) -> str:
         return "\t" if self.delimiter in ("tab", r"\t") else self.delimiter or ""
+
+    @property
+    def may_pool_splits(self) -> bool:
+        """Whether the user has shown which files they mean."""
+        return any(map(self.is_typed, ("glob", "exclude", "label_from")))
 
     @property
     def text_names(self) -> tuple[str, ...]:

@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from textvec_cli.corpus.archives import Member
 from textvec_cli.corpus.decoding import as_utf8, decoded_chunks, with_unix_newlines
 from textvec_cli.corpus.disguised_records import refuse_records_as_one_text
 from textvec_cli.corpus.documents import Documents
+from textvec_cli.corpus.files.archives import Member
+from textvec_cli.corpus.files.sources import Source, cannot_read
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.sources import Source, cannot_read
 from textvec_cli.corpus.text_hash import RunningHash
 from textvec_cli.text.unicode import utf8
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textvec_cli.counting.piece_codes import UNSEEN, PieceCodes
 from textvec_cli.counting.pieces import batches
-from textvec_cli.counting.plain import PlainPieces, lengths_in_characters
-from textvec_cli.counting.runs import UNSEEN, Runs
+from textvec_cli.counting.plain_words import PlainPieces, lengths_in_characters
 from textvec_cli.counting.string_table import StringTable
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, joined, one_of_each, with_room
@@ -43,7 +43,7 @@ class Lexicon:
         self._strings = StringTable()
         self._piece_code, self._raw_word_code, self._word_code = (np.zeros(0, np.int32) for _ in range(3))
         self._pieces = self._piece_bytes = 0
-        self._runs, self._plain = Runs(), PlainPieces(analyzer)
+        self._many_words, self._plain = PieceCodes(), PlainPieces(analyzer)
         # Listed words go in first, so that an id alone tells whether a list has the word.
         self._intern(Spans.of(analyzer.listed_words))
         self._first_unlisted_id = len(self._strings)
@@ -75,7 +75,7 @@ class Lexicon:
     def tokenize(self, texts: list[bytes]) -> Tokens:
         codes, document_ends, words_before = [], [], 0
         for batch in batches(texts, self.analyzer):
-            batch_codes, ends = self._runs.expand(self._piece_codes(batch.pieces), batch.document_ends)
+            batch_codes, ends = self._many_words.expand(self._piece_codes(batch.pieces), batch.document_ends)
             codes.append(batch_codes)
             document_ends.append(ends + words_before)
             words_before += len(batch_codes)
@@ -118,7 +118,7 @@ class Lexicon:
         if self.analyzer.splitter.separators:
             words, sizes[:] = self.analyzer.splitter.split_each(pieces)
         are_long = len(words) > 2 * len(pieces)
-        return self._runs.collapse(self._codes_of_repeated(words) if are_long else self._codes(words), sizes)
+        return self._many_words.collapse(self._codes_of_repeated(words) if are_long else self._codes(words), sizes)
 
     def _codes_of_repeated(self, words: list[str]) -> Array:
         """Long pieces seldom come twice, but their words do."""

@@ -109,16 +109,23 @@ class Ngrams(NamedTuple):
         keys = [joined(list(part)) for part in zip(*(ngrams.keys for ngrams in parts), strict=True)]
         return cls(keys, Tally.joined([ngrams.tally for ngrams in parts]))
 
-    def partitioned(self, partitions: int) -> list["Ngrams"]:
+    def partitioned(self, partitions: int) -> "Partitioned":
         """Deals the n-grams out by hash, so that equal ones meet in one partition."""
         if partitions == 1:
-            return [self]
+            return Partitioned(self, np.array([0, len(self.tally)]))
         # The table's own hash would leave each partition crowded into one stretch of its slots.
         hashes = mixed([*self.keys, self.keys[0]]) >> np.uint64(32)
         partition = (hashes * np.uint64(partitions) >> np.uint64(32)).astype(np.min_scalar_type(partitions))
         ordered = self.take(partition.argsort(kind="stable"))
-        offsets = offsets_of(np.bincount(partition, minlength=partitions))
-        return [ordered.take(slice(offsets[number], offsets[number + 1])) for number in range(partitions)]
+        return Partitioned(ordered, offsets_of(np.bincount(partition, minlength=partitions)))
+
+
+class Partitioned(NamedTuple):
+    ngrams: Ngrams  # one partition after another
+    offsets: Array
+
+    def partition(self, number: int) -> Ngrams:
+        return self.ngrams.take(slice(self.offsets[number], self.offsets[number + 1]))
 
 
 def tally_ngrams(passage: Passage, packing: Packing, size: int, with_first_seen: bool) -> Ngrams:

@@ -69,11 +69,11 @@ class Matrix:
 
     @cached_property
     def text_hash(self) -> Array:
-        return joined([block.text_hash for block in self.blocks], np.uint64)
+        return joined([block.text_hash.copy() for block in self.blocks], np.uint64)
 
     @cached_property
     def labels(self) -> Array:
-        return joined([block.labels for block in self.blocks], np.int32)
+        return joined([block.labels.copy() for block in self.blocks], np.int32)
 
     def label_of(self, row: int) -> str | None:
         return None if self.labels[row] == NO_LABEL else self.label_names[self.labels[row]]
@@ -106,11 +106,17 @@ class Matrix:
     def is_sparse(self) -> bool:
         return self.weighting.is_sparse
 
+    @property
+    def has_the_size_of_its_vocabulary(self) -> bool:
+        """A quick sign that the vocabulary was fitted on these rows."""
+        words = sum(int(block.lengths.sum()) for block in self.blocks)
+        return (self.documents, words) == (self.vocabulary.documents, self.vocabulary.tokens)
+
     @cached_property
     def is_fitted_on_its_rows(self) -> bool:
         """Whether the vocabulary's counts are those of these rows, and not of some training set."""
         vocabulary, rows = self.vocabulary, self.rows
-        if self.weighting.sequence or (vocabulary.documents, vocabulary.tokens) != (len(rows), rows.lengths.sum()):
+        if self.weighting.sequence or not self.has_the_size_of_its_vocabulary:
             return False
         expected = vocabulary.tally.tf
         if not self.weighting.is_plain_counts:
@@ -155,7 +161,7 @@ class Matrix:
         """A SciPy CSR matrix or, for ids and embeddings, a NumPy array."""
         if not self.is_sparse:
             return joined(list(self.dense_blocks())).astype(self.weighting.dtype, copy=False).reshape(self.shape)
-        rows = Rows.stacked(list(self.sparse_blocks()))
+        rows = Rows.stacked(self.sparse_blocks())
         return to_csr(rows, self.shape, self.weighting.dtype)
 
     def require_bag(self, purpose: str) -> None:

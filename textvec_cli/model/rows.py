@@ -6,7 +6,7 @@ integers have 32 bits, and rows are taken a few at a time so that they mostly do
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ UNKNOWN = -1  # it is counted in its row's `unknown`
 IGNORED = -2  # a rule dropped it
 
 _ELEMENTS_PER_SORT = 1 << 15
+_MOST_MAPPED_BLOCKS = 32
 _ELEMENTS_PER_SUM = 1 << 16
 _FEWEST_ROW_BITS = 5  # with fewer rows to a sort, calling NumPy costs more than 32-bit keys save
 
@@ -40,10 +41,15 @@ class Rows:
         return len(self.lengths)
 
     @classmethod
-    def stacked(cls, blocks: Sequence[Rows]) -> Rows:
-        indptr = offsets_of(joined([sizes_of(block.indptr) for block in blocks]))
-        fields = ("indices", "data", "lengths", "unknown")
-        return cls(indptr, *(joined([getattr(block, name) for block in blocks]) for name in fields))
+    def stacked(cls, blocks: Iterable[Rows]) -> Rows:
+        sizes: list[Array] = []
+        columns: list[list[Array]] = [[], [], [], []]
+        for number, block in enumerate(blocks):
+            sizes.append(sizes_of(block.indptr))
+            for column, array in zip(columns, (block.indices, block.data, block.lengths, block.unknown), strict=True):
+                # An array that is mapped from the spool keeps a file open, and there may be thousands.
+                column.append(array if number < _MOST_MAPPED_BLOCKS or array.flags.owndata else array.copy())
+        return cls(offsets_of(joined(sizes)), *map(joined, columns))
 
     def take(self, rows: Array) -> Rows:
         sizes = sizes_of(self.indptr)[rows]

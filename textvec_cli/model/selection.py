@@ -11,18 +11,12 @@ import numpy as np
 
 from textvec_cli.errors import TextvecError, plural, some, warn
 from textvec_cli.model.arrays import Array, offsets_of
+from textvec_cli.model.column_rules import protected_terms, protecting, refuse_looser, resolved
+from textvec_cli.model.column_rules.drop_top import DropTop
+from textvec_cli.model.column_rules.kinds import Bound, RankRule, Rule, SpellingRule
+from textvec_cli.model.column_rules.max_features import MaxFeatures
 from textvec_cli.model.columns import among
 from textvec_cli.model.ranking import elbow, ranked, scores
-from textvec_cli.model.rules import (
-    BOUNDS,
-    ELBOW,
-    NAME_RULES,
-    Rule,
-    protected_terms,
-    protecting,
-    refuse_looser,
-    resolved,
-)
 from textvec_cli.model.strings import Spans, pack, unpack
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary, in_column_order
@@ -51,30 +45,31 @@ def sift(
     """
     alive = tally.df > 0
     protected = protected_terms([*earlier, *rules])
-    needs_names = protected or any(rule.rule in NAME_RULES for rule in rules)
+    needs_names = protected or any(isinstance(rule, SpellingRule) for rule in rules)
     names = unpack(spell(np.arange(len(tally)))) if needs_names else []
     droppable = ~among(names, protected) if protected else np.True_
     effects, nearest_misses = [], {}
-    for rule in rules:
-        failing: Array
-        if rule.rule in NAME_RULES:
-            failing = among(names, NAME_RULES[rule.rule](rule, protecting(analyzer, [*earlier, *rules]), names))
-        elif rule.rule in BOUNDS:
-            statistic = tally.columns()[BOUNDS[rule.rule].statistic]
-            failing = statistic < rule.cutoff if BOUNDS[rule.rule].is_lower else statistic > rule.cutoff
-        elif rule.rule == "max-features" and rule.cutoff is not None:
-            score = scores(tally, rule.rank_by)
-            failing = score < max(floor, _lowest_in_reach(score[alive], _places(rules)))
-        else:
-            failing = np.zeros_like(alive)
-        dropped = (alive & failing & droppable).nonzero()[0]
+
+    def drop(failing: Array) -> Array:
+        dropped: Array = (alive & failing & droppable).nonzero()[0]
         alive[dropped] = False
-        if rule.rule in BOUNDS and len(dropped):
-            misses = statistic[dropped]
-            nearest_misses[rule.rule] = int(misses.max() if BOUNDS[rule.rule].is_lower else misses.min())
-        frequent = unpack(spell(dropped)) if rule.rule == "max-df" else ()
-        words = [at for at in dropped.tolist() if analyzer.is_single_word(names[at])] if rule.rule in NAME_RULES else []
-        effects.append(replace(rule, dropped=len(dropped), tokens=int(tally.tf[words].sum()), terms=tuple(frequent)))
+        return dropped
+
+    for rule in rules:
+        if isinstance(rule, SpellingRule):
+            dropped = drop(among(names, rule.dropped_among(names, protecting(analyzer, [*earlier, *rules]))))
+            words = [at for at in dropped.tolist() if analyzer.is_single_word(names[at])]
+            rule = replace(rule, dropped=len(dropped), tokens=int(tally.tf[words].sum()))
+        elif isinstance(rule, Bound):
+            statistic = tally.columns()[rule.statistic]
+            if len(dropped := drop(rule.fails(statistic))):
+                nearest_misses[rule.rule] = int(statistic[dropped].max() if rule.is_lower else statistic[dropped].min())
+            frequent = () if rule.drops_rare_terms else tuple(unpack(spell(dropped)))
+            rule = replace(rule, dropped=len(dropped), terms=frequent)
+        elif isinstance(rule, MaxFeatures) and rule.cutoff is not None:
+            score = scores(tally, rule.rank_by)
+            rule = replace(rule, dropped=len(drop(score < max(floor, _lowest_in_reach(score[alive], _places(rules))))))
+        effects.append(rule)
     survivors = alive.nonzero()[0]
     return Sifted(spell(survivors), tally.take(survivors), effects, nearest_misses)
 
@@ -118,7 +113,7 @@ def with_elbow_found(rules: Sequence[Rule], scores_by_batch: Iterable[tuple[Arra
 
 def scores_decide_elbow(rules: Sequence[Rule]) -> bool:
     """They do not if `--drop-top` has to spare some terms by name."""
-    has_elbow = any(rule.rule == "max-features" and rule.value == ELBOW for rule in rules)
+    has_elbow = any(isinstance(rule, MaxFeatures) and rule.cutoff is None for rule in rules)
     return has_elbow and not (_dropped_from_top(rules) and protected_terms(rules))
 
 
@@ -129,7 +124,7 @@ def select(counted: Vocabulary, batches: Iterable[Sifted]) -> Vocabulary:
     effects = _summed_effects(batches)
     protected = protected_terms([*counted.filters, *effects])
     for index, rule in enumerate(effects):
-        if rule.rule in ("drop-top", "max-features"):
+        if isinstance(rule, RankRule):
             kept, effects[index] = _apply_ranking(rule, terms, tally, protected)
             terms, tally = [terms[at] for at in kept.tolist()], tally.take(kept)
     if not terms:
@@ -162,12 +157,12 @@ def _in_rough_order(batches: list[Sifted]) -> tuple[list[str], Tally]:
 
 
 def _dropped_from_top(rules: Sequence[Rule]) -> int:
-    return sum(rule.cutoff or 0 for rule in rules if rule.rule == "drop-top")
+    return sum(rule.cutoff or 0 for rule in rules if isinstance(rule, DropTop))
 
 
 def _places(rules: Sequence[Rule]) -> int:
     """How many of the best terms the rules that rank can reach, or 0 if that is not limited."""
-    limit = sum(rule.cutoff or 0 for rule in rules if rule.rule == "max-features")
+    limit = sum(rule.cutoff or 0 for rule in rules if isinstance(rule, MaxFeatures))
     return limit and limit + _dropped_from_top(rules)
 
 
@@ -185,41 +180,19 @@ def _summed(effects: Sequence[Rule]) -> Rule:
     return replace(effects[0], dropped=dropped, tokens=tokens, terms=tuple(terms))
 
 
-def _apply_ranking(rule: Rule, terms: list[str], tally: Tally, protected: Container[str]) -> tuple[Array, Rule]:
+def _apply_ranking(rule: RankRule, terms: list[str], tally: Tally, protected: Container[str]) -> tuple[Array, Rule]:
     order = ranked(terms, tally, rule.rank_by)
-    is_protected = among(terms, protected)[order]
-    cutoff = elbow(scores(tally, rule.rank_by)[order]) if rule.cutoff is None else rule.cutoff
-    if rule.rule == "drop-top":
-        is_kept = is_protected | (np.arange(len(order)) >= cutoff)
-        rule = replace(rule, terms=tuple(terms[index] for index in order[~is_kept]))
-    else:
-        free_places = cutoff - int(is_protected.sum())
-        if free_places < 0:
-            raise TextvecError(
-                f"--always-keep holds more terms than {rule} allows. Raise it to {cutoff - free_places}."
-            )
-        is_kept = is_protected | (np.cumsum(~is_protected) <= free_places)
-    return order[is_kept], replace(rule, cutoff=cutoff, dropped=rule.dropped + int((~is_kept).sum()))
+    is_kept, cutoff = rule.keeps(scores(tally, rule.rank_by)[order], among(terms, protected)[order])
+    frequent = () if rule.drops_rare_terms else tuple(terms[index] for index in order[~is_kept])
+    return order[is_kept], replace(rule, cutoff=cutoff, dropped=rule.dropped + int((~is_kept).sum()), terms=frequent)
 
 
 def _why_nothing_is_left(counted: Vocabulary, effects: list[Rule], batches: list[Sifted]) -> str:
     analyzer = counted.analyzer
     if last := next((rule for rule in reversed(effects) if rule.dropped), None):
-        cause = f"No term is left: {last} took the last {plural(last.dropped, 'term')}."
-        if last.rule in BOUNDS:
-            bound = BOUNDS[last.rule]
-            misses = [batch.nearest_misses[last.rule] for batch in batches if last.rule in batch.nearest_misses]
-            nearest, end = (max(misses), "highest") if bound.is_lower else (min(misses), "lowest")
-            return (
-                f"{cause} The {end} {bound.statistic} is {nearest:,}, in {plural(counted.documents, 'document')}, "
-                f"so --{last.rule} {bound.value(nearest, counted.documents)} would keep some."
-            )
-        if last.rule == "drop-top" and last.dropped > 1:
-            return f"{cause} --drop-top {last.dropped - 1} would keep one."
-        if last.rule in ("min-length", "max-length") and not analyzer.joins_words:
-            length = (max if last.rule == "min-length" else min)(map(len, counted.terms))
-            return f"{cause} With these terms, --{last.rule} {length} would keep some."
-        return f"{cause} Loosen it or leave it out."
+        misses = [batch.nearest_misses[last.rule] for batch in batches if last.rule in batch.nearest_misses]
+        remedy = last.remedy(counted.terms, counted.documents, misses, analyzer.joins_words)
+        return f"No term is left: {last} took the last {plural(last.dropped, 'term')}. {remedy}"
     if not counted.tokens:
         remedy = "Check --text-field, or try another --tokenizer."
         if analyzer.token_pattern and analyzer.lowercase:

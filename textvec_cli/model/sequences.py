@@ -44,8 +44,7 @@ def unpadded(ids: Array, lengths: Array, unknown: Array) -> Rows:
 
 def in_small_blocks(blocks: Iterable[Rows], cells_per_row: int) -> Iterator[Rows]:
     """The same rows, so few at a time that their dense form is small."""
-    for block in blocks:
-        rows = Rows.stacked([block])
+    for rows in blocks:
         for first, last in row_groups(rows.indptr, len(rows.indices), max(_CELLS_AT_A_TIME // cells_per_row, 1)):
             yield rows.take(np.arange(first, last))
 

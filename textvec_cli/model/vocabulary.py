@@ -14,8 +14,10 @@ import xxhash
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.column_rules import protected_terms, protecting
+from textvec_cli.model.column_rules.kinds import Rule, SpellingRule
+from textvec_cli.model.column_rules.word_rules import AlwaysKeep
 from textvec_cli.model.ranking import alphabetical, ranked
-from textvec_cli.model.rules import ALWAYS_KEEP, LATE_WORD_RULES, NAME_RULES, Rule, protected_terms, protecting
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
@@ -48,11 +50,7 @@ class Vocabulary:
     @cached_property
     def fingerprint(self) -> str:
         # Settings at their default are left out, so that adding a setting changes no old fingerprint.
-        settings = {
-            setting.name: value
-            for setting in fields(Analyzer)
-            if (value := getattr(self.analyzer, setting.name)) != setting.default
-        }
+        settings = self.analyzer.changed_settings()
         digest = xxhash.xxh3_128(json.dumps([settings, self.documents, self.tokens], sort_keys=True).encode())
         digest.update(utf8("".join(self.terms)))
         for column in (np.fromiter(map(len, self.terms), np.int64), *self.tally.columns().values()):
@@ -60,9 +58,9 @@ class Vocabulary:
         return digest.hexdigest()
 
     @cached_property
-    def word_lists(self) -> list[Rule]:
+    def word_lists(self) -> list[SpellingRule]:
         """The column rules that drop words by choice, not by their counts."""
-        return [rule for rule in self.filters if rule.rule in (*LATE_WORD_RULES, "only")]
+        return [rule for rule in self.filters if isinstance(rule, SpellingRule) and rule.is_a_word_list]
 
     def listed(self, terms: list[str]) -> set[str]:
         """Those of the terms that a word list drops."""
@@ -78,14 +76,14 @@ class Vocabulary:
     def dropped_though_frequent(self, terms: list[str]) -> set[str]:
         """Those of the terms that would have no column however often they occurred."""
         too_frequent = {term for rule in self.filters for term in rule.terms}
-        by_name = [rule for rule in self.filters if rule.rule in NAME_RULES]
+        by_name = [rule for rule in self.filters if isinstance(rule, SpellingRule)]
         return too_frequent.intersection(terms) | self._dropped_by_name(by_name, terms)
 
-    def _dropped_by_name(self, rules: list[Rule], terms: list[str]) -> set[str]:
+    def _dropped_by_name(self, rules: list[SpellingRule], terms: list[str]) -> set[str]:
         if not rules:
             return set()
         analyzer = protecting(self.analyzer, self.filters)
-        dropped = [NAME_RULES[rule.rule](rule, analyzer, terms) for rule in rules]
+        dropped = [rule.dropped_among(terms, analyzer) for rule in rules]
         return set().union(*dropped) - protected_terms(self.filters).among(terms)
 
     def weigher(self, weighting: Weighting) -> Weigher:
@@ -148,7 +146,7 @@ def merge(parts: Sequence[tuple[str, Vocabulary]]) -> Vocabulary:
                 f"{name} and {first_name} differ in {', '.join(differences)}, so their terms cannot be added. "
                 "Make every part with the same word options."
             )
-        if applied := [rule for rule in part.filters if rule.rule != ALWAYS_KEEP]:
+        if applied := [rule for rule in part.filters if not isinstance(rule, AlwaysKeep)]:
             raise TextvecError(
                 f"{name} was made with {applied[0]}, so the counts of what that dropped are lost. "
                 "Make the parts with no column rules, and give those to `vocab --merge`."

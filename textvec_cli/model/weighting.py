@@ -6,32 +6,21 @@ import numpy as np
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, offsets_of, row_sums
-from textvec_cli.model.choices import DTYPES, IDFS, NORMS, SEQUENCE_FORMS, WEIGHTS
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.sequences import RESERVED_IDS
-from textvec_cli.text.analyzer import require_choice
+from textvec_cli.options.declare import require_declared_choices
+from textvec_cli.options.weights import WeightSettings
 
 
 @dataclass(frozen=True)
-class Weighting:
-    weight: str = "count"
-    binary: bool = False
-    sublinear_tf: bool = False
-    idf: str = "smooth"
-    k1: float = 1.2
-    b: float = 0.75
+class Weighting(WeightSettings):
+    """The weight options, with the defaults that depend on one another filled in."""
+
     norm: str = "none"
     dtype: str = "int64"
-    oov_column: bool = False
-    sequence: int | None = None
-    sequence_as: str = "ids"
 
     def __post_init__(self) -> None:
-        require_choice("--weight", self.weight, WEIGHTS)
-        require_choice("--idf", self.idf, IDFS)
-        require_choice("--norm", self.norm, NORMS)
-        require_choice("--dtype", self.dtype, DTYPES)
-        require_choice("--sequence-as", self.sequence_as, SEQUENCE_FORMS)
+        require_declared_choices(self)
         if not (0 <= self.k1 < np.inf and 0 <= self.b <= 1):
             raise TextvecError("BM25 needs --k1 of 0 or more and --b from 0 to 1, as in --k1 1.2 --b 0.75.")
         if self.sequence is not None and self.sequence < 1:

@@ -1,8 +1,8 @@
 """A corpus on disk or in a pipe, from the reading options to its scan."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
@@ -11,54 +11,83 @@ from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.cutting import Cutting
 from textvec_cli.corpus.decoding import Undecodable
 from textvec_cli.corpus.documents import Shard
-from textvec_cli.corpus.folders import matches_something
+from textvec_cli.corpus.files.folders import matches_something
+from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.labels import LabelFile
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.sources import Source
 from textvec_cli.errors import TextvecError, plural, warn
-from textvec_cli.pipeline.inputs import kind_of
-from textvec_cli.pipeline.runner import Progress, Runner
+from textvec_cli.execution.runner import Progress, Runner
+from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.scan import Scan, scan_shards
-from textvec_cli.pipeline.settings import Settings
-from textvec_cli.pipeline.word_lists import named_files
+from textvec_cli.storage.saved_files import kind_of
 from textvec_cli.text.analyzer import Analyzer
 
 SHARD_BYTES = 2 << 20
 _CLUSTER_SHARDS_ARE_LARGER_BY = 4  # each starts with an empty lexicon
 
 
-class CorpusRun(Runner):
-    """Use it in a `with` block: a matrix made from its scan lives in its spool."""
+_MARKUP_IS_FREQUENT = 0.1
+_LEFT_OUT = ("duplicates", "outside --part", "title lines", "repeated headers")
 
-    def __init__(self, sources: Sequence[Source], settings: Settings, analyzer: Analyzer, progress: Progress) -> None:
-        settings = settings.one_of("scheduler", "jobs")
-        if settings["input_format"] == "fasttext":  # which is read a line at a time too
-            settings = Settings({**settings.typed, "lines": False}, settings.configured)
-        else:
-            settings = settings.one_of("input_format", "lines")
-        super().__init__(settings["jobs"], settings["scheduler"], progress)
-        for source in sources:
+
+@dataclass
+class ReadingSummary:
+    """What the user should know of how the corpus was read."""
+
+    text_fields: list[str]  # if they were chosen for the user
+    label_file: str | None
+    joined_on: str | None
+    skipped_files: dict[str, int]
+    left_out: dict[str, int]
+    has_markup: bool
+
+
+@contextmanager
+def open_corpus(job: Job, analyzer: Analyzer) -> Iterator["CorpusRun"]:
+    """A matrix that is made from the run's scan lives in its spool, so it lasts as long as the `with` block."""
+    with job.progress() as progress, CorpusRun(job, analyzer, progress) as run:
+        job.require_safe_outputs(run.is_input)
+        yield run
+
+
+class CorpusRun(Runner):
+    def __init__(self, job: Job, analyzer: Analyzer, progress: Progress) -> None:
+        execution, options = job.execution.one_of("scheduler", "jobs"), job.reading
+        if options.input_format != "fasttext":  # which is read a line at a time too
+            options = options.one_of("input_format", "lines")
+            options = replace(options, input_format="lines") if options.lines else options
+        super().__init__(execution.jobs, execution.scheduler, progress)
+        for source in job.sources:
             if (kind := kind_of(source)) != "corpus":
                 raise TextvecError(f"{source} is a {kind}, and a corpus is needed here. Give the documents themselves.")
-        self.analyzer, self._settings = analyzer, settings
-        reading = Reading(
-            **settings.given(field.name for field in fields(Reading) if field.name != "input_format"),
-            input_format="lines" if settings["lines"] else settings["input_format"],
-            shard_bytes=SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if self.scheduler else 1),
-            cutting=Cutting(analyzer),
-            may_pool_splits=not settings.typed.keys().isdisjoint({"glob", "exclude", "label_from"}),
-        )
-        of_corpus = replace(reading, label_field=None, label_from=None) if settings["labels"] else reading
-        self.corpus = Corpus(sources, of_corpus, named_files(settings))
+        self.analyzer, self._job, self._options = analyzer, job, options
+        shard_bytes = SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if self.scheduler else 1)
+        reading = Reading(**vars(options), shard_bytes=shard_bytes, cutting=Cutting(analyzer))
+        of_corpus = replace(reading, label_field=None, label_from=None) if options.labels else reading
+        self.corpus = Corpus(job.sources, of_corpus, job.helper_files)
         self.labels = None
-        if settings["labels"]:
+        if options.labels:
             if self.corpus.formats & {"csv", "tsv"}:
                 reading = replace(reading, delimiter=None)  # the label file's header shows its own
             with self._suggesting_an_encoding():
-                self.labels = LabelFile(Source(settings["labels"]), reading, self.corpus.file_order())
+                self.labels = LabelFile(Source(options.labels), reading, self.corpus.file_order())
         self._refuse_idle_options()
         if not self.labels:
             self.corpus.warn_of_odd_labels()
+
+    def is_input(self, path: str) -> bool:
+        return self.corpus.has_file(path) or self._job.is_input(path)
+
+    def summary(self, scan: Scan) -> ReadingSummary:
+        counts, text_fields = scan.notes.counts, list(self.corpus.text_fields)
+        return ReadingSummary(
+            text_fields if set(text_fields) - {"text"} else [],
+            self._options.labels,
+            self.labels.joined_on if self.labels else None,
+            dict(sorted(self.corpus.skipped.items())),
+            {kind: counts[kind] for kind in _LEFT_OUT if counts[kind]},
+            counts["markup"] > _MARKUP_IS_FREQUENT * counts["sampled"] and not self.analyzer.strip_html,
+        )
 
     def scan(self, needs: Literal["statistics", "rows", "sequences"]) -> Scan:
         with self._suggesting_an_encoding():
@@ -95,23 +124,23 @@ class CorpusRun(Runner):
             raise TextvecError(f"{error} {remedy}") from error
 
     def _shards(self) -> Iterator[Shard]:
-        settings = self._settings
+        options = self._options
         chooser = None
-        if settings["dedupe"] or settings["part"] or self.labels:
-            from textvec_cli.pipeline.choosing import Chooser, hash_range
+        if options.dedupe or options.part or self.labels:
+            from textvec_cli.pipeline.choose_documents import Chooser, hash_range
 
-            chooser = Chooser(bool(settings["dedupe"]), settings["part"] and hash_range(settings["part"]), self.labels)
+            chooser = Chooser(options.dedupe, hash_range(options.part) if options.part else None, self.labels)
         paths = [source.path for source in self.corpus.sources if source.is_file or source.is_folder]
         file_bytes = sum(source.size or 0 for source in self.corpus.sources)
         shards = self.start(self.corpus.shards(), paths, file_bytes // self.corpus.reading.shard_bytes)
         return chooser.choose(shards, self) if chooser else shards
 
     def _refuse_idle_options(self) -> None:
-        settings, formats = self._settings, self.corpus.formats
+        options, formats = self._options, self.corpus.formats
         folders = [source for source in self.corpus.sources if source.holds_files]
         if not folders:
-            settings.without(["glob", "exclude"], "unless a corpus is a folder")
-        for pattern in settings.typed.get("exclude", ()):
+            options.without(["glob", "exclude"], "unless a corpus is a folder")
+        for pattern in options.exclude if options.is_typed("exclude") else ():
             if not self.corpus.skipped[f"--exclude {pattern}"] and not matches_something(pattern, folders):
                 message = (
                     f"--exclude {pattern} matches nothing. Paths start inside the folder: {self.corpus.files[0].name}"
@@ -121,29 +150,29 @@ class CorpusRun(Runner):
                 warn(message)
         if not formats & {"csv", "tsv"}:
             of_the_labels = [] if self.labels and self.labels.is_table else ["delimiter", "quotes"]
-            settings.without(
+            options.without(
                 ["header", *of_the_labels], "unless the input is CSV or TSV; --input-format says that it is"
             )
         if not self.labels:
-            settings.without(["label_order"], "without --labels")
+            options.without(["label_order"], "without --labels")
         if formats == {"parquet"} and not self.labels:
-            settings.without(["encoding", "decode_error"], "on Parquet, which is always UTF-8")
+            options.without(["encoding", "decode_error"], "on Parquet, which is always UTF-8")
         if self.labels:
-            settings.without(["label_from"], "with --labels")
+            options.without(["label_from"], "with --labels")
         if self.labels and not self.labels.is_table:
-            settings.without(["label_field"], "with a file of a label a line")
-        if "label_from" in settings.typed:
-            settings.without(["label_field"], "with --label-from")
+            options.without(["label_field"], "with a file of a label a line")
+        if options.is_typed("label_from"):
+            options.without(["label_field"], "with --label-from")
         if formats <= {"text", "lines"}:
             of_tables = [] if self.labels and self.labels.is_table else ["id_field", "label_field"]
             if self.corpus.has_folder_field(self.corpus.reading.label_name):
                 of_tables = of_tables[:1]
             reason = "on plain text, which has no records; if this is a table or JSON, --input-format says so"
-            settings.without(["text_field", "on_error", *of_tables], reason)
+            options.without(["text_field", "on_error", *of_tables], reason)
 
     def _why_no_documents(self, scan: Scan) -> str:
         if scan.notes.counts["outside --part"]:
-            return f" fall in --part {self._settings['part']}. Widen the range."
+            return f" fall in --part {self._options.part}. Widen the range."
         if scan.notes.broken:
             return f": every record is broken. The first: {scan.notes.broken[0]}. Check --input-format."
         return ": it has no records. Check the path, or the command that feeds the pipe."

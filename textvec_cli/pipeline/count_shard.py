@@ -14,7 +14,7 @@ from textvec_cli.model.arrays import Array, offsets_of
 from textvec_cli.model.matrix import NO_LABEL, RowNames
 from textvec_cli.model.rows import Rows, count
 from textvec_cli.model.tally import Tally
-from textvec_cli.storage.vocabulary_file import dumps
+from textvec_cli.storage.schema import dumps
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.markup import has_markup
 
@@ -45,8 +45,9 @@ class Summary(NamedTuple):
 
 @dataclass
 class Counted:
-    summary: Summary
-    names: RowNames | None
+    """What the later stages need of a shard. It waits in the spool."""
+
+    names: RowNames
     bags: Rows | None  # counts by word code
     tokens: Tokens | None
 
@@ -54,7 +55,7 @@ class Counted:
 _this_thread = threading.local()
 
 
-def count_shard(shard: Shard, request: Request) -> Counted:
+def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None]:
     documents, lexicon = shard.read(), _lexicon_for(request)
     tokens = lexicon.tokenize(documents.texts)
     bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.lengths)
@@ -82,12 +83,10 @@ def count_shard(shard: Shard, request: Request) -> Counted:
         documents.is_fragment,
         documents.continues,
     )
-    return Counted(
-        summary,
-        None if request.keep == "nothing" else _names(documents, list(label_counts)),
-        bags if request.keep == "bags" else None,
-        tokens if request.keep == "tokens" else None,
-    )
+    if request.keep == "nothing":
+        return summary, None
+    names = _names(documents, list(label_counts))
+    return summary, Counted(names, bags, None) if request.keep == "bags" else Counted(names, None, tokens)
 
 
 def forget_lexicon() -> None:

@@ -4,23 +4,25 @@ Single words were tallied during the scan. Longer n-grams can far outnumber them
 into partitions by hash, and each partition is added up and sifted by itself.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.counting.ngrams import Ngrams, Packing, add_up, tally_ngrams
+from textvec_cli.counting.ngrams import Ngrams, Packing, Partitioned, add_up, tally_ngrams
+from textvec_cli.execution.runner import Runner
+from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.column_rules import resolved
+from textvec_cli.model.column_rules.kinds import Rule
 from textvec_cli.model.ranking import scores
-from textvec_cli.model.rules import Rule, resolved
 from textvec_cli.model.selection import Shortlist, Sifted, scores_decide_elbow, select, sift, with_elbow_found
 from textvec_cli.model.strings import Spans
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary
-from textvec_cli.pipeline.runner import Runner
 from textvec_cli.pipeline.scan import Block, Scan, passage_in
-from textvec_cli.storage.spool import discard
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 from textvec_cli.text.libraries import library_versions
 
@@ -45,9 +47,9 @@ class _Plan(NamedTuple):
 
 
 class _Tallied(NamedTuple):
-    """A part's n-grams: for each of its blocks, a list by partition and the number of words before it."""
+    """A part's n-grams: for each of its blocks, those in partitions, and the number of words before it."""
 
-    blocks: list[tuple[list[Ngrams], int]]
+    blocks: list[tuple[Ref[Partitioned], int]]
     tokens: int
 
 
@@ -71,55 +73,54 @@ def _sift_with_ngrams(scan: Scan, rules: Sequence[Rule], runner: Runner) -> list
     plan = _Plan(scan.analyzer, packing, sizes, at_most // NGRAMS_PER_PARTITION + 1)
 
     with_earlier = [part.blocks[: end + 1] for part in scan.parts for end in range(len(part.blocks))]
-    tallies = runner.map_all(
-        "Counting n-grams", _tally_block, with_earlier, plan, runner.share(scan.words.ids_by_lexicon)
-    )
+    tallying = runner.map_keeping(_tally_block, with_earlier, plan, runner.share(scan.words.ids_by_lexicon))
+    tallies = [tally for _, tally in runner.with_progress("Counting n-grams", tallying, len(with_earlier))]
     in_order = iter(tallies)
     parts = [
         _Tallied([(next(in_order), block.words_before) for block in part.blocks], part.tokens) for part in scan.parts
     ]
     sifting = _Sifting(parts, Spans.of_packed(scan.words.spell()), rules)
     if scores_decide_elbow(rules):  # a pass of its own, since no term can be let go until it is known
-        by_partition = runner.map_all(
-            "Finding the elbow", _partition_scores, range(plan.partitions), plan, runner.share(sifting)
+        scoring = runner.map(_partition_scores, range(plan.partitions), plan, runner.share(sifting))
+        by_partition = runner.with_progress("Finding the elbow", scoring, plan.partitions)
+        sifting.rules = rules = with_elbow_found(
+            rules, chain(map(_distinct_scores, _sift_words(scan, rules)), by_partition)
         )
-        by_batch = [*map(_distinct_scores, _sift_words(scan, rules)), *by_partition]
-        sifting.rules = rules = with_elbow_found(rules, ((each[0], each[1]) for each in by_batch))
 
     shortlist = Shortlist(rules)
     for batch in _sift_words(scan, rules):
         shortlist.add(batch)
     with_floors = ((partition, shortlist.floor) for partition in range(plan.partitions))  # lazy, as the floor rises
-    for done, batch in enumerate(runner.map(_sift_partition, with_floors, plan, runner.share(sifting)), 1):
+    sifted = runner.map(_sift_partition, with_floors, plan, runner.share(sifting))
+    for batch in runner.with_progress("Choosing n-grams", sifted, plan.partitions):
         shortlist.add(batch)
-        runner.progress("Choosing n-grams", done, lambda: plan.partitions)
     for tally in tallies:
-        discard(tally)
+        tally.discard()
     return shortlist.batches
 
 
-def _tally_block(blocks: list[Block], plan: _Plan, ids_by_lexicon: Mapping[str, Array]) -> list[Ngrams]:
-    passage = passage_in(blocks, ids_by_lexicon, plan.packing.longest)
+def _tally_block(blocks: list[Block], plan: _Plan, ids_by_lexicon: Ref[dict[str, Array]]) -> tuple[None, Partitioned]:
+    passage = passage_in(blocks, ids_by_lexicon.load(), plan.packing.longest)
     by_size = [tally_ngrams(passage, plan.packing, size, plan.analyzer.order == "frequency") for size in plan.sizes]
-    return Ngrams.joined(by_size).partitioned(plan.partitions)
+    return None, Ngrams.joined(by_size).partitioned(plan.partitions)
 
 
-def _distinct_scores(batch: Sifted) -> list[Array]:
-    return list(np.unique(scores(batch.tally, batch.effects[-1].rank_by), return_counts=True))
+def _distinct_scores(batch: Sifted) -> tuple[Array, Array]:
+    return np.unique(scores(batch.tally, batch.effects[-1].rank_by), return_counts=True)
 
 
-def _partition_scores(partition: int, plan: _Plan, sifting: _Sifting) -> list[Array]:
+def _partition_scores(partition: int, plan: _Plan, sifting: Ref[_Sifting]) -> tuple[Array, Array]:
     return _distinct_scores(_sift_partition((partition, 0), plan, sifting))
 
 
-def _sift_partition(task: tuple[int, int], plan: _Plan, sifting: _Sifting) -> Sifted:
-    partition, floor = task
+def _sift_partition(task: tuple[int, int], plan: _Plan, shared: Ref[_Sifting]) -> Sifted:
+    (partition, floor), sifting = task, shared.load()
     with_first_seen, spellings = plan.analyzer.order == "frequency", sifting.spellings
 
     def of_part(part: _Tallied) -> tuple[Ngrams, int]:
-        blocks = [(by_partition[partition], words_before) for by_partition, words_before in part.blocks]
-        if len(blocks) == 1:
-            return blocks[0]
+        blocks = ((tallied.load().partition(partition), words_before) for tallied, words_before in part.blocks)
+        if len(part.blocks) == 1:
+            return next(blocks)
         keys, tally = add_up(blocks, plan.packing, with_first_seen)
         return Ngrams(keys, tally.as_one_document(part.tokens)), 0
 

@@ -4,35 +4,41 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import dropwhile
 from typing import Any
 
+from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
-from textvec_cli.corpus.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.sequences import RESERVED_IDS
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary
-from textvec_cli.pipeline.inputs import kind_of, load_vocabulary, warn_of_other_libraries
-from textvec_cli.pipeline.settings import COLUMN_FILTERS, TEXT, WORD_FILTERS, Settings
-from textvec_cli.pipeline.text_options import build_analyzer, warn_of_unmatchable
+from textvec_cli.options.declare import names_of
+from textvec_cli.options.rules import ColumnRules, WordRules
+from textvec_cli.options.vectorizing import MatrixOptions
+from textvec_cli.options.words import WordOptions
+from textvec_cli.pipeline.build_analyzer import build_analyzer, warn_of_unmatchable
 from textvec_cli.pipeline.word_lists import lines_of
-from textvec_cli.storage.vocabulary_file import loading, parse_json, vocabulary_from_json
+from textvec_cli.storage.saved_files import kind_of, load_vocabulary, warn_of_other_libraries
+from textvec_cli.storage.schema import loading, parse_json
+from textvec_cli.storage.vocabulary_file import vocabulary_from_json
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.libraries import library_versions
 from textvec_cli.text.lists import loses_characters, term_of
 
+_ON_COLUMNS = (*names_of(ColumnRules), "rank_by")
 
-def given_vocabulary(settings: Settings) -> Vocabulary:
-    given, name = settings["vocab"], "vocab"
+
+def given_vocabulary(options: MatrixOptions) -> Vocabulary:
+    given, name = options.vocab, "vocab"
     if isinstance(given, str):
         source = Source(given)
         given, name = _read(source), str(source)
         if isinstance(given, Vocabulary):
-            settings.without((*TEXT, *WORD_FILTERS), f"with --vocab: {name} brings its own settings")
-            settings.without(COLUMN_FILTERS, f"with --vocab; `textvec filter` narrows {name}")
+            options.without(names_of(WordOptions, WordRules), f"with --vocab: {name} brings its own settings")
+            options.without(_ON_COLUMNS, f"with --vocab; `textvec filter` narrows {name}")
             warn_of_other_libraries(given, source)
             return given
-    settings = settings.without([*COLUMN_FILTERS, "order"], f"with --vocab: {name} fixes the columns")
-    analyzer = build_analyzer(settings)
-    entries = _in_column_order(given, name) if isinstance(given, Mapping) else _listed(given, name, settings)
+    options = options.without([*_ON_COLUMNS, "order"], f"with --vocab: {name} fixes the columns")
+    analyzer = build_analyzer(options)
+    entries = _in_column_order(given, name) if isinstance(given, Mapping) else _listed(given, name, options)
     # A mapping holds finished terms. A list holds words as people write them.
     terms = entries if isinstance(given, Mapping) else [_term_of_entry(analyzer, entry) for entry in entries]
     if not terms:
@@ -63,12 +69,12 @@ def _read(source: Source) -> Vocabulary | Sequence[str] | Mapping[str, Any]:
         raise TextvecError('it is neither a list of words nor a mapping such as {"dog": 0, "man": 1}.')
 
 
-def _listed(given: Iterable[Any], name: str, settings: Settings) -> list[str]:
+def _listed(given: Iterable[Any], name: str, options: MatrixOptions) -> list[str]:
     entries = sorted(given) if isinstance(given, Set) else list(given)
     if not all(isinstance(entry, str) for entry in entries):
         raise TextvecError(f"{name} must hold strings.")
     # A list saved from Keras starts with the reserved ids, which sequences have anyway.
-    return list(dropwhile(("", *RESERVED_IDS).__contains__, entries)) if settings["sequence"] else entries
+    return list(dropwhile(("", *RESERVED_IDS).__contains__, entries)) if options.sequence else entries
 
 
 def _in_column_order(column_of: Mapping[str, Any], name: str) -> list[str]:

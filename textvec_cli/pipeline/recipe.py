@@ -6,19 +6,20 @@ from typing import Literal
 import numpy as np
 
 from textvec_cli.errors import TextvecError
+from textvec_cli.execution.runner import Runner
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.column_rules.kinds import Rule
 from textvec_cli.model.matrix import Matrix
-from textvec_cli.model.rules import Rule
 from textvec_cli.model.sequences import require_dense_fits
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
+from textvec_cli.options.vectorizing import MatrixOptions
+from textvec_cli.pipeline.build_analyzer import build_analyzer
+from textvec_cli.pipeline.build_rules import column_rules
+from textvec_cli.pipeline.build_weighting import build_weighting, embedding_table
 from textvec_cli.pipeline.fit import fit
-from textvec_cli.pipeline.runner import Runner
 from textvec_cli.pipeline.scan import Scan
-from textvec_cli.pipeline.settings import Settings
-from textvec_cli.pipeline.text_options import build_analyzer, column_rules
 from textvec_cli.pipeline.transform import transform
-from textvec_cli.pipeline.weight_options import build_weighting, embedding_table
 from textvec_cli.text.analyzer import Analyzer
 
 
@@ -36,18 +37,20 @@ class Recipe:
             raise TextvecError("--sequence gives each word one id, so it cannot take n-grams. Leave out --ngram-range.")
 
     @classmethod
-    def from_settings(cls, settings: Settings) -> "Recipe":
-        if settings["vocab"] is not None:
+    def from_options(cls, options: MatrixOptions) -> "Recipe":
+        if options.vocab is not None:
             from textvec_cli.pipeline.given_vocabulary import given_vocabulary
 
-            vocabulary = given_vocabulary(settings)
-            weighting = build_weighting(settings, vocabulary.weighting)
-            return cls(vocabulary.analyzer, weighting, [], None, settings["embeddings"]).fitted(vocabulary)
-        weighting = build_weighting(settings)
+            vocabulary = given_vocabulary(options)
+            weighting = build_weighting(options, vocabulary.weighting)
+            return cls(vocabulary.analyzer, weighting, [], None, options.embeddings).fitted(vocabulary)
+        weighting = build_weighting(options)
         if weighting.sequence:
-            settings = settings.defaulting(order="frequency")
-        analyzer = build_analyzer(settings)
-        return cls(analyzer, weighting, column_rules(settings, analyzer), None, settings["embeddings"])
+            options = options.defaulting(order="frequency")
+        if weighting.binary and not options.is_given("rank_by"):  # in binary rows, a total is a df
+            options = options.defaulting(rank_by="df")
+        analyzer = build_analyzer(options)
+        return cls(analyzer, weighting, column_rules(options, analyzer), None, options.embeddings)
 
     @property
     def needs(self) -> Literal["rows", "sequences"]:

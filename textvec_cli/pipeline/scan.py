@@ -10,22 +10,28 @@ from textvec_cli.corpus.documents import Notes, Shard
 from textvec_cli.counting.lexicon import Tokens
 from textvec_cli.counting.ngrams import Passage, passage_of
 from textvec_cli.counting.words import Words
+from textvec_cli.execution.runner import Runner
+from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.tally import Tally
 from textvec_cli.pipeline.count_shard import Counted, Request, Summary, count_shard, forget_lexicon
-from textvec_cli.pipeline.runner import Runner
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 
 
 class Block(NamedTuple):
     """A counted shard, as the later stages need it."""
 
-    counted: Counted
+    kept: Ref[Counted | None]
     lexicon: str
     words_before: int
 
+    def load(self) -> Counted:
+        counted = self.kept.load()
+        assert counted is not None, "the scan was asked for statistics only"
+        return counted
+
     def word_ids(self, ids_by_lexicon: Mapping[str, Array]) -> Tokens:
-        codes, lengths = cast(Tokens, self.counted.tokens)
+        codes, lengths = cast(Tokens, self.load().tokens)
         return Tokens(ids_by_lexicon[self.lexicon].take(codes), lengths)
 
 
@@ -57,7 +63,7 @@ class Scan:
     _open_blocks: list[Block] = field(default_factory=list)
     _open_tally: Tally | None = None
 
-    def add(self, counted: Counted, summary: Summary) -> None:
+    def add(self, summary: Summary, kept: Ref[Counted | None]) -> None:
         ids = self.words.learn(summary.lexicon, summary.new_words).take(summary.codes)
         self.tally.make_room(len(self.words))
         if summary.is_fragment:
@@ -65,7 +71,7 @@ class Scan:
                 self._open_tally = Tally.zeros(0, self.tally.first_seen is not None)
             self._open_tally.make_room(len(self.words))
         (self.tally if self._open_tally is None else self._open_tally).add(ids, summary.tally, self.tokens)
-        self._open_blocks.append(Block(counted, summary.lexicon, self.tokens))
+        self._open_blocks.append(Block(kept, summary.lexicon, self.tokens))
         self.tokens += summary.tokens
         self.dropped_tokens.update(dict(zip(WORD_RULES, summary.dropped_tokens, strict=True)))
         self.notes.add(summary.notes)
@@ -97,9 +103,8 @@ def scan_shards(
     request = Request(analyzer, keep, None if runner.scheduler else os.urandom(8).hex())
     scan, size = Scan(analyzer, Tally.zeros(0, analyzer.order == "frequency")), 0
     try:
-        for counted in runner.map(count_shard, shards, request):
-            summary = counted.summary
-            scan.add(counted, summary)
+        for summary, kept in runner.map_keeping(count_shard, shards, request):
+            scan.add(summary, kept)
             size += summary.size
             runner.progress("Counting", size, total_size)
     finally:

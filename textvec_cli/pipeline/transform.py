@@ -8,15 +8,15 @@ import numpy as np
 
 from textvec_cli.counting.word_columns import WordColumns
 from textvec_cli.errors import plural, some, warn
+from textvec_cli.execution.runner import Runner
+from textvec_cli.execution.spool import Loading, Ref
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, RowNames
+from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows
 from textvec_cli.model.rows import IGNORED, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary, are_whole_numbers
 from textvec_cli.model.weighting import Weigher, Weighting
-from textvec_cli.pipeline.runner import Runner
 from textvec_cli.pipeline.scan import Block, Part, Scan, passage_in
-from textvec_cli.storage.spool import discard
 
 
 def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: Runner) -> Matrix:
@@ -29,19 +29,21 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
     labelled_parts = ((part, [label_codes[name] for name in part.labels]) for part in scan.parts)
     plan = _Plan(columns, vocabulary.analyzer.ngram_sizes[-1], vocabulary.weigher(weighting))
     shared = runner.share(plan), runner.share(scan.words.ids_by_lexicon)
-    blocks: list[NamedRows] = []
-    for part, rows in zip(scan.parts, runner.map(_finish_part, labelled_parts, *shared), strict=True):
+    finished = runner.with_progress(
+        "Building rows", runner.map_keeping(_finish_part, labelled_parts, *shared), len(scan.parts)
+    )
+    blocks = []
+    for (_, rows), part in zip(finished, scan.parts, strict=True):
         blocks.append(rows)
-        runner.progress("Building rows", len(blocks), scan.parts.__len__)
         for block in part.blocks:
-            discard(block.counted)
+            block.kept.discard()
     if label_names and not vocabulary.label_names:
         has_numbers = scan.label_counts.total() == scan.documents and are_whole_numbers(label_names)
         vocabulary = replace(vocabulary, label_names=label_names, targets="values" if has_numbers else "codes")
     return Matrix(
         replace(vocabulary, weighting=weighting),
         weighting,
-        blocks,
+        Loading(blocks),
         eligible_words,
         label_names,
         skipped=scan.notes.counts["broken"],
@@ -56,15 +58,16 @@ class _Plan:
     weigher: Weigher
 
 
-def _finish_part(labelled: tuple[Part, list[int]], plan: _Plan, ids_by_lexicon: Mapping[str, Array]) -> NamedRows:
+def _finish_part(
+    labelled: tuple[Part, list[int]], plan: Ref[_Plan], ids_by_lexicon: Ref[dict[str, Array]]
+) -> tuple[None, NamedRows]:
     part, label_codes = labelled
-    names = cast(RowNames, part.blocks[-1].counted.names)
+    names = part.blocks[-1].load().names
     labels = np.array([*label_codes, NO_LABEL], np.int32)[names.labels]
-    return NamedRows.of(_rows_of_part(part, plan, ids_by_lexicon), replace(names, labels=labels))
+    return None, NamedRows.of(_rows_of_part(part, plan.load(), ids_by_lexicon.load()), replace(names, labels=labels))
 
 
 def _rows_of_part(part: Part, plan: _Plan, ids_by_lexicon: Mapping[str, Array]) -> Rows:
-    plan = _Plan(plan.columns, plan.longest, plan.weigher)  # read the spool once
     limit = plan.weigher.weighting.sequence
     rows = _rows_of_block(part.blocks[:1], plan, ids_by_lexicon)
     for end in range(2, len(part.blocks) + 1):
@@ -79,7 +82,7 @@ def _rows_of_block(blocks: list[Block], plan: _Plan, ids_by_lexicon: Mapping[str
     if limit := plan.weigher.weighting.sequence:
         return columns.sequences(block.word_ids(ids_by_lexicon), limit)
     if columns.of_ngrams is None:
-        return project(cast(Rows, block.counted.bags), columns.of_word.take(ids_by_lexicon[block.lexicon]))
+        return project(cast(Rows, block.load().bags), columns.of_word.take(ids_by_lexicon[block.lexicon]))
     return columns.count_ngrams(passage_in(blocks, ids_by_lexicon, plan.longest))
 
 

@@ -3,23 +3,18 @@
 import os
 from collections.abc import Iterable, Mapping
 
-from textvec_cli.corpus.sources import STANDARD_STREAM, Source, readable_name
+from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source, readable_name
 from textvec_cli.errors import TextvecError
-from textvec_cli.pipeline.settings import Settings
+from textvec_cli.options.declare import Options, WordList
 from textvec_cli.text import lists
 
-#: A built-in name or a path; from Python, also the entries themselves.
-WordList = str | tuple[str, ...]
 
-_OPTIONS_THAT_NAME_FILES = ("vocab", "labels", "replace", "embeddings", "stop_words", "only", "except_", "config")
-
-
-def named_files(settings: Settings) -> list[str]:
-    """The files that the options name."""
+def files_named_by(groups: Iterable[Options]) -> list[str]:
+    """The files that these options say to read."""
     paths = []
-    for value in settings.given(_OPTIONS_THAT_NAME_FILES).values():
-        is_a_list = isinstance(value, tuple)
-        paths += [path for path in value if path not in lists.built_in_names()] if is_a_list else [value]
+    for options in groups:
+        paths += options.values_of_kind("input")
+        paths += [path for path in options.values_of_kind("list") if path not in lists.built_in_names()]
     return paths
 
 

@@ -10,10 +10,9 @@ import numpy as np
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, row_groups, sizes_of
 from textvec_cli.model.matrix import NO_LABEL, Matrix
-from textvec_cli.model.rows import Rows
 from textvec_cli.model.strings import Spans
 from textvec_cli.model.vocabulary import are_whole_numbers
-from textvec_cli.storage.vocabulary_file import dumps
+from textvec_cli.storage.schema import dumps
 
 _ENTRIES_AT_A_TIME = 1 << 15
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # all that are exact
@@ -124,8 +123,7 @@ def _dense_rows(matrix: Matrix) -> Iterator[list[str]]:
 def _chunks(matrix: Matrix) -> Iterator[tuple[int, Array, Array, Array]]:
     """The first row's number, the offsets, the indices and the values of a few rows at a time."""
     rows_before = 0
-    for block in matrix.sparse_blocks():
-        rows = Rows.stacked([block])
+    for rows in matrix.sparse_blocks():
         for first, last in row_groups(rows.indptr, _ENTRIES_AT_A_TIME, _ENTRIES_AT_A_TIME):
             entries = slice(rows.indptr[first], rows.indptr[last])
             values = rows.data[entries].astype(matrix.weighting.dtype)

@@ -4,6 +4,7 @@ import io
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
+import msgspec
 import numpy as np
 
 from textvec_cli.errors import TextvecError
@@ -15,17 +16,35 @@ from textvec_cli.model.matrix import Matrix, NamedRows, RowNames
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.storage.npz import NpzWriter, npz_writer, read_npz
-from textvec_cli.storage.settings_json import Damaged, checked, from_json, to_json
-from textvec_cli.storage.vocabulary_file import (
+from textvec_cli.storage.schema import (
+    Count,
+    Damaged,
+    converted,
     dumps,
     loading,
     parse_json,
     require_format,
-    vocabulary_from_json,
+    settings_from_json,
+    to_json,
 )
+from textvec_cli.storage.vocabulary_file import vocabulary_from_json
 
 MATRIX_FORMAT, SEQUENCE_FORMAT = "textvec-matrix", "textvec-sequences"
 VERSION = 1
+
+
+class _Skipped(msgspec.Struct):
+    count: Count
+    first: list[str]
+
+
+class _Header(msgspec.Struct):
+    corpus: str
+    weighting: dict[str, Any]
+    eligible_words: Count
+    label_names: tuple[str, ...]
+    skipped_records: _Skipped
+    vocabulary: Any
 
 
 def write_matrix(matrix: Matrix, encoded_vocabulary: list[bytes], file: BinaryIO, compress: bool = False) -> None:
@@ -112,23 +131,20 @@ def read_matrix(file: str | bytes, name: str) -> Matrix:
 def unchecked_matrix(members: dict[str, Array], name: str) -> tuple[Matrix, list[Check]]:
     """The matrix, which is safe to use only if all the checks passed."""
     with loading(name):
-        header = _parse_header(members)
-        weighting = from_json(Weighting, header.get("weighting"), "weighting")
-        skipped = header.get("skipped_records")
-        if not isinstance(skipped, dict):
-            raise Damaged("skipped_records is missing")
+        header = converted(_parse_header(members), _Header)
+        weighting = settings_from_json(header.weighting, Weighting, "weighting")
         ids_json = _member(members, "ids", "u").tobytes()
-        checked(parse_json(ids_json), tuple[str, ...], "ids")
+        converted(parse_json(ids_json), list[str], "ids")
         names = RowNames(ids_json, _member(members, "text_hash", "u"), _member(members, "labels", "i"))
         matrix = Matrix(
-            vocabulary_from_json(header.get("vocabulary")),
+            vocabulary_from_json(header.vocabulary),
             weighting,
             [NamedRows.of(_id_rows(members, weighting) if weighting.sequence else _csr_rows(members), names)],
-            checked(header.get("eligible_words"), int, "eligible_words"),
-            checked(header.get("label_names"), tuple[str, ...], "label_names"),
-            checked(header.get("corpus"), str, "corpus"),
-            checked(skipped.get("count"), int, "skipped_records"),
-            list(checked(skipped.get("first"), tuple[str, ...], "skipped_records")),
+            header.eligible_words,
+            header.label_names,
+            header.corpus,
+            header.skipped_records.count,
+            header.skipped_records.first,
             loaded_vectors=_member(members, "sequences", "f", 3) if weighting.form == "embed" else None,
         )
         if matrix.is_sparse:

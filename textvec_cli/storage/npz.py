@@ -12,7 +12,7 @@ from numpy.lib import format as npy
 from numpy.lib.npyio import NpzFile
 
 from textvec_cli.model.arrays import Array
-from textvec_cli.storage.settings_json import Damaged
+from textvec_cli.storage.schema import Damaged
 
 _ELEMENTS_AT_A_TIME = 1 << 18  # converted, summed and written while they are in the cache
 _FEWEST_BYTES_FOR_A_THREAD = 1 << 18

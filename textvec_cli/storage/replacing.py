@@ -3,27 +3,44 @@
 1. An input is never replaced.
 2. A name that textvec chose replaces only an earlier matrix of the same corpus.
 3. `X.vocab.json` and `X.rows.csv` describe every matrix named X, and no run may make that untrue.
-
-The first is checked where the inputs are known. This module has the others.
 """
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.storage.atomic import is_stream, require_writable
 from textvec_cli.storage.matrix_file import read_header
 from textvec_cli.storage.npz import read_npz
-from textvec_cli.storage.settings_json import Damaged, to_json
-from textvec_cli.storage.vocabulary_file import parse_json
+from textvec_cli.storage.schema import Damaged, parse_json, to_json
 
 MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv")
 VOCABULARY_ENDING, ROWS_ENDING = ".vocab.json", ".rows.csv"
 
 _REMEDY = "Choose another name with -o, or use --force."
 _START_OF_CSV_EXPORT = "\ufeff[id],".encode()
+
+#: Whether a path is one of the run's inputs, under any name.
+IsInput = Callable[[str], bool]
+
+
+def require_safe_output(path: str, is_input: IsInput) -> None:
+    """Rule 1, and that the path can be written at all."""
+    require_writable(path)
+    if Source(path).compression:
+        raise TextvecError(f"{path}: textvec does not write compressed files. Pipe its output through the compressor.")
+    if not is_stream(path) and os.path.exists(path) and is_input(path):
+        raise TextvecError(f"{path} is an input of this run, so it is not replaced. Give another name with -o.")
+
+
+def refuse_matrix_name(path: str | None) -> None:
+    if path and path.lower().endswith(MATRIX_SUFFIXES):
+        raise TextvecError(f"{path}: a vocabulary is JSON, and this is the name of a matrix. End the name in .json.")
 
 
 def require_same_corpus(path: str, corpus: str) -> None:
@@ -35,7 +52,7 @@ def require_same_corpus(path: str, corpus: str) -> None:
 def require_no_training_matrix(path: str, new: Matrix) -> None:
     """Rule 2: `train/data.jsonl` and `test/data.jsonl` have one name, but only one was fitted on its own rows."""
     vocabulary = _header(path).get("vocabulary")
-    if not isinstance(vocabulary, dict) or _size(new) == (new.vocabulary.documents, new.vocabulary.tokens):
+    if not isinstance(vocabulary, dict) or new.has_the_size_of_its_vocabulary:
         return
     with suppress(Damaged, KeyError):
         lengths = read_npz(path, only=("lengths",))["lengths"]
@@ -84,10 +101,6 @@ def require_no_matrix_depends_on(vocabulary_path: str, new: Vocabulary) -> None:
 def require_rows_are_free(rows_path: str, matrix_path: str) -> None:
     if os.path.lexists(rows_path) and not os.path.exists(matrix_path):
         raise TextvecError(f"{rows_path} exists and does not belong to {matrix_path}. {_REMEDY}")
-
-
-def _size(matrix: Matrix) -> tuple[int, int]:
-    return matrix.documents, sum(int(block.lengths.sum()) for block in matrix.blocks)
 
 
 def _matrices_beside(vocabulary_path: str) -> list[str]:

@@ -1,20 +1,29 @@
 """The vocabulary as JSON. docs/formats.md specifies it."""
 
-import codecs
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Literal
 
 import msgspec
 import numpy as np
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.rules import ALWAYS_KEEP, BOUNDS, COLUMN_RULES, LATE_WORD_RULES, Rule
+from textvec_cli.model.column_rules import rule_class
+from textvec_cli.model.column_rules.kinds import Bound, Rule
 from textvec_cli.model.tally import SHARE_SCALE, Tally
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
-from textvec_cli.storage.settings_json import Damaged, checked, from_json, to_json
+from textvec_cli.storage.schema import (
+    Count,
+    Damaged,
+    converted,
+    dumps,
+    loading,
+    parse_json,
+    require_format,
+    settings_from_json,
+    to_json,
+)
 from textvec_cli.text.analyzer import Analyzer
 
 FORMAT = "textvec-vocabulary"
@@ -22,7 +31,24 @@ VERSION = 1
 
 _ITEMS_AT_A_TIME = 1 << 16
 
-dumps = msgspec.json.encode
+
+class _File(msgspec.Struct):
+    fingerprint: str
+    documents: Count
+    tokens: Count
+    analyzer: dict[str, Any]
+    filters: list[dict[str, Any]]
+    share_scale: int
+    terms: list[str]
+    df: list[Count]
+    tf: list[Count]
+    share_sum: list[Count]
+    first_seen: list[Count] = []
+    dropped_tokens: dict[str, Count] = {}
+    libraries: dict[str, str] = {}
+    weighting: dict[str, Any] | None = None
+    label_names: tuple[str, ...] = ()
+    targets: Literal["codes", "values"] = "codes"
 
 
 def encode_vocabulary(vocabulary: Vocabulary) -> Iterator[bytes]:
@@ -71,71 +97,39 @@ def read_vocabulary(data: bytes, name: str) -> Vocabulary:
         return vocabulary_from_json(parse_json(data))
 
 
-@contextmanager
-def loading(name: str) -> Iterator[None]:
-    """Puts the file's name in front of what is wrong with it."""
-    try:
-        yield
-    except Damaged as error:
-        raise TextvecError(f"{name} is damaged: {error}. Make it again, or fetch another copy.") from error
-    except TextvecError as error:
-        raise TextvecError(f"{name}: {error}") from error
-
-
-def parse_json(data: bytes) -> Any:
-    try:
-        return msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8))
-    except (msgspec.DecodeError, ValueError, RecursionError) as error:
-        raise Damaged(f"it is not whole JSON ({error})") from error
-
-
-def require_format(data: Any, formats: tuple[str, ...], newest: int) -> None:
-    if not isinstance(data, dict) or data.get("format") not in formats:
-        raise Damaged(f"its format is not {formats[0]}")
-    if (version := checked(data.get("version"), int, "version")) > newest:
-        raise TextvecError(f"it has format version {version}, and this textvec reads up to {newest}. Upgrade textvec.")
-
-
 def vocabulary_from_json(data: Any) -> Vocabulary:
     require_format(data, (FORMAT,), VERSION)
-    analyzer = from_json(Analyzer, data.get("analyzer"), "analyzer")
-    terms = list(checked(data.get("terms"), tuple[str, ...], "terms"))
-    if not terms or len(set(terms)) < len(terms):
+    file = converted(data, _File)
+    analyzer = settings_from_json(file.analyzer, Analyzer, "analyzer")
+    if not file.terms or len(set(file.terms)) < len(file.terms):
         raise Damaged("its terms are missing, or one is repeated")
-    keys = ["df", "tf", "share_sum", *(["first_seen"] if analyzer.order == "frequency" else [])]
+    columns = {"df": file.df, "tf": file.tf, "share_sum": file.share_sum}
+    columns |= {"first_seen": file.first_seen} if analyzer.order == "frequency" else {}
+    for key, counts in columns.items():
+        if len(counts) != len(file.terms):
+            raise Damaged(f"{key} is not a count for each of its {len(file.terms):,} terms")
     vocabulary = Vocabulary(
         analyzer,
-        terms,
-        Tally(*(_counts(data, key, len(terms)) for key in keys)),
-        checked(data.get("documents"), int, "documents"),
-        checked(data.get("tokens"), int, "tokens"),
-        checked(data.get("dropped_tokens", {}), dict[str, int], "dropped_tokens"),
-        _filters(data.get("filters")),
-        checked(data.get("libraries", {}), dict[str, str], "libraries"),
-        from_json(Weighting, data["weighting"], "weighting") if "weighting" in data else None,
-        checked(data.get("label_names", []), tuple[str, ...], "label_names"),
-        checked(data.get("targets", "codes"), str, "targets"),
+        file.terms,
+        Tally(*(np.array(counts, np.int64) for counts in columns.values())),
+        file.documents,
+        file.tokens,
+        file.dropped_tokens,
+        tuple(map(_rule, file.filters)),
+        file.libraries,
+        None if file.weighting is None else settings_from_json(file.weighting, Weighting, "weighting"),
+        file.label_names,
+        file.targets,
     )
-    if data.get("fingerprint") != vocabulary.fingerprint or data.get("share_scale") != SHARE_SCALE:
+    if file.fingerprint != vocabulary.fingerprint or file.share_scale != SHARE_SCALE:
         raise Damaged("its fingerprint does not fit its settings, terms and counts (to drop terms, use `filter`)")
     return vocabulary
 
 
-def _counts(data: dict[str, Any], key: str, size: int) -> Array:
-    values = data.get(key)
-    if isinstance(values, list) and len(values) == size and set(map(type, values)) == {int}:  # noqa: SIM102
-        if min(values) >= 0 and max(values) < 2**63:
-            return np.array(values, np.int64)
-    raise Damaged(f"{key} is not a count for each of its {size:,} terms")
-
-
-def _filters(data: Any) -> tuple[Rule, ...]:
-    if not isinstance(data, list):
-        raise Damaged("filters is not a list")
-    rules = tuple(from_json(Rule, rule, "filters", ignore_unknown=True) for rule in data)
-    for rule in rules:
-        if rule.rule not in (ALWAYS_KEEP, *LATE_WORD_RULES, *COLUMN_RULES):
-            raise TextvecError(f"it was filtered by {rule}, which this textvec does not know. Upgrade textvec.")
-        if rule.cutoff is None and rule.rule in (*BOUNDS, "min-length", "max-length"):
-            raise Damaged(f"its filter {rule} has no cutoff")
-    return rules
+def _rule(data: dict[str, Any]) -> Rule:
+    saved = converted(data, Rule, "filters")
+    if (kind := rule_class(saved.rule)) is None:
+        raise TextvecError(f"it was filtered by {saved}, which this textvec does not know. Upgrade textvec.")
+    if (saved.cutoff is None) == (issubclass(kind, Bound) or saved.rule.endswith("-length")) and not saved.rank_by:
+        raise Damaged(f"its filter {saved} has no cutoff, or one that it cannot use")
+    return kind(**to_json(saved))

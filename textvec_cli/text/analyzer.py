@@ -8,13 +8,14 @@ from itertools import accumulate
 from typing import Any
 
 from textvec_cli.errors import TextvecError
+from textvec_cli.options.declare import require_choice, require_declared_choices
+from textvec_cli.options.words import WordSettings
 from textvec_cli.text import markup, unicode
 from textvec_cli.text.segmentation import is_word_sign
 from textvec_cli.text.tokenizers import TOKENIZERS, Tokenizer
 from textvec_cli.text.word_set import WordSet
 
 LONGEST_NGRAM = 16
-ORDERS = ("alpha", "frequency")
 WORD_RULES = ("min-length", "max-length", "drop-numbers", "stop-words", "drop")
 
 _FIRST_SETTINGS = (
@@ -22,43 +23,33 @@ _FIRST_SETTINGS = (
     *("drop_numbers", "squeeze_repeats", "replace", "stem", "ngram_range", "order", "min_length", "max_length"),
     *("stop_words", "drop", "always_keep"),
 )
+# The engine's shortcut for plain words is off under any other setting, so a new one is right before it is fast.
+_ALLOW_PLAIN_WORDS = frozenset(_FIRST_SETTINGS) - {"stem", "squeeze_repeats"} | {"fold", "always_keep_prefixes"}
 _NUMBER = re.compile(r"[\W_]*+\d[\W\d_]*+")
 
 
 @dataclass(frozen=True)
-class Analyzer:
-    """Every setting that decides what a text's terms are. Its word lists are already normalized.
+class Analyzer(WordSettings):
+    """Every setting that decides what a text's terms are: the word options, and the word rules with their lists.
 
-    `terms` is the definition. The engine calls the same steps, once per distinct piece of text.
+    `terms` is the definition. The engine calls the same steps, once for each distinct piece of text.
     """
 
-    tokenizer: str = "word"
-    token_pattern: str | None = None
-    lowercase: bool = True
-    locale: str | None = None
-    strip_accents: bool = False
-    strip_html: bool = False
-    keep_apostrophes: bool = False
-    drop_numbers: bool = False
-    squeeze_repeats: bool = False
+    fold: bool = False  # which is what a file without the setting means
     replace: tuple[tuple[str, str], ...] = ()
-    stem: str | None = None
-    ngram_range: tuple[int, int] = (1, 1)
-    order: str = "alpha"
     min_length: int = 2
     max_length: int | None = 1000
+    # The lists are normalized already.
     stop_words: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
     always_keep: tuple[str, ...] = ()
-    # A file that lacks a later setting gets the default here, so that has to mean "as before".
-    fold: bool = False
     stop_words_prefixes: tuple[str, ...] = ()
     drop_prefixes: tuple[str, ...] = ()
     always_keep_prefixes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         require_choice("--tokenizer", self.tokenizer, TOKENIZERS)
-        require_choice("--order", self.order, ORDERS)
+        require_declared_choices(self, unless="tokenizer")
         if self.locale is not None:
             require_choice("--locale", self.locale, unicode.DOTLESS_I_LOCALES)
         if self.stem is not None:
@@ -80,8 +71,10 @@ class Analyzer:
 
     def saved(self) -> dict[str, Any]:
         """The settings as a file holds them. A later one is there only if it is used, so old files stay as they are."""
-        later = [each.name for each in fields(self) if getattr(self, each.name) != each.default]
-        return {name: getattr(self, name) for name in (*_FIRST_SETTINGS, *later)}
+        return {name: getattr(self, name) for name in (*_FIRST_SETTINGS, *self.changed_settings())}
+
+    def changed_settings(self) -> dict[str, Any]:
+        return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) != each.default}
 
     @cached_property
     def splitter(self) -> Tokenizer:
@@ -111,11 +104,10 @@ class Analyzer:
         """The words that are dropped or replaced by name."""
         return (*self.stop_words, *self.drop, *self._replacements)
 
-    @property
+    @cached_property
     def has_plain_words(self) -> bool:
         """Whether words can be normalized as one string, and then dropped only by their length or by a list."""
-        has_wildcards = self.stop_words_prefixes or self.drop_prefixes
-        return self.splitter.splits_by_character and not (self.stem or self.squeeze_repeats or has_wildcards)
+        return self.splitter.splits_by_character and _ALLOW_PLAIN_WORDS.issuperset(self.changed_settings())
 
     def plain_among(self, characters: str) -> tuple[list[str], list[str]]:
         """Those that can start a plain word, and the marks that can follow. A piece of these alone is one word."""
@@ -232,8 +224,3 @@ class Analyzer:
     @cached_property
     def _protected_words(self) -> WordSet:
         return WordSet(self.always_keep, self.always_keep_prefixes)
-
-
-def require_choice(flag: str, value: object, choices: Iterable[str]) -> None:
-    if value not in list(choices):
-        raise TextvecError(f"{flag} {value} is not known. Use one of: {', '.join(choices)}.")

@@ -1,4 +1,4 @@
-"""The ways to split text into words. To add one, write a class and list it in `TOKENIZERS`."""
+"""The ways to split text into words. To add one, write a class and list it in `TOKENIZERS` and in the options."""
 
 from __future__ import annotations
 
@@ -7,17 +7,15 @@ import string
 from collections.abc import Callable, Iterable
 from itertools import chain, compress, count
 from operator import not_
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textvec_cli.errors import TextvecError
+from textvec_cli.options.words import WordSettings
 from textvec_cli.text.folding import fold_shapes
 from textvec_cli.text.inner_punctuation import respell_inner_punctuation
 from textvec_cli.text.patterns import compile_pattern, unseen_by
 from textvec_cli.text.segmentation import insert_spaces
 from textvec_cli.text.unicode import HANGUL_FILLERS, unicode_pattern, without_invisibles
-
-if TYPE_CHECKING:
-    from textvec_cli.text.analyzer import Analyzer
 
 _ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
 _WORD_OPTIONS = (
@@ -52,8 +50,8 @@ class Tokenizer:
     max_length: int | None = 1000
     ignored_options: ClassVar[tuple[str, ...]] = ("fold", "keep_apostrophes")
 
-    def __init__(self, analyzer: Analyzer) -> None:
-        self.analyzer = analyzer
+    def __init__(self, settings: WordSettings) -> None:
+        self.settings = settings
 
     def split(self, text: str) -> list[str]:
         raise NotImplementedError
@@ -77,10 +75,10 @@ class Word(Tokenizer):
     min_length = 2
     ignored_options: ClassVar[tuple[str, ...]] = ()
 
-    def __init__(self, analyzer: Analyzer) -> None:
-        super().__init__(analyzer)
+    def __init__(self, settings: WordSettings) -> None:
+        super().__init__(settings)
         self._marks = ""  # the combining marks met so far, for which `re` has no class
-        if analyzer.keep_apostrophes:
+        if settings.keep_apostrophes:
             self.separators, self.parts_at_punctuation = self.separators.replace("'", ""), False
 
     def split(self, text: str) -> list[str]:
@@ -94,7 +92,7 @@ class Word(Tokenizer):
             return text
         for filler in HANGUL_FILLERS:
             text = text.replace(filler, " ")
-        return fold_shapes(text) if self.analyzer.fold else text
+        return fold_shapes(text) if self.settings.fold else text
 
     def _split_lines(self, text: str) -> Split:
         word, marks = r"\w+", ""
@@ -104,7 +102,7 @@ class Word(Tokenizer):
             self._marks = marks  # only a hint, as another thread may replace it
             text, links = respell_inner_punctuation(insert_spaces(text))
             word = rf"\w[{marks}\w]*"
-        if self.analyzer.keep_apostrophes:
+        if self.settings.keep_apostrophes:
             text, links = text.replace("’", "'"), [*links, "'"]
         if links:
             word = f"{word}(?:(?:{'|'.join(links)}){word})*"
@@ -217,7 +215,7 @@ class CharactersWithinWords(Tokenizer):
     ignored_options = _WORD_OPTIONS
 
     def split(self, text: str) -> list[str]:
-        shortest, longest = self.analyzer.ngram_range
+        shortest, longest = self.settings.ngram_range
         ngrams: list[str] = []
         for word in text.split():
             padded = f" {word} "
@@ -233,9 +231,9 @@ class Pattern(Tokenizer):
     normalizes_first = True
     max_length = None
 
-    def __init__(self, analyzer: Analyzer) -> None:
-        super().__init__(analyzer)
-        self._pattern = compile_pattern(analyzer.token_pattern or "", "--token-pattern")
+    def __init__(self, settings: WordSettings) -> None:
+        super().__init__(settings)
+        self._pattern = compile_pattern(settings.token_pattern or "", "--token-pattern")
         if self._pattern.groups > 1:
             raise TextvecError("--token-pattern has more than one capturing group. Write the others as (?:...).")
         if self._pattern.match(""):

@@ -1,28 +1,28 @@
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from textvec_cli.cli import options
-from textvec_cli.cli.command import PATH, defines, option, whole_number
-from textvec_cli.pipeline.settings import Settings
+from textvec_cli.cli.command import defines
+from textvec_cli.options.declare import names_of, option, whole_number
+from textvec_cli.options.output import Report
+from textvec_cli.options.rules import ColumnRules
+from textvec_cli.options.vectorizing import TermOptions
 
 if TYPE_CHECKING:
-    from textvec_cli.corpus.sources import Source
+    from textvec_cli.pipeline.job import Job
 
-_OUTPUT = [
-    option("--top", "N", "Ranks in the table (default: 12).", whole_number()),
-    option("--plot", "FILE", "Also draw the plot as a .png, .svg or .pdf.", PATH),
-    options.JSON,
-    options.QUIET,
-]
+
+@dataclass(frozen=True)
+class ZipfReport(Report):
+    top: int = whole_number("N", "Ranks in the table (default: 12).", 12)
+    plot: str | None = option("output", "FILE", "Also draw the plot as a .png, .svg or .pdf.")
 
 
 @defines(
-    "zipf",
-    "INPUT...",
-    {"Output": _OUTPUT, "Words": options.TERMS, "Word rules": options.WORD_RULES, "Reading": options.READING},
+    "INPUT...", ("top", "plot", "min_length", "json"), [*names_of(ColumnRules), "rank_by", "order"], reads_corpus=True
 )
-def command(sources: list[Source], settings: Settings) -> int:
+def command(job: Job, report: ZipfReport, options: TermOptions) -> None:
     """Show how counts fall with rank: the top terms, a log-log plot, the fitted laws, and cut-offs to paste
     into `textvec filter`.
 
@@ -33,18 +33,17 @@ def command(sources: list[Source], settings: Settings) -> int:
         textvec zipf vocab.json --plot zipf.svg
     """
     from textvec_cli.analysis.zipf import describe
-    from textvec_cli.cli import steps, summaries, zipf_view
-    from textvec_cli.cli.zipf_figure import figure_writer
+    from textvec_cli.cli.views import summaries, zipf
+    from textvec_cli.cli.views.zipf_figure import figure_writer
     from textvec_cli.storage.atomic import write_outputs
+    from textvec_cli.tasks.count import fit_or_load
 
-    draw = figure_writer(settings["plot"]) if settings["plot"] is not None else None
+    draw = figure_writer(report.plot) if report.plot else None
     # Frequency order records where each term first appears, which Heaps' law needs.
-    vocabulary, facts = steps.fit_or_load(sources, settings.defaulting(order="frequency"))
-    report = describe(vocabulary, settings.get("top", 12))
-    if draw:
-        write_outputs([(settings["plot"], lambda file: draw(report, file))])
-        facts.append(("plot", settings["plot"]))
-    blocks = (
-        [] if settings["json"] or settings["quiet"] else zipf_view.blocks(report, ", ".join(map(str, sources)), facts)
-    )
-    return summaries.report(report, blocks, settings)
+    vocabulary, reading = fit_or_load(job, options.defaulting(order="frequency"))
+    result, facts = describe(vocabulary, report.top), summaries.reading_facts(reading)
+    if draw and report.plot:
+        write_outputs([(report.plot, lambda file: draw(result, file))])
+        facts.append(("plot", report.plot))
+    blocks = [] if report.json or report.quiet else zipf.blocks(result, ", ".join(map(str, job.sources)), facts)
+    summaries.report(result, blocks, report)

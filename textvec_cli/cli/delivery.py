@@ -1,0 +1,43 @@
+"""Sending a result to a file or to standard output, with its summary."""
+
+import sys
+from collections.abc import Sequence
+from functools import partial
+
+from textvec_cli.analysis import overview
+from textvec_cli.cli.terminal import Block, Heading, write_printably
+from textvec_cli.cli.views import summaries
+from textvec_cli.corpus.files.sources import STANDARD_STREAM
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.options.output import OutputFile, Summary
+from textvec_cli.storage.atomic import Writer, is_stream, write_outputs
+from textvec_cli.storage.replacing import require_no_matrix_depends_on
+from textvec_cli.storage.vocabulary_file import write_vocabulary
+from textvec_cli.text.lists import as_entry
+
+
+def deliver(
+    write: Writer, path: str | None, title: str, blocks: Sequence[Block], summary: Summary, example: str
+) -> None:
+    """Writes to `path` or to standard output, but spares a terminal the data unless asked for it."""
+    if path is None and sys.stdout.isatty() and not summary.quiet:
+        summaries.summarize([Heading(title), *blocks, Heading(f"Not saved. Add -o {example}, or pipe it on.")], summary)
+        return
+    path = path or STANDARD_STREAM
+    write_outputs([(path, partial(write_printably, write))])
+    summaries.summarize([Heading(title if is_stream(path) else f"{path}: {title}"), *blocks], summary, is_stream(path))
+
+
+def deliver_vocabulary(
+    vocabulary: Vocabulary, facts: Sequence[summaries.Fact], file: OutputFile, summary: Summary
+) -> None:
+    if file.output and not file.force:
+        require_no_matrix_depends_on(file.output, vocabulary)
+    brief = overview.of_vocabulary(vocabulary)
+    title, blocks = summaries.vocabulary_title(brief), summaries.vocabulary_blocks(brief, facts)
+    deliver(partial(write_vocabulary, vocabulary), file.output, title, blocks, summary, "vocab.json")
+
+
+def list_writer(words: Sequence[str]) -> Writer:
+    """Writes an entry a line, as the options that take a LIST read it."""
+    return partial(write_printably, lambda file: file.write("".join(f"{as_entry(word)}\n" for word in words).encode()))

@@ -1,0 +1,1 @@
+"""From reports to the blocks that `terminal.py` prints."""

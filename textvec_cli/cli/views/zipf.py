@@ -1,0 +1,84 @@
+"""A Zipf report on one screen."""
+
+import codecs
+import locale
+import shutil
+import sys
+
+from textvec_cli.analysis.power_law import FEWEST_DISTINCT_COUNTS, FEWEST_TERMS
+from textvec_cli.analysis.zipf import Zipf
+from textvec_cli.cli.terminal import (
+    Block,
+    Facts,
+    Heading,
+    Picture,
+    SideBySide,
+    Table,
+    aligned,
+    has_colour,
+    plain_lines,
+    width_of,
+)
+from textvec_cli.cli.views.log_plot import ASCII, AXIS_WIDTH, UNICODE, log_plot
+from textvec_cli.cli.views.summaries import Fact, listed
+from textvec_cli.errors import plural
+
+_PLOT_HEIGHT = 12
+_WIDEST_PLOT = 72
+_NARROWEST_PLOT = 24
+
+
+def blocks(report: Zipf, name: str, facts: list[Fact]) -> list[Block]:
+    rows = [(f"{r.rank}", listed([r.term]), f"{r.count:,}", f"{r.expected:,.0f}") for r in report.top]
+    table = Table(("rank", "term", "count", "1/rank"), rows, "><>>")
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
+    room = columns - width_of(plain_lines(table)[0]) - 2 - AXIS_WIDTH
+    top: list[Block] = [table]
+    if report.power_law and room >= _NARROWEST_PLOT:
+        top = [SideBySide(table, _plot(report, room))]
+    elif report.power_law:
+        top.append(_plot(report, max(columns - AXIS_WIDTH, _NARROWEST_PLOT)))
+    cut_offs = [(c.option, c.meaning, f"{c.terms:,}", f"{c.share_of_tokens:.1%}") for c in report.cut_offs]
+    return [
+        Heading(f"{name}: {plural(report.terms, 'term')}, {plural(report.tokens, 'token')}"),
+        *top,
+        Facts([*_laws(report), *facts]),
+        *([Table(("for textvec filter", "keeps", "terms", "tokens"), cut_offs, "<<>>")] if report.power_law else []),
+    ]
+
+
+def _laws(report: Zipf) -> list[Fact]:
+    seen_once = ("seen once", f"{report.share_seen_once:.1%} of terms")
+    if (law := report.power_law) is None:
+        needed = f"{FEWEST_TERMS} terms and {FEWEST_DISTINCT_COUNTS} different counts"
+        return [("no fit", f"too small to fit a law, which takes {needed}"), seen_once]
+    by_rank = f"{law.rank_exponent:.2f} +/- {law.rank_exponent_error:.2f} by likelihood"
+    covering = [f"{terms:,}" for terms in report.coverage.values()]
+    shares, takes = aligned([list(report.coverage), covering], ">" * len(covering))
+    heaps = [("Heaps", f"terms = {report.heaps.k:.3g} x words^{report.heaps.beta:.2f}")] if report.heaps else []
+    return [
+        ("by rank", f"exponent {by_rank}; {report.least_squares_exponent:.2f} by least squares"),
+        (
+            "by count",
+            f"alpha {law.alpha:.2f} +/- {law.alpha_error:.2f} from xmin {law.xmin:,} ({plural(law.terms, 'term')})",
+        ),
+        *heaps,
+        ("elbow", f"rank {report.elbow:,}, a heuristic; {seen_once[1]} are seen once"),
+        ("coverage", f"{shares}  of tokens"),
+        ("takes", f"{takes}  terms"),
+    ]
+
+
+def _plot(report: Zipf, width: int) -> Picture:
+    # In the C locale Python writes UTF-8 all the same, but the terminal may not read it.
+    is_unicode = all(codecs.lookup(name).name == "utf-8" for name in (sys.stdout.encoding, locale.getencoding()))
+    lines = log_plot(
+        report.curve,
+        report.fitted_line(report.terms),
+        report.elbow,
+        ("count", "fit", "elbow"),
+        (min(width, _WIDEST_PLOT), _PLOT_HEIGHT),
+        UNICODE if is_unicode else ASCII,
+        has_colour(sys.stdout),
+    )
+    return Picture(lines)

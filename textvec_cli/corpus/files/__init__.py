@@ -1,0 +1,1 @@
+"""From a path to bytes: folders, archives, compressed files and pipes."""

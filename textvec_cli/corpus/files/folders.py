@@ -1,0 +1,150 @@
+"""Which files of a folder or a zip archive are its documents."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from operator import itemgetter
+from typing import NamedTuple
+
+from textvec_cli.corpus.files import kinds
+from textvec_cli.corpus.files.archives import Member
+from textvec_cli.corpus.files.listing import every_name, list_entries
+from textvec_cli.corpus.files.patterns import matching, pasteable
+from textvec_cli.corpus.files.sources import Source, cannot_read, is_among, split_suffixes
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.errors import TextvecError, plural, some
+
+_MOST_PATTERNS_IN_A_HINT = 3
+
+
+class File(NamedTuple):
+    name: str  # the relative path, as text
+    path: str
+    format: str
+    is_compressed: bool
+    may_be_link: bool = True
+    member: Member | None = None
+
+    @property
+    def own_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    def size(self) -> int:
+        try:
+            return self.member.size if self.member else os.stat(self.path).st_size
+        except OSError as error:
+            raise cannot_read(self.path, error) from error
+
+    def source(self) -> Source:
+        return Source(self.path, self.name, self.member)
+
+
+def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], skipped: Counter[str]) -> list[File]:
+    """The files to read, in code-point order. `skipped` gets the number of the others, by kind."""
+    texts: list[File] = []
+    records: list[File] = []
+    for name, path, is_link, member in list_entries(folder, reading.exclude, skipped):
+        # Nearly every name ends in .txt, and a folder may have a million.
+        suffix, compression = (".txt", "") if name.endswith(".txt") else split_suffixes(name.rpartition("/")[2])[1:]
+        known = FORMAT_BY_SUFFIX.get(suffix)
+        file = File(name, path, reading.input_format or known or "text", bool(compression), is_link, member)
+        if reading.glob and not matching(name, reading.glob):
+            skipped["outside --glob"] += 1
+        elif "/" not in name and kinds.README_OR_LICENSE.fullmatch(name):
+            skipped["README or LICENSE"] += 1
+        elif suffix != ".txt" and (kind := _kind_to_skip(file, suffix, reading.glob)):
+            skipped[kind] += 1
+        else:
+            (records if known else texts).append(file)
+
+    def without(unwanted: list[File], kind: str) -> None:
+        if 0 < len(unwanted) < len(texts) + len(records):
+            names = {file.name for file in unwanted}
+            for files in (texts, records):
+                files[:] = [file for file in files if file.name not in names]
+            skipped[kind] += len(names)
+
+    without([file for path in helper_files for file in files_at(path, texts + records)], "named by an option")
+    without(_side_files(texts, records, reading), "about the data")
+    if texts and records and reading.input_format in (None, "lines", "fasttext"):
+        _require_texts_to_be_the_corpus(folder, texts, records)
+        without(records, "record files beside text files")
+    return sorted(texts + records, key=itemgetter(0))
+
+
+def files_at(path: str, files: Sequence[File]) -> list[File]:
+    """Those of the files that are this existing file, under any name."""
+    name = os.path.basename(os.path.realpath(path)).lower()
+    suspects = (file for file in files if file.may_be_link or file.path.lower().endswith(name))
+    return [file for file in suspects if is_among(path, [file.path])]
+
+
+def matches_something(pattern: str, folders: Sequence[Source]) -> bool:
+    return any(matching(name, [pattern]) for folder in folders for name in every_name(folder))
+
+
+def _kind_to_skip(file: File, suffix: str, glob: tuple[str, ...]) -> str | None:
+    if suffix in kinds.NOT_TEXT:
+        return "not plain text"
+    if file.name.lower().endswith(kinds.OWN_OUTPUT_ENDINGS) or (suffix == ".json" and _is_vocabulary(file)):
+        return "textvec output"
+    for kind, endings in (("not plain text", kinds.DRAWING_ENDINGS), ("backups", kinds.BACKUP_ENDINGS)):
+        if file.name.lower().endswith(endings) and not any(pattern.lower().endswith(endings) for pattern in glob):
+            return kind
+    return None
+
+
+def _is_vocabulary(file: File) -> bool:
+    try:
+        return kinds.starts_as_vocabulary(file.source().head()[:256])
+    except TextvecError:
+        return False  # it fails when it is read, if it is read
+
+
+def _side_files(texts: list[File], records: list[File], reading: Reading) -> list[File]:
+    """Changelogs, checksums and the like. Among documents that end as it does, such a file is a document too."""
+
+    def is_side_file(file: File) -> bool:
+        return bool(kinds.BOOKKEEPING.fullmatch(file.own_name) or kinds.NOTES.fullmatch(file.own_name))
+
+    has_only_records = reading.input_format not in (None, "text") or (records and all(map(is_side_file, texts)))
+    files = texts + records if has_only_records else [file for file in texts + records if "/" not in file.name]
+    found = list(filter(is_side_file, files))
+    usual = {_ending(file) for file in files if not is_side_file(file)} if found else set()
+    return [file for file in found if _ending(file) not in usual or kinds.BOOKKEEPING.fullmatch(file.own_name)]
+
+
+def _ending(file: File) -> str:
+    """All of `.jsonl.gz`, as it is spelled."""
+    return file.own_name[len(split_suffixes(file.own_name)[0]) :]
+
+
+def _require_texts_to_be_the_corpus(folder: Source, texts: list[File], records: list[File]) -> None:
+    """Either kind could be the corpus. It is the texts only if they have more bytes, and more files."""
+    rivals = [file for file in records if not kinds.ABOUT_THE_TEXTS.fullmatch(file.own_name)]
+    if not rivals and len(set(map(_ending, texts))) < len(texts):  # some texts are of one kind
+        return
+    bytes_to_beat = sum(file.size() for file in rivals or records)
+    for file in texts if len(texts) > len(rivals) else ():
+        if (bytes_to_beat := bytes_to_beat - file.size()) <= 0:
+            return
+    raise TextvecError(
+        f"{folder}: the corpus could be its {plural(len(records), 'record file')} ({_examples(records)}) or its "
+        f"{plural(len(texts), 'text file')} ({_examples(texts)}). For the records, use {_choosing(records, texts)}. "
+        f"For the texts, use {_choosing(texts, records)}."
+    )
+
+
+def _examples(files: list[File]) -> str:
+    return some(sorted(file.name for file in files), 2)
+
+
+def _choosing(wanted: list[File], others: list[File]) -> str:
+    """The options that read just the wanted files."""
+    wanted_endings = sorted(set(map(_ending, wanted)))
+    if all(wanted_endings) and len(wanted_endings) <= _MOST_PATTERNS_IN_A_HINT:
+        return " ".join(pasteable("--glob", ending, before="*") for ending in wanted_endings)
+    return " ".join(
+        pasteable("--exclude", ending, before="*") for ending in sorted(set(map(_ending, others))) if ending
+    )

@@ -1,0 +1,81 @@
+"""The files in a folder or a zip archive, apart from hidden and excluded ones."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+
+from textvec_cli.corpus.files.archives import Archive, Member
+from textvec_cli.corpus.files.patterns import matching, with_folders_above
+from textvec_cli.corpus.files.sources import Source, cannot_read, readable_name
+from textvec_cli.errors import TextvecError
+
+#: A file's relative path as text, its path in messages or on disk, whether it is a link, and its place in an archive.
+Entry = tuple[str, str, bool, Member | None]
+
+_SYSTEM_FILES = ("__MACOSX", "desktop.ini", "_SUCCESS")
+
+
+def list_entries(source: Source, exclude: tuple[str, ...], skipped: Counter[str]) -> list[Entry]:
+    """`skipped` gets the number of files and folders that are left out, by cause."""
+    if source.is_folder:
+        return _walk(source.path, "", exclude, skipped, ())
+    entries: list[Entry] = []
+    left_out: dict[str, list[str]] = {}
+    for name, member in _members(source).items():
+        for part in with_folders_above(name):
+            if causes := _why_left_out(part, part.rpartition("/")[2], exclude):
+                left_out[part] = causes
+                break
+        else:
+            entries.append((name, f"{source}/{name}", False, member))
+    skipped.update(cause for causes in left_out.values() for cause in causes)
+    return entries
+
+
+def every_name(source: Source) -> Iterator[str]:
+    """The relative path of each file and folder, hidden ones too."""
+    if not source.is_folder:
+        yield from (part for name in _members(source) for part in with_folders_above(name))
+    for folder, folders, files in os.walk(source.path, followlinks=True):
+        for name in (*folders, *files):
+            yield readable_name(os.path.relpath(os.path.join(folder, name), source.path)).replace(os.sep, "/")
+
+
+def _why_left_out(name: str, own_name: str, exclude: tuple[str, ...]) -> list[str]:
+    if own_name[0] == "." or own_name in _SYSTEM_FILES:
+        return ["hidden"]
+    return [f"--exclude {pattern}" for pattern in matching(name, exclude)] if exclude else []
+
+
+def _members(source: Source) -> dict[str, Member]:
+    """A single folder at the top is the corpus itself, and no part of an id."""
+    members = Archive(str(source), os.path.abspath(source.path), source.version).members()
+    tops = {name.partition("/")[:2] for name in members}
+    visible = [(top, slash) for top, slash in tops if not _why_left_out(top, top, ())]
+    prefix = "".join(visible[0]) if len(visible) == 1 and visible[0][1] else ""
+    return {name.removeprefix(prefix): member for name, member in members.items()}
+
+
+def _walk(
+    folder: str, prefix: str, exclude: tuple[str, ...], skipped: Counter[str], ancestors: tuple[tuple[int, int], ...]
+) -> list[Entry]:
+    files: list[Entry] = []
+    try:
+        status = os.stat(folder)
+        identity = (status.st_dev, status.st_ino)
+        if identity in ancestors:
+            raise TextvecError(f"{folder}: this link leads back to a folder above it. Remove it, or use --exclude.")
+        for entry in list(os.scandir(folder)):
+            own_name, is_link = readable_name(entry.name), entry.is_symlink()
+            name = prefix + own_name
+            if causes := _why_left_out(name, own_name, exclude):
+                skipped.update(causes)
+            elif (is_link and not os.path.exists(entry.path)) or entry.is_file():
+                files.append((name, entry.path, is_link, None))  # a dead link fails when it is read, if it is read
+            elif entry.is_dir():
+                files += _walk(entry.path, f"{name}/", exclude, skipped, (*ancestors, identity))
+            else:
+                skipped["not plain text"] += 1
+    except OSError as error:
+        raise cannot_read(error.filename or folder, error) from error
+    return files

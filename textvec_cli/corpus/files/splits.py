@@ -1,0 +1,71 @@
+"""A folder that holds a training and a test set, which must not be pooled by accident."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import chain
+
+from textvec_cli.corpus.files.folders import File
+from textvec_cli.corpus.files.patterns import pasteable, with_folders_above
+from textvec_cli.corpus.files.sources import Source
+from textvec_cli.errors import TextvecError, some
+
+_SPLIT_WORD = "(train|test|dev|val|unsup|eval|holdout)(?:ing|id|idation|ervised)?"
+_SPLIT = re.compile(rf"(?i)(?:.*[-_.= ])?{_SPLIT_WORD}(?:[-_ ]?(?:set|data|\d+))?")
+_SPLIT_IN_A_FILE_NAME = re.compile(rf"(?i)(?<![a-z]){_SPLIT_WORD}(?![a-z])")
+_HUGGING_FACE_SHARD = re.compile(r"(.+)-(?=\d{5}-of-\d{5})")
+
+
+def split_named_by(name: str) -> str | None:
+    """`Training`, `news-train` and `split=train` all give `train`."""
+    match = _SPLIT.fullmatch(name)
+    return match[1].lower() if match else None
+
+
+def refuse_pooled_splits(folder: Source, files: Sequence[File]) -> None:
+    for parent, neighbours in sorted(_by_parent(files).items()):
+        splits = {split: start for start, split in sorted(neighbours.items(), reverse=True) if split}
+        # A `test` and a `dev` folder among many others are more likely to be source code.
+        if len(splits) > 1 and ("train" in splits or all(neighbours.values())):
+            start = parent + splits.get("train", min(splits.values()))
+            raise TextvecError(
+                f"{folder} holds several splits ({some(sorted(splits))}), which would be pooled. "
+                f"For one of them, use {_choosing(start, files)}. To pool them, use --glob '*'."
+            )
+    tops = {file.name.partition("/")[0] for file in files}
+    if len(tops) == 1 and split_named_by(top := tops.pop()) and _has_label_folders(f"{top}/", files):
+        raise TextvecError(
+            f"{folder}: every document would get the label {top}. For the folders below it, use --label-from folder:2."
+        )
+
+
+def _by_parent(files: Sequence[File]) -> dict[str, dict[str, str | None]]:
+    """For each folder: how the names of its subfolders and record files start, and the split that each stands for."""
+    found: dict[str, dict[str, str | None]] = defaultdict(dict)
+    folders = {file.name.rpartition("/")[0] for file in files} - {""}
+    for folder in set(chain.from_iterable(map(with_folders_above, folders))):
+        parent, slash, name = folder.rpartition("/")
+        found[parent + slash][f"{name}/"] = split_named_by(name)
+    for file in files:
+        if file.format != "text":
+            parent, slash, name = file.name.rpartition("/")
+            if shard := _HUGGING_FACE_SHARD.match(name):
+                found[parent + slash][shard[0]] = shard[1]
+            elif word := _SPLIT_IN_A_FILE_NAME.search(name):
+                found[parent + slash][name[: word.end()]] = word[1].lower()
+            else:
+                found[parent + slash][name] = None
+    return found
+
+
+def _has_label_folders(start: str, files: Sequence[File]) -> bool:
+    """Records bring labels of their own."""
+    below = [
+        file.name[len(start) :] for file in files if file.name.startswith(start) and file.format in ("text", "lines")
+    ]
+    return start.endswith("/") and any("/" in name for name in below)
+
+
+def _choosing(start: str, files: Sequence[File]) -> str:
+    labels = f" --label-from folder:{start.count('/') + 1}" if _has_label_folders(start, files) else ""
+    return pasteable("--glob", start, after="*") + labels

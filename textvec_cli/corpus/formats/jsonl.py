@@ -1,0 +1,137 @@
+"""JSON Lines, and JSON that has to be read whole: an array, or objects spread over lines."""
+
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from textvec_cli.corpus.decoding import decoded_chunks
+from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.line_blocks import Lines, line_blocks
+from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
+from textvec_cli.corpus.records import RecordBlock, Records, columns_of
+from textvec_cli.errors import TextvecError
+
+_NOT_A_RECORD_A_LINE = re.compile(r"\ufeff?\s*(\[|\{[ \t]*[\r\n])")
+_SPACE = re.compile(r"\s*")
+_BLANK = object()
+_DECODER = msgspec.json.Decoder()
+_NOT_STRICT_JSON = (msgspec.DecodeError, ValueError, RecursionError)
+
+
+def read(source: Source, reading: Reading) -> Iterator[RecordBlock]:
+    if _NOT_A_RECORD_A_LINE.match(source.head()[:4096].decode(reading.encoding, "ignore")):
+        return _read_whole(source, reading)
+    return map(JsonLines, line_blocks(source, reading))
+
+
+@dataclass
+class JsonLines:
+    lines: Lines
+
+    @property
+    def size(self) -> int:
+        return self.lines.size
+
+    def parse(self, sample: bool = False) -> Records:
+        if not sample:
+            # Nearly every block is strict JSON with no blank line, and the decoder checks its UTF-8 too.
+            with suppress(*_NOT_STRICT_JSON):
+                values = list(map(_DECODER.decode, io.BytesIO(self.lines.raw())))
+                return _records(values, self.lines.first_line, self.size)
+        values = list(map(_parse_line, self.lines.split(sample)))
+        return _records(values, self.lines.first_line, self.size)
+
+
+@dataclass
+class JsonValues:
+    """Some of an array's values, which a worker parses."""
+
+    values: bytes  # parted by NUL, which strict JSON never holds
+    first_number: int
+
+    @property
+    def size(self) -> int:
+        return len(self.values)
+
+    def parse(self, sample: bool = False) -> Records:
+        return _records(list(map(_parse_line, self.values.split(b"\0"))), self.first_number, self.size)
+
+
+def _parse_line(line: bytes) -> Any:
+    """The line's value, or the error in it."""
+    try:
+        return _DECODER.decode(line)
+    except _NOT_STRICT_JSON:
+        text = line.decode().lstrip("\ufeff").strip()  # files joined by `cat` keep their byte-order marks
+    try:
+        return json.loads(text, strict=False) if text else _BLANK  # it takes NaN and lone surrogates
+    except json.JSONDecodeError as error:
+        hint = "" if text.startswith("{") else "; for plain text, use --lines or --input-format text"
+        return ValueError(f"{error.msg}: column {error.colno}{hint}")
+    except (ValueError, RecursionError) as error:
+        return error
+
+
+def _records(values: list[Any], first_number: int, size: int) -> Records:
+    if set(map(type, values)) <= {dict}:
+        return Records(columns_of(values), range(first_number, first_number + len(values)), size)
+    objects, numbers, broken = [], [], []
+    for number, value in enumerate(values, first_number):
+        if isinstance(value, dict | str):
+            objects.append(value if isinstance(value, dict) else {"text": value})
+            numbers.append(number)
+        elif isinstance(value, Exception):
+            broken.append((number, f"it is not JSON ({value})"))
+        elif value is not _BLANK:
+            broken.append((number, "it is not a JSON object"))
+    return Records(columns_of(objects), numbers, size, broken)
+
+
+def _read_whole(source: Source, reading: Reading) -> Iterator[RecordBlock]:
+    chunks, size = [], 0
+    for chunk in decoded_chunks(source, reading):
+        chunks.append(chunk)
+        size += len(chunk)
+        if max(size, source.size or 0) > LARGEST_RECORD:
+            raise too_large(str(source), "the JSON array", "Write it as JSON Lines, as `jq -c '.[]'` does.")
+    text = "".join(chunks)
+    del chunks
+    try:
+        values, is_strict = msgspec.json.decode(text, type=list[msgspec.Raw]), True
+    except _NOT_STRICT_JSON:
+        values, is_strict = _lenient_values(text, source), False
+    del text
+    step = max(len(values) * reading.shard_bytes // size, 1)
+    for first in range(0, len(values), step):
+        some = values[first : first + step]
+        if is_strict:
+            yield JsonValues(b"\0".join(some), first + 1)
+        else:
+            yield _records(some, first + 1, size * len(some) // len(values))
+
+
+def _lenient_values(text: str, source: Source) -> list[Any]:
+    try:
+        tops = list(_top_level_values(text))
+    except (ValueError, RecursionError) as error:
+        line = f":{error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
+        raise TextvecError(f"{source}{line}: it is not JSON ({error}). Mend the file.") from error
+    # One array holds the records, and so do arrays of objects joined by `cat`. Other arrays are rows without names.
+    return [
+        value
+        for top in tops
+        for value in (top if isinstance(top, list) and (len(tops) == 1 or set(map(type, top)) <= {dict}) else [top])
+    ]
+
+
+def _top_level_values(text: str) -> Iterable[Any]:
+    decoder, position = json.JSONDecoder(strict=False), 0
+    while (position := _SPACE.match(text, position).end()) < len(text):  # type: ignore[union-attr]
+        value, position = decoder.raw_decode(text, position)
+        yield value

@@ -1,0 +1,115 @@
+"""Choosing between a table's possible layouts by trying each on the whole file.
+
+A layout drops out at the first row that it cannot read and another can. The last one left stands. If several
+reach the end and give different records, the file is ambiguous, and only an option can settle it.
+"""
+
+import re
+import shlex
+from collections.abc import Iterator
+
+import numpy as np
+import xxhash
+
+from textvec_cli.corpus.formats.table.layout import Layout
+from textvec_cli.corpus.formats.table.rows import BrokenAcrossLines, RowBatch, row_batches
+from textvec_cli.corpus.line_blocks import Lines
+from textvec_cli.errors import TextvecError
+
+_END = 2**63  # past every line
+
+# In a TSV: a cell that starts with a quote, and one whose quotes are not simply a pair around it.
+_QUOTED_CELL = rb'"(?<![^\t\r\n]")'
+_DECIDING_CELL = _QUOTED_CELL + rb'(?!(?:[^"\t\r\n]*+"")*+[^"\t\r\n]*+"(?![^\t\r\n]))'
+
+
+def settled_batches(place: str, layouts: list[Layout], blocks: Iterator[Lines]) -> Iterator[tuple[Layout, RowBatch]]:
+    """The table's rows, each batch with the layout that it was read under."""
+    layout, line = layouts[0], 1
+    only_quotes_differ = len(layouts) == 2 and layouts[1] == layout._replace(is_quoted=False) and not layout.pads_cells
+    if len(layouts) == 1:
+        yield from ((layout, batch) for batch in row_batches(place, layout, blocks))
+        return
+    from textvec_cli.corpus.formats.table.held_blocks import HeldBlocks  # most runs need not import tempfile
+
+    with HeldBlocks(blocks) as held:
+        # Until a cell starts with a quote, both layouts give the same rows, and those need not wait.
+        while only_quotes_differ and (block := held.take_unless(_has_a_quoted_cell)):
+            for batch in row_batches(place, layouts[1], iter([block]), line):
+                line = batch.next_line
+                yield layouts[1], batch
+        if not only_quotes_differ or any(re.search(_DECIDING_CELL, block.utf8()) for block in held.looked_at()):
+            layout = _last_one_left(place, [_Trial(place, each, held.looked_at(), line) for each in layouts])
+        yield from ((layout, batch) for batch in row_batches(place, layout, held.taken(), line))
+
+
+def _has_a_quoted_cell(block: Lines) -> bool:
+    return re.search(_QUOTED_CELL, block.utf8()) is not None
+
+
+class _Trial:
+    """One layout's way through the file."""
+
+    def __init__(self, place: str, layout: Layout, blocks: Iterator[Lines], first_line: int) -> None:
+        self.layout, self.next_line = layout, first_line
+        self.odd_lines: list[int] = []  # where it found rows that do not fit
+        self.shape = xxhash.xxh3_64()  # of where each record starts and how many cells it has
+        self._titles_left = layout.title_rows if first_line == 1 else 0
+        self._batches = row_batches(place, layout, blocks, first_line)
+
+    def advance(self) -> None:
+        try:
+            batch = next(self._batches, None)
+        except BrokenAcrossLines as error:
+            self.odd_lines += [error.line, _END]
+            batch = None
+        if batch is None:
+            self.next_line = _END
+            return
+        shapes = []
+        for row, line in zip(batch.rows, batch.lines, strict=True):
+            if not any(map(str.strip, row)):
+                continue
+            if self._titles_left:
+                self._titles_left -= 1
+            elif isinstance(row, str) or not self.layout.fits(row):
+                self.odd_lines.append(line)
+            else:
+                shapes.append((line, len(self.layout.header)))
+        self.shape.update(np.array(shapes, np.int64).tobytes())
+        self.next_line = batch.next_line
+
+
+def _last_one_left(place: str, trials: list[_Trial]) -> Layout:
+    while len(trials) > 1 and (behind := min(trials, key=lambda trial: trial.next_line)).next_line < _END:
+        behind.advance()
+        trials = _those_that_last_longest(trials)
+    first, *others = trials
+    for other in others:
+        layouts = first.layout, other.layout
+        if first.layout.delimiter != other.layout.delimiter and max(len(each.header) for each in layouts) > 1:
+            raise TextvecError(
+                f"{place}: its rows can be cut in two ways. "
+                f"For the one, use {_naming(first.layout)}. For the other, use {_naming(other.layout)}."
+            )
+        if first.shape.digest() != other.shape.digest():
+            raise TextvecError(
+                f"{place}: it has other records if quotes enclose cells than if they are text. "
+                "If a spreadsheet or a CSV library wrote it, use --quotes. If each line is a record, use --no-quotes."
+            )
+    return first.layout
+
+
+def _naming(layout: Layout) -> str:
+    return "--delimiter " + ("tab" if layout.delimiter == "\t" else shlex.quote(layout.delimiter))
+
+
+def _those_that_last_longest(trials: list[_Trial]) -> list[_Trial]:
+    """Going by the lines that all have passed. A row that is odd to all of them counts against none."""
+    passed = min(trial.next_line for trial in trials)
+    odd_lines = [[line for line in trial.odd_lines if line < passed or passed == _END] + [_END + 1] for trial in trials]
+    best = max(odd_lines)
+    survivors = [trial for trial, lines in zip(trials, odd_lines, strict=True) if lines == best]
+    for trial in survivors:
+        del trial.odd_lines[: len(best) - 1]
+    return survivors

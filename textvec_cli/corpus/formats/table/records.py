@@ -1,0 +1,125 @@
+"""CSV and TSV: telling the records from titles, headers, empty rows and broken ones."""
+
+import csv
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from operator import itemgetter
+
+from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.formats.table.choice import settled_batches
+from textvec_cli.corpus.formats.table.layout import Layout, possible_layouts
+from textvec_cli.corpus.formats.table.rows import RowBatch, with_sample
+from textvec_cli.corpus.line_blocks import line_blocks
+from textvec_cli.corpus.reading import LARGEST_RECORD, Reading
+from textvec_cli.corpus.records import LazyColumns, Records, folded
+from textvec_cli.errors import TextvecError
+
+
+def read_table(source: Source, reading: Reading, is_tsv: bool) -> Iterator[Records]:
+    csv.field_size_limit(LARGEST_RECORD)
+    blocks, sample = with_sample(line_blocks(source, reading))
+    table = None
+    for layout, batch in settled_batches(str(source), possible_layouts(sample, is_tsv, reading), blocks):
+        table = table or _Table(str(source), reading, layout)
+        if records := table.records(batch):
+            yield records
+
+
+class _Table:
+    def __init__(self, place: str, reading: Reading, layout: Layout) -> None:
+        if layout.title_or_header and not reading.text_field:
+            raise TextvecError(
+                f"{place}: the header may be the first row, or the row that says text. For the one, "
+                f"use --text-field {shlex.quote(layout.title_or_header)}. For the other, use --text-field text."
+            )
+        self._place, self._reading, self._layout = place, reading, layout
+        self._titles_left = layout.title_rows
+        self._passed_over = Counter({"title lines": layout.title_rows})
+        self._titles: list[list[str]] = []
+        self._empty_rows = 0  # since the last filled one
+        # These come from the header.
+        self._width = 0
+        self._places: dict[str, int] = {}
+        self._starts_of_a_header: set[str] = set()
+
+    def records(self, batch: RowBatch) -> Records | None:
+        """None until the header has been met."""
+        broken: list[tuple[int, str]] = []
+        rows, lines = (batch.rows, batch.lines) if self._is_clean(batch) else self._sifted(batch, broken)
+        if not self._width:
+            return None
+        columns = LazyColumns(self._places, lambda name: list(map(itemgetter(self._places[name]), rows)))
+        passed_over, self._passed_over = self._passed_over, Counter()
+        return Records(columns, lines, batch.size, broken, True, passed_over)
+
+    def _is_clean(self, batch: RowBatch) -> bool:
+        """Nearly every batch is, and this is much quicker than sifting it."""
+        return (
+            self._width > 1
+            and not self._empty_rows
+            and set(map(type, batch.rows)) == {list}
+            and set(map(len, batch.rows)) == {self._width}
+            and all(first_cells := list(map(str.strip, map(itemgetter(0), batch.rows))))
+            and self._starts_of_a_header.isdisjoint(first_cells)
+        )
+
+    def _sifted(self, batch: RowBatch, broken: list[tuple[int, str]]) -> tuple[list[list[str]], list[int]]:
+        rows, lines = [], []
+        for row, line in zip(batch.rows, batch.lines, strict=True):
+            if not any(map(str.strip, row)) and not (row == [""] and self._width == 1):  # one column writes "" for none
+                self._empty_rows += len(row) > 1 and self._width > 0
+                continue
+            if self._empty_rows:
+                self._passed_over["rows of empty cells"] += self._empty_rows
+                self._empty_rows = 0
+            if self._titles_left:
+                self._titles_left -= 1
+                self._titles.append(row)
+                continue
+            if not self._width:
+                self._take_header(row, line)
+                if self._reading.header:
+                    continue
+            if isinstance(row, str):
+                broken.append((line, row))
+            elif self._width > 1 and [row[0].lstrip("\ufeff"), *row[1:]] in self._titles:
+                self._passed_over["title lines"] += 1
+            elif len(row) != self._width and not self._layout.fits(row):
+                broken.append((line, f"it has {len(row)} fields, not {self._width}"))
+            elif row[0].strip() in self._starts_of_a_header and self._is_the_header_again(row, line):
+                self._passed_over["repeated headers"] += 1
+            else:
+                rows.append(row)
+                lines.append(line)
+        return rows, lines
+
+    def _take_header(self, row: list[str] | str, line: int) -> None:
+        if isinstance(row, str):
+            raise TextvecError(f"{self._place}:{line}: {row}. Mend the line.")
+        reading = self._reading
+        names = [name.strip() for name in row] if reading.header else [str(place + 1) for place in range(len(row))]
+        folded_names = list(map(folded, names))
+        for wanted in (*reading.text_names, reading.id_name, reading.label_name):
+            if folded_names.count(folded(wanted)) > 1:
+                raise TextvecError(f"{self._place}: more than one column is named {wanted}. Rename all but one.")
+        self._layout, self._width = self._layout._replace(header=tuple(names)), len(row)
+        self._places = {name: place for place, name in enumerate(names) if name}
+        if reading.header and self._width > 1:
+            # Files joined by `cat` keep their byte-order marks, and a quote behind one opens no cell.
+            self._starts_of_a_header = {
+                form.format(change(name))
+                for name in names
+                for change in (str, str.lower, str.upper, str.title)
+                for form in ("{}", "\ufeff{}", '\ufeff"{}"')
+            } | {mark + title[0].strip() for title in self._titles for mark in ("", "\ufeff")}
+
+    def _is_the_header_again(self, row: list[str], line: int) -> bool:
+        header = list(map(folded, self._layout.header))
+        cells = list(map(folded, [row[0].strip('\ufeff"'), *row[1 : self._width]]))
+        if cells != header and sorted(cells) == sorted(header):
+            raise TextvecError(
+                f"{self._place}:{line}: the header comes again, with its columns in another order. "
+                "Give the tables as separate files."
+            )
+        return cells == header

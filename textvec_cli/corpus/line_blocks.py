@@ -1,0 +1,119 @@
+"""Cutting a stream into blocks of whole lines."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, repeat
+
+import numpy as np
+
+from textvec_cli.corpus.decoding import as_utf8, decoded_chunks
+from textvec_cli.corpus.files.sources import Source, cannot_read
+from textvec_cli.corpus.files.versions import Version
+from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
+from textvec_cli.text.unicode import utf8
+
+_SAMPLE_LINES = 200
+_MANY_BLOCKS = 64
+MOST_LINES = 1 << 16  # memory goes by documents too, not by bytes alone
+
+
+@dataclass
+class Lines:
+    """Whole lines. Of a plain file it holds just the range, and the worker reads the bytes."""
+
+    place: str
+    reading: Reading
+    first_line: int
+    offset: int
+    size: int
+    newline: bytes
+    data: bytes | None
+    path: str
+    version: Version | None  # of a plain file
+    line_endings: int
+    is_blank: bool
+
+    def raw(self) -> bytes:
+        """The bytes, which are meant to be UTF-8 but have not been checked."""
+        return self._read_range() if self.data is None else self.data
+
+    def utf8(self) -> bytes:
+        data = self.raw()
+        if self.reading.is_utf8:  # any other encoding was converted when the lines were cut
+            data = as_utf8(data, self.place, self.reading, self.offset)
+        return data if self.newline == b"\n" else data.replace(self.newline, b"\n")
+
+    def split(self, sample: bool = False) -> list[bytes]:
+        """The lines with their endings. Unlike `str.splitlines`, this does not cut at U+2028 or U+0085."""
+        stream = io.BytesIO(self.utf8())
+        return list(islice(stream, _SAMPLE_LINES if sample else None))
+
+    def _read_range(self) -> bytes:
+        try:
+            with open(self.path, "rb") as file:
+                file.seek(self.offset)
+                data = file.read(self.size)
+            if self.version:
+                self.version.require_current(self.path, self.place)
+        except OSError as error:
+            raise cannot_read(self.place, error) from error
+        return data
+
+
+def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
+    chunks = source.chunks() if reading.is_utf8 else map(utf8, decoded_chunks(source, reading))
+    is_plain = reading.is_utf8 and source.size is not None
+    version = source.version if is_plain else None
+    # Larger blocks have less overhead, and in a large file they still keep the workers evenly busy.
+    block_bytes = reading.shard_bytes * (2 if (source.size or 0) > _MANY_BLOCKS * reading.shard_bytes else 1)
+    pending: list[bytes] = []
+    size = lines = offset = 0
+    first_line, newline = 1, b""
+
+    def block() -> Lines:
+        data, path = None if is_plain else b"".join(pending), os.path.abspath(source.path)
+        is_blank = all(map(bytes.isspace, filter(None, pending)))
+        return Lines(
+            str(source), reading, first_line, offset, size, newline or b"\n", data, path, version, lines, is_blank
+        )
+
+    for chunk in chunks:
+        newline = newline or (b"\n" if b"\n" in chunk else b"\r" if b"\r" in chunk[:-1] else b"")
+        endings = _count(chunk, newline)
+        is_due = size + len(chunk) >= block_bytes or lines + endings >= MOST_LINES
+        cut = chunk.rfind(newline) + 1 if is_due and newline else 0
+        pending.append(chunk[:cut] if cut else chunk)
+        size += len(pending[-1])
+        lines += endings
+        if size > LARGEST_RECORD:
+            raise too_large(
+                f"{source}:{first_line + lines}", "a line", "If the file is one document, use --input-format text."
+            )
+        if cut:
+            yield block()
+            first_line, offset, pending = first_line + lines, offset + size, [chunk[cut:]]
+            size, lines = len(pending[0]), 0
+    if size:
+        yield block()
+
+
+def marking_the_last(blocks: Iterable[Lines]) -> Iterator[tuple[Lines, bool]]:
+    """The blocks up to the last that has any text, each with whether it is that one."""
+    held: list[Lines] = []
+    for block in blocks:
+        if not block.is_blank:
+            yield from zip(held, repeat(False))
+            held = []
+        elif held and block.offset - held[0].offset > LARGEST_RECORD:
+            raise too_large(block.place, "a run of blank lines", "Take them out.")
+        held.append(block)
+    yield from zip(held[:1], repeat(True))
+
+
+def _count(data: bytes, newline: bytes) -> int:
+    # Ten times as fast as bytes.count, and this runs in the one process that feeds all the others.
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == newline[0])) if newline else 0

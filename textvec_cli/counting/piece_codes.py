@@ -1,0 +1,47 @@
+"""One integer for each piece of text, however many words it has."""
+
+import numpy as np
+
+from textvec_cli.model.arrays import Array, offsets_of, ranges, with_room
+
+#: In place of a code that has not been worked out yet. The codes of runs go down from the next.
+UNSEEN = -1
+_FIRST_RUN = -2
+
+
+class PieceCodes:
+    """A piece of one word has that word's code. Any other has a negative one, which stands for a run of codes."""
+
+    def __init__(self) -> None:
+        self._count = 0
+        self._offsets = np.zeros(1, np.int64)
+        self._codes = np.zeros(0, np.int32)
+
+    def collapse(self, codes: Array, sizes: Array) -> Array:
+        """Codes [7, 8, 9] in pieces of sizes [1, 0, 2] give [7, -2, -3]."""
+        is_run = sizes != 1
+        in_run = is_run.repeat(sizes)
+        first, offsets = self._count, self._offsets[self._count] + offsets_of(sizes[is_run])
+        self._count += len(offsets) - 1
+        self._offsets, self._codes = with_room(self._offsets, self._count + 1), with_room(self._codes, offsets[-1])
+        self._offsets[first : self._count + 1] = offsets
+        self._codes[offsets[0] : offsets[-1]] = codes[in_run]
+        collapsed = np.empty(len(sizes), np.int32)
+        collapsed[~is_run], collapsed[is_run] = codes[~in_run], _FIRST_RUN - np.arange(first, self._count)
+        return collapsed
+
+    def expand(self, collapsed: Array, boundaries: Array) -> tuple[Array, Array]:
+        """The codes of the pieces' words; and for boundaries between pieces, where they fall among those."""
+        places = (collapsed < 0).nonzero()[0]
+        if not len(places):
+            return collapsed, boundaries
+        runs = _FIRST_RUN - collapsed.take(places)
+        starts = self._offsets.take(runs)
+        sizes = self._offsets.take(runs + 1) - starts
+        their_codes = self._codes.take(ranges(starts, sizes))
+        added_before = offsets_of(sizes - 1)
+        in_run = np.zeros(len(collapsed) + added_before[-1], bool)
+        in_run[ranges(places + added_before[:-1], sizes)] = True
+        codes = np.empty(len(in_run), np.int32)
+        codes[~in_run], codes[in_run] = collapsed[collapsed >= 0], their_codes
+        return codes, boundaries + added_before.take(places.searchsorted(boundaries))

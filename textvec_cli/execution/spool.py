@@ -1,0 +1,154 @@
+"""Where results wait between stages: in memory while they are small, then in a private temporary folder."""
+
+import mmap
+import os
+import pickle
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import count
+from typing import Any, Generic, Protocol, TypeVar, overload
+
+from textvec_cli.errors import TextvecError
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+MEMORY_BYTES = 48 << 20
+
+_ALIGNMENT = 64
+
+
+class Ref(Protocol[T_co]):
+    """A reference to a value that may be in memory or on disk. One on disk is cheap to send to a worker."""
+
+    def load(self) -> T_co:
+        """The value. From disk, its arrays are mapped, so only the parts that are used get read."""
+
+    def take(self) -> T_co:
+        """The value, read whole. Its disk space is freed, so the reference is used up."""
+
+    def discard(self) -> None:
+        """Frees the disk space of a value that will not be needed again."""
+
+
+class InMemory(Generic[T]):
+    def __init__(self, value: T) -> None:
+        self._value = value
+
+    def load(self) -> T:
+        return self._value
+
+    take = load
+
+    def discard(self) -> None:
+        pass
+
+
+class OnDisk(Generic[T]):
+    """The file holds the bytes of the value's arrays, then a pickle of the rest, then where that starts."""
+
+    def __init__(self, path: str) -> None:
+        self._path = path
+
+    def load(self) -> T:
+        with _naming_tmpdir(self._path), open(self._path, "rb") as file:
+            return self._unpickled(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)))
+
+    def take(self) -> T:
+        with _naming_tmpdir(self._path), open(self._path, "rb") as file:
+            file.readinto(data := bytearray(os.fstat(file.fileno()).st_size))
+        self.discard()
+        return self._unpickled(memoryview(data))
+
+    def discard(self) -> None:
+        with suppress(OSError):  # it goes with the folder in any case
+            os.unlink(self._path)
+
+    def _unpickled(self, data: memoryview) -> T:
+        pickled, spans = pickle.loads(data[int.from_bytes(data[-8:], "little") : -8])
+        value: T = pickle.loads(pickled, buffers=[data[start:end] for start, end in spans])
+        return value
+
+
+class Loading(Sequence[T]):
+    """A list of values that are loaded each time they are asked for, so that it holds none of them."""
+
+    def __init__(self, references: Sequence[Ref[T]]) -> None:
+        self._references = references
+
+    def __len__(self) -> int:
+        return len(self._references)
+
+    @overload
+    def __getitem__(self, index: int) -> T: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[T]: ...
+    def __getitem__(self, index: int | slice) -> Any:
+        return Loading(self._references[index]) if isinstance(index, slice) else self._references[index].load()
+
+
+class Spool:
+    def __init__(self, in_memory: bool = False) -> None:
+        self._folder: str | None = None
+        self._numbers = count()
+        self._memory_left = None if in_memory else MEMORY_BYTES
+
+    @property
+    def folder(self) -> str:
+        if self._folder is None:
+            import tempfile
+
+            # Left to itself, tempfile would pass over a full TMPDIR and fill some other disk.
+            parent = os.path.abspath(os.environ.get("TMPDIR") or tempfile.gettempdir())
+            with _naming_tmpdir(parent):
+                self._folder = tempfile.mkdtemp(prefix="textvec-", dir=parent)
+        return self._folder
+
+    def new_path(self) -> str:
+        return os.path.join(self.folder, str(next(self._numbers)))
+
+    def hold(self, value: T) -> Ref[T]:
+        """Keeps the value in memory while that has room, and after that on disk."""
+        if self._memory_left is None or value is None:
+            return InMemory(value)
+        if self._memory_left >= 0:
+            pickled, arrays = _pickled(value)
+            self._memory_left -= len(pickled) + sum(map(len, arrays))
+        return InMemory(value) if self._memory_left >= 0 else store(value, self.new_path())
+
+    def remove(self) -> None:
+        if self._folder is not None:
+            import shutil
+
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def store(value: T, path: str) -> Ref[T]:
+    pickled, arrays = _pickled(value)
+    draft = f"{path}.{os.urandom(4).hex()}"  # a cluster may run a task twice
+    with _naming_tmpdir(path):
+        with open(draft, "wb") as file:
+            spans, end = [], 0
+            for array in arrays:
+                start = end + file.write(bytes(-end % _ALIGNMENT))
+                spans.append((start, end := start + file.write(array)))
+            pickle.dump((pickled, spans), file, protocol=5)
+            file.write(end.to_bytes(8, "little"))
+        os.replace(draft, path)
+    return OnDisk(path)
+
+
+def _pickled(value: object) -> tuple[bytes, list[memoryview]]:
+    """The pickle without the value's arrays, and those where they are, not copied."""
+    arrays: list[pickle.PickleBuffer] = []
+    return pickle.dumps(value, protocol=5, buffer_callback=arrays.append), [array.raw() for array in arrays]
+
+
+@contextmanager
+def _naming_tmpdir(path: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise TextvecError(
+            f"{path}: cannot use temporary space: {error.strerror or error}. Set TMPDIR to a folder with more room."
+        ) from error

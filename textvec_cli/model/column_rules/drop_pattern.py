@@ -1,0 +1,22 @@
+from collections.abc import Collection
+from typing import Any, Self
+
+from textvec_cli.model.column_rules.kinds import Context, SpellingRule
+from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.patterns import compile_pattern
+
+
+class DropPattern(SpellingRule):
+    """Drops the terms that a regular expression matches in full."""
+
+    is_a_word_list = False
+
+    @classmethod
+    def from_option(cls, name: str, value: Any, context: Context) -> list[Self]:
+        return [cls(name, compile_pattern(pattern, f"--{name}").pattern) for pattern in value]
+
+    def dropped_among(self, terms: Collection[str], analyzer: Analyzer) -> set[str]:
+        return set(filter(compile_pattern(self.value, f"--{self.rule}").fullmatch, terms))
+
+
+RULE = DropPattern

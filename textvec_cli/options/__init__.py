@@ -1,0 +1,1 @@
+"""Every option, declared once. The command line, the config file and `Vectorizer` are derived from these classes."""

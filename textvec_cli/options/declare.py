@@ -1,0 +1,155 @@
+"""How an option is declared: as a field of a frozen dataclass that carries its help.
+
+    @dataclass(frozen=True)
+    class Greeting(Options):
+        title = "Greeting"
+        loud: bool = switch("Shout it.")
+
+gives `--loud` and `--no-loud` on the command line, the key `loud` in the config, and `greeting.loud` in the code.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Self
+
+from textvec_cli.errors import TextvecError
+
+#: The name of a built-in list, a path, or words with commas between; from Python, also the entries themselves.
+WordList = str | tuple[str, ...]
+Kind = Literal["switch", "text", "words", "list", "integer", "real", "input", "output"]
+
+LARGEST_NUMBER = 2**31 - 1
+
+
+class Declaration(NamedTuple):
+    kind: Kind
+    metavar: str  # what stands for the value in the help
+    help: str
+    default: Any = None
+    choices: Sequence[str] = ()
+    bounds: tuple[float, float] | None = None
+    repeatable: bool = False
+    values: int = 1  # that follow the flag
+    #: A second use is an error. For a setting the later one wins, but a question, a check or a file must not get lost.
+    once: bool = False
+    flag: str = ""  # if it is not the field's name with dashes
+
+
+def option(kind: Kind, metavar: str, help: str, default: Any = None, **details: Any) -> Any:
+    default = () if details.get("repeatable") else default
+    return field(default=default, metadata={Declaration: Declaration(kind, metavar, help, default, **details)})
+
+
+def switch(help: str, default: bool | None = False, **details: Any) -> Any:
+    """The help is of the flag that changes the default: `--x`, or `--no-x` if it is on."""
+    return option("switch", "", help, default, **details)
+
+
+def choice(choices: Sequence[str], help: str, default: str | None = None, metavar: str = "NAME") -> Any:
+    return option("text", metavar, help, default, choices=choices)
+
+
+def whole_number(
+    metavar: str, help: str, default: int | None = None, least: int = 1, most: int = LARGEST_NUMBER
+) -> Any:
+    return option("integer", metavar, help, default, bounds=(least, most))
+
+
+def declarations(group: type) -> Iterator[tuple[str, str, Declaration]]:
+    """Each option of a class and of its bases, as the title of its section in the help, its name and the rest."""
+    seen = set()
+    for section in sorted(group.__mro__, key=lambda each: (getattr(each, "position", 0), len(each.__mro__))):
+        for name in vars(section).get("__annotations__") or getattr(section, "__annotations__", ()):
+            member = getattr(section, "__dataclass_fields__", {}).get(name)
+            if member and Declaration in member.metadata and name not in seen:
+                seen.add(name)
+                yield getattr(section, "title", ""), name, member.metadata[Declaration]
+
+
+def names_of(*groups: type) -> list[str]:
+    return [name for group in groups for _, name, _ in declarations(group)]
+
+
+def flag_of(name: str, declaration: Declaration) -> str:
+    return declaration.flag or f"--{name.replace('_', '-')}"
+
+
+def require_choice(flag: str, value: object, choices: Iterable[str]) -> None:
+    if value not in list(choices):
+        raise TextvecError(f"{flag} {value} is not known. Use one of: {', '.join(choices)}.")
+
+
+def require_declared_choices(settings: object, unless: str = "") -> None:
+    for _, name, declaration in declarations(type(settings)):
+        if declaration.choices and name != unless and (value := getattr(settings, name)) is not None:
+            require_choice(flag_of(name, declaration), value, declaration.choices)
+
+
+class Origin(NamedTuple):
+    """Where the values that are not defaults came from."""
+
+    typed: frozenset[str] = frozenset()  # on the command line or in Python
+    configured: frozenset[str] = frozenset()
+    config: str | None = None  # the file
+
+
+@dataclass(frozen=True)
+class Options:
+    """A typed option that can have no effect is an error. A default from a config file just gives way."""
+
+    title: ClassVar[str] = ""
+    position: ClassVar[int] = 0  # of its section among those of a class that has several
+    origin: Origin = field(default=Origin(), kw_only=True, compare=False, repr=False)
+
+    @classmethod
+    def of(cls, typed: Mapping[str, Any], configured: Mapping[str, Any] = {}, config: str | None = None) -> Self:
+        """Takes its own options from among these."""
+        names = frozenset(names_of(cls))
+        values = {name: value for name, value in {**configured, **typed}.items() if name in names}
+        return cls(**values, origin=Origin(names.intersection(typed), names.intersection(configured), config))
+
+    def is_typed(self, name: str) -> bool:
+        return self._declared(name) in self.origin.typed
+
+    def is_given(self, name: str) -> bool:
+        return self.is_typed(name) or name in self.origin.configured
+
+    def defaulting(self, **defaults: Any) -> Self:
+        """With defaults that overrule the config's. Typed options still win."""
+        values = {name: value for name, value in defaults.items() if not self.is_typed(name)}
+        return replace(self, **values, origin=self.origin._replace(configured=self.origin.configured.union(values)))
+
+    def without(self, names: Iterable[str], reason: str) -> Self:
+        """With these options back at their defaults. `reason` ends the sentence "--option has no effect ..."."""
+        declared = {name: declaration for _, name, declaration in declarations(type(self))}
+        names = list(map(self._declared, names))
+        for name in filter(self.is_typed, names):
+            flag = flag_of(name, declared[name]).split()[-1]
+            flag = f"--no-{flag[2:]}" if getattr(self, name) is False else flag
+            config = f" Or see the defaults in {self.origin.config}." if self.origin.config else ""
+            raise TextvecError(f"{flag} has no effect {reason}. Leave it out.{config}")
+        defaults = {name: declared[name].default for name in names}
+        return replace(self, **defaults, origin=self.origin._replace(configured=self.origin.configured - set(names)))
+
+    def refuse_all(self, reason: str) -> None:
+        self.without(names_of(type(self)), reason)
+
+    def one_of(self, first: str, second: str) -> Self:
+        """Of two options that exclude each other, keeps the typed one, or else the first."""
+        winner, loser = (second, first) if self.is_typed(second) and not self.is_typed(first) else (first, second)
+        if not (self.is_given(winner) and getattr(self, winner)):
+            return self
+        [flag] = [flag_of(name, declaration) for _, name, declaration in declarations(type(self)) if name == winner]
+        return self.without([loser], f"with {flag}")
+
+    def values_of_kind(self, *kinds: Kind) -> list[str]:
+        """The paths, say, that these options name."""
+        found = []
+        for _, name, declaration in declarations(type(self)):
+            values = getattr(self, name) if declaration.repeatable else [getattr(self, name)]
+            found += [value for value in values if isinstance(value, str)] if declaration.kind in kinds else []
+        return found
+
+    def _declared(self, name: str) -> str:
+        assert name in self.__dataclass_fields__, f"{type(self).__name__} has no option {name}"
+        return name

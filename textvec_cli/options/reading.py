@@ -1,0 +1,61 @@
+"""The options that say how to read a corpus, and where the work is done."""
+
+from dataclasses import dataclass
+
+from textvec_cli.options.declare import Options, choice, option, switch, whole_number
+
+#: Each record format with its suffixes. Its reader is `read` in the module of that name in `corpus/formats/`.
+RECORD_FORMATS = {
+    "lines": (),
+    "jsonl": (".jsonl", ".ndjson"),
+    "json": (".json",),
+    "csv": (".csv",),
+    "tsv": (".tsv", ".tab"),
+    "parquet": (".parquet",),
+    "fasttext": (),
+}
+_INPUT_FORMATS = ("text", *RECORD_FORMATS)
+
+
+@dataclass(frozen=True)
+class ReadingOptions(Options):
+    title = "Reading"
+
+    input_format: str | None = choice(
+        _INPUT_FORMATS, f"{', '.join(_INPUT_FORMATS)} (default: by suffix; jsonl from a pipe)."
+    )
+    lines: bool = switch("Read a document a line.")
+    text_field: tuple[str, ...] = option(
+        "text", "NAME", "The field with the text (default: text); repeatable; a.b nests.", repeatable=True
+    )
+    id_field: str | None = option("text", "NAME", "The field with the id (default: id).")
+    label_field: str | None = option("text", "NAME", "The field with the label (default: label).")
+    header: bool = switch("A table has no header; its columns are 1, 2, ...", True)
+    delimiter: str | None = option("text", "CHAR", "What parts a table's cells: one character, or tab.")
+    quotes: bool | None = switch("Quotes enclose a table's cells; with --no-quotes they are text.", None)
+    labels: str | None = option(
+        "input", "FILE", "Take labels from a table joined on id, or from a label a line.", once=True
+    )
+    label_order: str | None = choice(
+        ("path", "numeric"), "A label a line goes with the files in path or numeric order.", metavar="ORDER"
+    )
+    label_from: str | None = option("text", "WHAT", "Label by folder:N (default: folder:1) or by filename.")
+    glob: tuple[str, ...] = option("text", "PATTERN", "Read only these files of a folder; repeatable.", repeatable=True)
+    exclude: tuple[str, ...] = option("text", "PATTERN", "Skip these files or folders; repeatable.", repeatable=True)
+    encoding: str = option("text", "NAME", "The text's encoding (default: utf-8).", "utf-8")
+    decode_error: str = choice(
+        ("strict", "replace", "ignore"), "On bad bytes: strict (default), replace or ignore.", "strict", "HOW"
+    )
+    on_error: str = choice(("stop", "skip"), "On a broken record: stop (default) or skip.", "stop", "WHAT")
+    dedupe: bool = switch("Keep only the first of equal texts.")
+    part: str | None = option(
+        "text", "LOW..HIGH", "Keep this percent range of text hashes: 0..80 and 80..100 are a stable split."
+    )
+
+
+@dataclass(frozen=True)
+class Execution(Options):
+    title = "Workers"
+
+    jobs: int | None = whole_number("N", "Worker processes (default: the usable cores).", most=1024)
+    scheduler: str | None = option("text", "ADDRESS", "Run on this Dask cluster.")

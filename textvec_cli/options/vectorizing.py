@@ -1,0 +1,25 @@
+"""The groups of options together, as a vocabulary and a matrix need them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from textvec_cli.options.declare import option
+from textvec_cli.options.rules import Rules
+from textvec_cli.options.weights import WeightOptions
+from textvec_cli.options.words import WordOptions
+
+
+@dataclass(frozen=True)
+class TermOptions(Rules, WordOptions):
+    """All that decides a vocabulary."""
+
+
+@dataclass(frozen=True)
+class MatrixOptions(TermOptions, WeightOptions):
+    """All that decides a matrix."""
+
+    title = "Files"
+    position = 0
+
+    #: From Python, also a list of terms or a mapping from term to column.
+    vocab: Any = option("input", "FILE", "Reuse the columns of a vocabulary, a matrix or a word list.", once=True)

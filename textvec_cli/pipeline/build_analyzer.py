@@ -1,0 +1,132 @@
+"""From the word options and the word rules to an analyzer."""
+
+import shlex
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from textvec_cli.errors import TextvecError, some, warn
+from textvec_cli.options.declare import WordList, names_of, require_choice
+from textvec_cli.options.rules import WordRules
+from textvec_cli.options.vectorizing import TermOptions
+from textvec_cli.options.words import WordSettings
+from textvec_cli.pipeline.word_lists import comma_separated, entries_of, replacement_pairs
+from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.lists import (
+    NEGATIONS,
+    Listed,
+    is_contraction,
+    listed_words,
+    loses_characters,
+    split_wildcard,
+)
+from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS
+
+
+def build_analyzer(options: TermOptions) -> Analyzer:
+    if options.tokenizer != "sklearn":
+        options = options.one_of("token_pattern", "tokenizer")
+    name = PATTERN if options.token_pattern is not None else options.tokenizer
+    require_choice("--tokenizer", name, TOKENIZERS)
+    tokenizer = TOKENIZERS[name]
+    options = options.without(tokenizer.ignored_options, f"with the {name} tokenizer")
+    if not options.lowercase:
+        options = options.without(["locale"], "with --no-lowercase")
+
+    settings: dict[str, Any] = {setting: getattr(options, setting) for setting in names_of(WordSettings)}
+    settings.update(tokenizer=name, fold=options.fold and "fold" not in tokenizer.ignored_options)
+    analyzer = Analyzer(
+        **settings,
+        min_length=options.min_length or (1 if options.only else tokenizer.min_length),
+        max_length=options.max_length or tokenizer.max_length,
+    )
+    if options.replace:
+        analyzer = replace(analyzer, replace=_replacements(analyzer, options.replace))
+    stop_words, drop = stop_list(analyzer, options), dropped_words(analyzer, options)
+    analyzer = replace(
+        analyzer,
+        stop_words=stop_words.words,
+        stop_words_prefixes=stop_words.prefixes,
+        drop=drop.words,
+        drop_prefixes=drop.prefixes,
+    )
+    if tokenizer.joiner == " ":
+        analyzer = _keeping(analyzer, typed_words("--always-keep", analyzer, options.always_keep))
+    warn_of_lost_negations(analyzer, (*analyzer.stop_words, *analyzer.drop))
+    return analyzer
+
+
+def stop_list(analyzer: Analyzer, rules: WordRules) -> Listed:
+    entries = entries_of("--stop-words", rules.stop_words)
+    return matchable("--stop-words", listed_words, analyzer, entries)
+
+
+def dropped_words(analyzer: Analyzer, rules: WordRules) -> Listed:
+    return matchable("--drop", listed_words, analyzer, typed_words("--drop", analyzer, rules.drop))
+
+
+def typed_words(flag: str, analyzer: Analyzer, values: Iterable[WordList]) -> list[str]:
+    """A list may be made for any tokenizer, but a word that was typed is meant for this one."""
+    entries = comma_separated(values)
+    for entry in entries:
+        if loses_characters(analyzer, text := split_wildcard(entry)[0]):
+            raise TextvecError(
+                f"{flag} {entry} can never match: the {analyzer.tokenizer} tokenizer makes "
+                f"{some(analyzer.words(text)) or 'no word'} of it. Give that, or use --tokenizer whitespace."
+            )
+    return entries
+
+
+def _keeping(analyzer: Analyzer, entries: list[str]) -> Analyzer:
+    """The analyzer, with the words of `--always-keep` exempt from its rules."""
+    words: set[str] = set()
+    prefixes: set[str] = set()
+    phrases = {}
+    for entry in entries:
+        text, is_wildcard = split_wildcard(entry)
+        parts = analyzer.words(text)
+        if len(parts) > 1 and not is_contraction(text):
+            phrases[entry] = parts[:-1] if is_wildcard else parts
+        else:
+            (prefixes if is_wildcard else words).update(parts)
+    analyzer = replace(analyzer, always_keep=tuple(sorted(words)), always_keep_prefixes=tuple(sorted(prefixes)))
+    for entry, parts in phrases.items():
+        if dropped := analyzer.rejected(parts):
+            word, rule = next(iter(dropped.items()))
+            raise TextvecError(
+                f"--always-keep '{entry}' holds {word}, which --{rule} drops before n-grams are made. "
+                f"To keep that everywhere, use --always-keep {shlex.quote(','.join(dropped))}."
+            )
+    return analyzer
+
+
+def matchable(
+    flag: str, meaning: Callable[[Analyzer, list[str]], Listed], analyzer: Analyzer, entries: list[str]
+) -> Listed:
+    listed = meaning(analyzer, entries)
+    warn_of_unmatchable(flag, listed.unmatchable)
+    return listed
+
+
+def warn_of_unmatchable(flag: str, entries: list[str]) -> None:
+    if entries:
+        warn(f"{flag}: these can never match, given the tokenizer, --min-length and --ngram-range: {some(entries)}.")
+
+
+def _replacements(analyzer: Analyzer, given: str | Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    new_word: dict[str, str] = {}
+    for place, old, new in replacement_pairs(given):
+        old_words, new_words = ([] if loses_characters(analyzer, each) else analyzer.words(each) for each in (old, new))
+        if len(old_words) != 1 or len(new_words) != 1:
+            raise TextvecError(
+                f"{place}: {old if len(old_words) != 1 else new} is not one word to the {analyzer.tokenizer} "
+                "tokenizer. Remove the pair, or keep contractions whole with --keep-apostrophes."
+            )
+        if new_word.setdefault(old_words[0], new_words[0]) != new_words[0]:
+            raise TextvecError(f"{place}: {old} is already replaced by {new_word[old_words[0]]}. Keep one pair.")
+    return tuple(sorted(new_word.items()))
+
+
+def warn_of_lost_negations(analyzer: Analyzer, dropped: Iterable[str]) -> None:
+    if analyzer.joins_words and (lost := sorted(NEGATIONS.intersection(dropped).difference(analyzer.always_keep))):
+        warn(f"The stop list removes negations, as in 'not good'. To keep them: --always-keep {','.join(lost)}")

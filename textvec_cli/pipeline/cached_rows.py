@@ -1,0 +1,72 @@
+"""Texts straight to rows, in this process, for a caller who comes back with batch after batch."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon, Tokens
+from textvec_cli.counting.ngrams import passage_of
+from textvec_cli.counting.word_columns import WordColumns
+from textvec_cli.counting.words import DROPPED, Words
+from textvec_cli.model.arrays import with_room
+from textvec_cli.model.rows import Rows
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.model.weighting import Weigher
+
+
+class CachedRows:
+    """Keeps caches of the words met so far. Each call borrows one, and gives it back only if it ends well.
+
+    That makes threads and interrupts safe.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, weigher: Weigher) -> None:
+        self._arguments = vocabulary, weigher
+        self._idle: list[_Cache] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CachedRows, self._arguments  # a pickle must not hold the words of past texts
+
+    def rows(self, batches: Iterable[list[bytes]]) -> list[Rows]:
+        try:
+            cache = self._idle.pop()
+        except IndexError:
+            cache = _Cache(*self._arguments)
+        blocks = list(map(cache.rows, batches))
+        self._idle.append(cache)
+        return blocks
+
+
+class _Cache:
+    """Looks the terms up once and keeps its lexicon, so that the cost of a batch follows its own size."""
+
+    def __init__(self, vocabulary: Vocabulary, weigher: Weigher) -> None:
+        words = Words()
+        self._vocabulary, self._weigher, self._columns = vocabulary, weigher, WordColumns.of(words, vocabulary)
+        self._known_words = words.spell()
+        self._start_lexicon()
+
+    def rows(self, texts: list[bytes]) -> Rows:
+        analyzer, ids = self._vocabulary.analyzer, self._word_ids(texts)
+        if limit := self._weigher.weighting.sequence:
+            return self._columns.sequences(ids, limit)
+        if analyzer.joins_words:
+            return self._weigher.weigh(self._columns.count_ngrams(passage_of(ids, (), analyzer.ngram_sizes[-1])))
+        return self._weigher.weigh(self._columns.count_words(ids))
+
+    def _start_lexicon(self) -> None:
+        self._lexicon = Lexicon(self._vocabulary.analyzer)
+        codes = self._lexicon.codes_for(self._known_words)
+        self._id_of_code = np.full(FIRST_WORD_CODE + len(codes), DROPPED, np.int32)
+        self._id_of_code[codes] = np.arange(len(codes))
+
+    def _word_ids(self, texts: list[bytes]) -> Tokens:
+        if self._lexicon.is_full:
+            self._start_lexicon()
+        lexicon, first_new = self._lexicon, len(self._lexicon)
+        codes, lengths = lexicon.tokenize(texts)
+        new_ids = self._columns.ids_of_later(lexicon.take_new_words(), self._vocabulary)
+        self._id_of_code = with_room(self._id_of_code, len(lexicon))
+        self._id_of_code[first_new : len(lexicon)] = new_ids
+        return Tokens(self._id_of_code.take(codes), lengths)

@@ -1,0 +1,32 @@
+"""What a command is to read, and the files that it must not harm."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+
+from textvec_cli.corpus.files.sources import Source, is_among
+from textvec_cli.execution.runner import Progress, no_progress
+from textvec_cli.options.reading import Execution, ReadingOptions
+from textvec_cli.storage.replacing import IsInput, require_safe_output
+
+
+@dataclass(frozen=True)
+class Job:
+    sources: Sequence[Source]
+    reading: ReadingOptions = field(default_factory=ReadingOptions)
+    execution: Execution = field(default_factory=Execution)
+    helper_files: Sequence[str] = ()  # that options name, such as a stop list
+    output_files: Sequence[str] = ()
+    #: Opens a display of progress, which is gone again before anything else is printed.
+    progress: Callable[[], AbstractContextManager[Progress]] = lambda: nullcontext(no_progress)
+
+    def is_input(self, path: str) -> bool:
+        return is_among(path, [*(source.path for source in self.sources), *self.helper_files])
+
+    def require_safe_outputs(self, is_input: IsInput | None = None) -> None:
+        for path in self.output_files:
+            require_safe_output(path, is_input or self.is_input)
+
+    def refuse_reading_options(self, reason: str) -> None:
+        self.reading.refuse_all(reason)
+        self.execution.refuse_all(reason)

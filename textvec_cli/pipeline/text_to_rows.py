@@ -1,0 +1,70 @@
+"""From texts in memory to their rows in a fitted vocabulary's columns. This is the one place that picks the route.
+
+| route | for | how |
+|---|---|---|
+| plain | a few short texts | the analyzer's own steps, which are done before the engine has started |
+| cached | any other call in one process | the engine, with a lexicon that is kept from call to call |
+| pipeline | a call with workers | the scan and the transform, as for a corpus on disk |
+
+All give the same rows, which `tests/test_engine.py` holds for every word option.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from textvec_cli.corpus.documents import Documents
+from textvec_cli.execution.runner import Runner
+from textvec_cli.model.columns import count_plainly
+from textvec_cli.model.csr import to_csr
+from textvec_cli.model.matrix import Matrix, NamedRows
+from textvec_cli.model.rows import Rows
+from textvec_cli.pipeline.cached_rows import CachedRows
+from textvec_cli.pipeline.recipe import Recipe
+from textvec_cli.pipeline.scan import scan_shards
+from textvec_cli.text.unicode import utf8
+
+_SHARD_CHARACTERS = 2 << 20
+# In characters that the plain analyzer could read in the time.
+_ENGINE_START_COST, _TEXT_COST = 4_000, 50
+
+
+class TextToRows:
+    def __init__(self, recipe: Recipe) -> None:
+        assert recipe.vocabulary is not None, "fit comes first"
+        self.recipe, self.vocabulary = recipe, recipe.vocabulary
+        self._weigher = recipe.vocabulary.weigher(recipe.weighting)
+        self._cached = CachedRows(self.vocabulary, self._weigher)
+
+    def array(self, texts: Iterable[str], jobs: int = 1) -> Any:
+        """A SciPy CSR matrix or, for ids and embeddings, a NumPy array."""
+        recipe, weighting = self.recipe, self.recipe.weighting
+        if isinstance(texts, list) and not weighting.sequence and _are_short(texts):
+            shape = len(texts), len(self.vocabulary.terms) + weighting.oov_column
+            return to_csr(self.rows_of_few(texts), shape, weighting.dtype)
+        with Runner(jobs, in_memory=True) as runner:
+            shards = runner.start(shards_of(texts))
+            if runner.has_workers:
+                return recipe.transform(scan_shards(shards, recipe.analyzer, runner, recipe.needs), runner).to_array()
+        blocks = list(map(NamedRows.of, self._cached.rows(shard.texts for shard in shards)))
+        return recipe.finished(Matrix(self.vocabulary, weighting, blocks, eligible_words=0)).to_array()
+
+    def rows_of_few(self, texts: list[str]) -> Rows:
+        return self._weigher.weigh(count_plainly(texts, self.vocabulary))
+
+
+def shards_of(texts: Iterable[str]) -> Iterator[Documents]:
+    """Rows that never leave memory need no ids or hashes."""
+    some: list[bytes] = []
+    size = 0
+    for text in texts:
+        some.append(utf8(text))
+        size += len(text) + 16
+        if size >= _SHARD_CHARACTERS:
+            yield Documents(some, [], [], size, known_hashes=[])
+            some, size = [], 0
+    yield Documents(some, [], [], size, known_hashes=[])
+
+
+def _are_short(texts: Sequence[str]) -> bool:
+    budget = _ENGINE_START_COST - _TEXT_COST * len(texts)
+    return bool(texts) and budget > 0 and sum(map(len, texts)) <= budget

@@ -1,0 +1,1 @@
+"""What each command does, as a function from options to a report. Nothing here prints."""

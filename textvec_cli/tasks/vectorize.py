@@ -1,0 +1,82 @@
+"""Writing a matrix: of a corpus, or of a count matrix with other weights or fewer columns."""
+
+from dataclasses import dataclass
+
+from textvec_cli.analysis import overview
+from textvec_cli.model.column_rules import protecting
+from textvec_cli.model.matrix import Matrix
+from textvec_cli.model.selection import narrow
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.options.declare import names_of
+from textvec_cli.options.output import MatrixFile
+from textvec_cli.options.rules import Rules
+from textvec_cli.options.vectorizing import MatrixOptions
+from textvec_cli.options.words import WordOptions
+from textvec_cli.pipeline.build_rules import late_rules
+from textvec_cli.pipeline.build_weighting import build_weighting
+from textvec_cli.pipeline.corpus_run import ReadingSummary, open_corpus
+from textvec_cli.pipeline.job import Job
+from textvec_cli.pipeline.recipe import Recipe
+from textvec_cli.storage.matrix_output import MatrixOutput
+from textvec_cli.storage.replacing import refuse_matrix_name
+from textvec_cli.storage.saved_files import kind_of, load_matrix, load_saved
+
+
+@dataclass
+class Written:
+    """What was written where."""
+
+    path: str
+    files_beside: dict[str, str]  # by what they hold
+    shape: tuple[int, ...]
+    matrix: overview.MatrixOverview
+    vocabulary: overview.VocabularyOverview
+    reading: ReadingSummary | None = None
+
+
+def vectorize(job: Job, options: MatrixOptions, file: MatrixFile) -> Written:
+    if len(job.sources) == 1 and kind_of(job.sources[0]) == "matrix":
+        return _reweigh(job, options, file)
+    recipe = Recipe.from_options(options)
+    with open_corpus(job, recipe.analyzer) as run:
+        output = MatrixOutput(file, recipe.weighting, run.is_input, run.corpus.name, job.reading.part)
+        output.expect_vocabulary(recipe.vocabulary)
+        scan = run.scan(recipe.needs)
+        matrix = recipe.fit(scan, run).transform(scan, run)
+        run.stop_workers()
+        return _write(matrix, output, run.summary(scan))
+
+
+def filter_saved(job: Job, rules: Rules, file: MatrixFile) -> Written | Vocabulary:
+    """A matrix is written here. A vocabulary is returned, since it may be only shown."""
+    [source] = job.sources
+    job.require_safe_outputs()
+    saved = load_saved(source)
+    vocabulary = saved.vocabulary if isinstance(saved, Matrix) else saved
+    narrowed = narrow(vocabulary, late_rules(rules, protecting(vocabulary.analyzer, vocabulary.filters)))
+    if isinstance(saved, Vocabulary):
+        file.without(["compress"], "on a vocabulary")
+        refuse_matrix_name(file.output)
+        return narrowed
+    output = MatrixOutput(file.defaulting(output=file.output or "-"), saved.weighting, job.is_input)
+    return _write(saved.recast(f"{source}: filter", narrowed, saved.weighting), output)
+
+
+def _reweigh(job: Job, options: MatrixOptions, file: MatrixFile) -> Written:
+    [source] = job.sources
+    reason = f"on {source}, which is counted already"
+    job.refuse_reading_options(reason)
+    options = options.without([*names_of(WordOptions), "vocab", "sequence", "sequence_as", "embeddings"], reason)
+    options = options.without(names_of(Rules), "on a matrix; `textvec filter` drops its terms")
+    counts = load_matrix(source)
+    if counts.weighting.oov_column:  # it stays wherever the new weights allow it
+        options = options.defaulting(oov_column=True)
+    weighting = build_weighting(options)
+    output = MatrixOutput(file, weighting, job.is_input)
+    return _write(counts.recast(f"{source}: weighting", counts.vocabulary, weighting), output)
+
+
+def _write(matrix: Matrix, output: MatrixOutput, reading: ReadingSummary | None = None) -> Written:
+    beside = output.write(matrix)
+    summaries = overview.of_matrix(matrix), overview.of_vocabulary(matrix.vocabulary)
+    return Written(output.path, beside, matrix.shape, *summaries, reading)
