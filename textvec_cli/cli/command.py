@@ -50,10 +50,10 @@ class Command(click.Command):
         )
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        given = self.make_parser(ctx).parse_args(list(args))[2]
-        for each in given if not ctx.resilient_parsing else ():
-            if given.count(each) > 1 and each.name in self.declared and self.declared[each.name].once:
-                raise click.UsageError(f"{each.opts[-1]} is given twice, and takes one value.", ctx)
+        flags = [argument.partition("=")[0] for argument in args]
+        for name, declaration in self.declared.items():
+            if declaration.once and flags.count(flag := flag_of(name, declaration)) > 1 and not ctx.resilient_parsing:
+                raise click.UsageError(f"{flag} is given twice, and takes one value.", ctx)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> int | None:

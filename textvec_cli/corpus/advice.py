@@ -39,7 +39,8 @@ def refuse_records_as_texts(files: Sequence[File]) -> None:
         return
     sources = [source for file in files[:_FEW_FILES] if (source := file.source()).is_file]
     # One JSON object under a suffix such as .map or .ipynb is likely a document.
-    if sources and all(json_records_in(source.head()) > bool(source.suffix) for source in sources):
+    may_be_json = sources and not any(source.name.endswith(".txt") for source in sources)
+    if may_be_json and all(json_records_in(source.head()) > bool(source.suffix) for source in sources):
         raise looks_like_json(str(sources[0]))
     options = ""
     for source in sources:

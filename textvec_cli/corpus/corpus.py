@@ -16,7 +16,6 @@ from textvec_cli.corpus.files.patterns import pasteable
 from textvec_cli.corpus.files.sources import Source, is_among, readable_name
 from textvec_cli.corpus.files.splits import refuse_pooled_splits
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, read_records
-from textvec_cli.corpus.labels import FileOrder, numeric_key
 from textvec_cli.corpus.path_labels import folder_fields, labels_from_paths
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import Records, column, folded, no_such_field
@@ -36,11 +35,11 @@ class Corpus:
         self.skipped: Counter[str] = Counter()  # files, by kind
         self.text_fields: dict[str, File] = {}  # those that were chosen for the user, each with its first file
         self._pipes = {source.path: source for source in sources if not (source.is_file or source.is_folder)}
-        self._files_by_corpus = [
+        self.files_by_corpus = [
             self._files_of(source, name, helper_files)
             for source, name in zip(sources, _distinct_names(sources), strict=True)
         ]
-        self.files = list(chain.from_iterable(self._files_by_corpus))
+        self.files = list(chain.from_iterable(self.files_by_corpus))
         self.formats = {file.format for file in self.files}
         self._labels = labels_from_paths([file.name for file in self.files], reading)
         if reading.label_from and not any(self._labels):
@@ -71,14 +70,6 @@ class Corpus:
 
     def has_folder_field(self, name: str) -> bool:
         return folded(name) in map(folded, self._folder_fields)
-
-    def file_order(self) -> FileOrder:
-        """Only the files inside a folder have an order that the user did not give."""
-        keys = [
-            (number, numeric_key(file.name)) for number, files in enumerate(self._files_by_corpus) for file in files
-        ]
-        numeric = sorted(range(len(keys)), key=keys.__getitem__)
-        return FileOrder([file.name for file in self.files], numeric, self.formats == {"text"})
 
     @cached_property
     def _folder_fields(self) -> list[str]:

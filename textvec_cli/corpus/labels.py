@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import filterfalse
 from typing import NamedTuple
 
+from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.fields import label_converter
 from textvec_cli.corpus.files.sources import Source, split_suffixes
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, read_records
@@ -34,10 +35,19 @@ class FileOrder(NamedTuple):
     numeric: list[int]  # their places in `names`, in the order that puts 2 before 10
     are_documents: bool  # or else each holds records
 
+    @classmethod
+    def of(cls, corpus: Corpus) -> "FileOrder":
+        """Only the files inside a folder have an order that the user did not give."""
+        keys = [
+            (number, _numeric_key(file.name)) for number, files in enumerate(corpus.files_by_corpus) for file in files
+        ]
+        numeric = sorted(range(len(keys)), key=keys.__getitem__)
+        return cls([file.name for file in corpus.files], numeric, corpus.formats == {"text"})
+
 
 class LabelFile:
-    def __init__(self, source: Source, reading: Reading, files: FileOrder) -> None:
-        self.source, self._reading, self._files = source, reading, files
+    def __init__(self, source: Source, reading: Reading, corpus: Corpus) -> None:
+        self.source, self._reading, self._files = source, reading, FileOrder.of(corpus)
         file_format = FORMAT_BY_SUFFIX.get(source.suffix, "lines")
         label_field = reading.label_name
         # The reader finds a table's header by its text field, which here is the label.
@@ -157,7 +167,7 @@ class LabelFile:
         return list(map(label_of.get, keys))
 
 
-def numeric_key(name: str) -> list[str | int]:
+def _numeric_key(name: str) -> list[str | int]:
     """Sorts `2.txt` before `10.txt`, and otherwise as paths sort."""
     parts: list[str | int] = []
     for text, digits in re.findall(r"([^0-9]*)([0-9]*)", name):

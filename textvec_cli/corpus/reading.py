@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from dataclasses import dataclass
 from functools import cached_property
 
 from textvec_cli.corpus.cutting import Cutting
@@ -12,7 +11,6 @@ from textvec_cli.options.reading import ReadingOptions
 LARGEST_RECORD = 256 << 20
 
 
-@dataclass(frozen=True)
 class Reading(ReadingOptions):
     shard_bytes: int = 2 << 20
     cutting: Cutting | None = None  # without it, a long document is held whole

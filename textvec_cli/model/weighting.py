@@ -1,6 +1,6 @@
 """From counts to the values in the matrix."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from textvec_cli.options.declare import require_declared_choices
 from textvec_cli.options.weights import WeightSettings
 
 
-@dataclass(frozen=True)
 class Weighting(WeightSettings):
     """The weight options, with the defaults that depend on one another filled in."""
 

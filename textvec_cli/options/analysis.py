@@ -1,14 +1,11 @@
 """The options of the commands that look at saved files."""
 
-from dataclasses import dataclass
-
 from textvec_cli.options.declare import Options, WordList, choice, option, switch, whole_number
 from textvec_cli.options.rules import RANK_BY_HELP, RANKINGS
 
 CHECKS_TITLE = "Checks (exit 1 if any fails)"
 
 
-@dataclass(frozen=True)
 class Looks(Options):
     title = "Closer looks"
 
@@ -29,7 +26,6 @@ class Looks(Options):
     corpus: tuple[str, ...] = option("input", "CORPUS", "With --why: count the word here; repeatable.", repeatable=True)
 
 
-@dataclass(frozen=True)
 class InspectOptions(Looks):
     title = CHECKS_TITLE
 
@@ -43,7 +39,6 @@ class InspectOptions(Looks):
     max_skipped: str | None = option("text", "X", "Most broken records that were skipped.", once=True)
 
 
-@dataclass(frozen=True)
 class CompareScope(Options):
     title = "Scope"
 
@@ -51,7 +46,6 @@ class CompareScope(Options):
     top: int = whole_number("N", "Terms and examples to list (default: 10).", 10)
 
 
-@dataclass(frozen=True)
 class CompareOptions(CompareScope):
     title = CHECKS_TITLE
 
@@ -60,7 +54,6 @@ class CompareOptions(CompareScope):
     max_overlap: str | None = option("text", "X", "Most texts of B that are also in A.", once=True)
 
 
-@dataclass(frozen=True)
 class SimilarOptions(Options):
     title = "Questions"
 
@@ -75,7 +68,6 @@ class SimilarOptions(Options):
     )
 
 
-@dataclass(frozen=True)
 class EvaluateOptions(Options):
     title = "Holding out"
 
@@ -86,7 +78,6 @@ class EvaluateOptions(Options):
     seed: int = whole_number("N", "Seed of the folds (default: 0).", 0, least=0)
 
 
-@dataclass(frozen=True)
 class StopListOptions(Options):
     title = "Choosing"
 

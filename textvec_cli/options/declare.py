@@ -1,6 +1,5 @@
 """How an option is declared: as a field of a frozen dataclass that carries its help.
 
-    @dataclass(frozen=True)
     class Greeting(Options):
         title = "Greeting"
         loud: bool = switch("Shout it.")
@@ -8,11 +7,12 @@
 gives `--loud` and `--no-loud` on the command line, the key `loud` in the config, and `greeting.loud` in the code.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import field, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
 from textvec_cli.errors import TextvecError
+from textvec_cli.options.frozen import Frozen
 
 #: The name of a built-in list, a path, or words with commas between; from Python, also the entries themselves.
 WordList = str | tuple[str, ...]
@@ -55,15 +55,14 @@ def whole_number(
     return option("integer", metavar, help, default, bounds=(least, most))
 
 
-def declarations(group: type) -> Iterator[tuple[str, str, Declaration]]:
+def declarations(group: type) -> list[tuple[str, str, Declaration]]:
     """Each option of a class and of its bases, as the title of its section in the help, its name and the rest."""
-    seen = set()
+    found: dict[str, tuple[str, str, Declaration]] = {}
     for section in sorted(group.__mro__, key=lambda each: (getattr(each, "position", 0), len(each.__mro__))):
-        for name in vars(section).get("__annotations__") or getattr(section, "__annotations__", ()):
-            member = getattr(section, "__dataclass_fields__", {}).get(name)
-            if member and Declaration in member.metadata and name not in seen:
-                seen.add(name)
-                yield getattr(section, "title", ""), name, member.metadata[Declaration]
+        for name, member in getattr(section, "__dataclass_fields__", {}).items():
+            if Declaration in member.metadata and name in vars(section):
+                found.setdefault(name, (getattr(section, "title", ""), name, member.metadata[Declaration]))
+    return list(found.values())
 
 
 def names_of(*groups: type) -> list[str]:
@@ -93,13 +92,12 @@ class Origin(NamedTuple):
     config: str | None = None  # the file
 
 
-@dataclass(frozen=True)
-class Options:
+class Options(Frozen):
     """A typed option that can have no effect is an error. A default from a config file just gives way."""
 
     title: ClassVar[str] = ""
     position: ClassVar[int] = 0  # of its section among those of a class that has several
-    origin: Origin = field(default=Origin(), kw_only=True, compare=False, repr=False)
+    origin: Origin = field(default=Origin(), compare=False)
 
     @classmethod
     def of(cls, typed: Mapping[str, Any], configured: Mapping[str, Any] = {}, config: str | None = None) -> Self:

@@ -1,11 +1,8 @@
 """The options that say where results go, and what is printed."""
 
-from dataclasses import dataclass
-
 from textvec_cli.options.declare import Options, option, switch
 
 
-@dataclass(frozen=True)
 class OutputFile(Options):
     title = "Files"
 
@@ -13,18 +10,15 @@ class OutputFile(Options):
     force: bool = switch("Replace files that belong to another run, but never an input.")
 
 
-@dataclass(frozen=True)
 class MatrixFile(OutputFile):
     compress: bool = switch("Deflate a .npz.")
 
 
-@dataclass(frozen=True)
 class Summary(Options):
     title = "Output"
 
     quiet: bool = switch("Print no summary.")
 
 
-@dataclass(frozen=True)
 class Report(Summary):
     json: bool = switch("Print the report as JSON.")

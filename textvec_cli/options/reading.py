@@ -1,7 +1,5 @@
 """The options that say how to read a corpus, and where the work is done."""
 
-from dataclasses import dataclass
-
 from textvec_cli.options.declare import Options, choice, option, switch, whole_number
 
 #: Each record format with its suffixes. Its reader is `read` in the module of that name in `corpus/formats/`.
@@ -17,7 +15,6 @@ RECORD_FORMATS = {
 _INPUT_FORMATS = ("text", *RECORD_FORMATS)
 
 
-@dataclass(frozen=True)
 class ReadingOptions(Options):
     title = "Reading"
 
@@ -53,7 +50,6 @@ class ReadingOptions(Options):
     )
 
 
-@dataclass(frozen=True)
 class Execution(Options):
     title = "Workers"
 

@@ -1,14 +1,11 @@
 """The options that drop words and columns."""
 
-from dataclasses import dataclass
-
 from textvec_cli.options.declare import Options, WordList, choice, option, whole_number
 
 RANKINGS = ("tf", "df", "mean-share")
 RANK_BY_HELP = "Rank by tf (total count, the default), df (documents) or mean-share."
 
 
-@dataclass(frozen=True)
 class WordRules(Options):
     title = "Word rules"
     position = 1
@@ -29,7 +26,6 @@ class WordRules(Options):
     )
 
 
-@dataclass(frozen=True)
 class ColumnRules(Options):
     """The rules apply in the order of these fields. Each has a module of its name in `model/column_rules/`."""
 
@@ -48,6 +44,5 @@ class ColumnRules(Options):
     max_features: str | None = option("text", "N", "Keep the N highest terms; elbow finds an N.")
 
 
-@dataclass(frozen=True)
 class Rules(ColumnRules, WordRules):
     rank_by: str = choice(RANKINGS, RANK_BY_HELP, "tf")

@@ -1,6 +1,5 @@
 """The groups of options together, as a vocabulary and a matrix need them."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from textvec_cli.options.declare import option
@@ -9,12 +8,10 @@ from textvec_cli.options.weights import WeightOptions
 from textvec_cli.options.words import WordOptions
 
 
-@dataclass(frozen=True)
 class TermOptions(Rules, WordOptions):
     """All that decides a vocabulary."""
 
 
-@dataclass(frozen=True)
 class MatrixOptions(TermOptions, WeightOptions):
     """All that decides a matrix."""
 

@@ -1,15 +1,14 @@
 """The options that say which values a matrix holds."""
 
-from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from textvec_cli.options.declare import Options, choice, option, switch, whole_number
+from textvec_cli.options.frozen import Frozen
 
 _DTYPES = ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float32", "float64")
 
 
-@dataclass(frozen=True)
-class WeightSettings:
+class WeightSettings(Frozen):
     """The options that a file saves as they are given. `Weighting` inherits them."""
 
     title: ClassVar[str] = "Weights and sequences"
@@ -30,7 +29,6 @@ class WeightSettings:
     )
 
 
-@dataclass(frozen=True)
 class WeightOptions(WeightSettings, Options):
     #: From Python, also an array.
     embeddings: Any = option("input", "FILE", "For embed: a .npy by id, or GloVe or word2vec text.")

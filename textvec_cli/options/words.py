@@ -1,16 +1,15 @@
 """The options that say what a word is."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import ClassVar
 
 from textvec_cli.options.declare import Options, choice, option, switch
+from textvec_cli.options.frozen import Frozen
 
 TOKENIZER_NAMES = ("word", "sklearn", "tweet", "whitespace", "keras", "tm", "char", "char_wb")
 
 
-@dataclass(frozen=True)
-class WordSettings:
+class WordSettings(Frozen):
     """The word options that a vocabulary saves as they are given. `Analyzer` inherits them.
 
     A file that lacks a setting gets its default, so a new setting's default has to mean "as before".
@@ -36,7 +35,6 @@ class WordSettings:
     order: str = choice(("alpha", "frequency"), "Order of columns: alpha (default) or frequency.", "alpha")
 
 
-@dataclass(frozen=True)
 class WordOptions(WordSettings, Options):
     """With the options that name a file, whose content is saved in place of its name."""
 

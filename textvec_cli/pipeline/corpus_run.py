@@ -13,7 +13,6 @@ from textvec_cli.corpus.decoding import Undecodable
 from textvec_cli.corpus.documents import Shard
 from textvec_cli.corpus.files.folders import matches_something
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.labels import LabelFile
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.errors import TextvecError, plural, warn
 from textvec_cli.execution.runner import Progress, Runner
@@ -67,10 +66,12 @@ class CorpusRun(Runner):
         self.corpus = Corpus(job.sources, of_corpus, job.helper_files)
         self.labels = None
         if options.labels:
+            from textvec_cli.corpus.labels import LabelFile
+
             if self.corpus.formats & {"csv", "tsv"}:
                 reading = replace(reading, delimiter=None)  # the label file's header shows its own
             with self._suggesting_an_encoding():
-                self.labels = LabelFile(Source(options.labels), reading, self.corpus.file_order())
+                self.labels = LabelFile(Source(options.labels), reading, self.corpus)
         self._refuse_idle_options()
         if not self.labels:
             self.corpus.warn_of_odd_labels()

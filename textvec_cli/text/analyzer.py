@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from functools import cached_property
 from itertools import accumulate
 from typing import Any
@@ -28,7 +28,6 @@ _ALLOW_PLAIN_WORDS = frozenset(_FIRST_SETTINGS) - {"stem", "squeeze_repeats"} | 
 _NUMBER = re.compile(r"[\W_]*+\d[\W\d_]*+")
 
 
-@dataclass(frozen=True)
 class Analyzer(WordSettings):
     """Every setting that decides what a text's terms are: the word options, and the word rules with their lists.
 

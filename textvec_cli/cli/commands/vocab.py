@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
@@ -12,7 +11,6 @@ if TYPE_CHECKING:
     from textvec_cli.pipeline.job import Job
 
 
-@dataclass(frozen=True)
 class VocabularyFile(OutputFile):
     merge: bool = switch("The inputs are vocabularies: add them up, in order.")
 

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
@@ -13,7 +12,6 @@ if TYPE_CHECKING:
     from textvec_cli.pipeline.job import Job
 
 
-@dataclass(frozen=True)
 class ZipfReport(Report):
     top: int = whole_number("N", "Ranks in the table (default: 12).", 12)
     plot: str | None = option("output", "FILE", "Also draw the plot as a .png, .svg or .pdf.")

@@ -1,6 +1,7 @@
 """Which files of a folder or a zip archive are its documents."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from operator import itemgetter
@@ -51,7 +52,7 @@ def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], s
         file = File(name, path, reading.input_format or known or "text", bool(compression), is_link, member)
         if reading.glob and not matching(name, reading.glob):
             skipped["outside --glob"] += 1
-        elif "/" not in name and kinds.README_OR_LICENSE.fullmatch(name):
+        elif "/" not in name and re.fullmatch(kinds.README_OR_LICENSE, name):
             skipped["README or LICENSE"] += 1
         elif suffix != ".txt" and (kind := _kind_to_skip(file, suffix, reading.glob)):
             skipped[kind] += 1
@@ -105,14 +106,16 @@ def _is_vocabulary(file: File) -> bool:
 def _side_files(texts: list[File], records: list[File], reading: Reading) -> list[File]:
     """Changelogs, checksums and the like. Among documents that end as it does, such a file is a document too."""
 
+    is_bookkeeping, is_a_note = re.compile(kinds.BOOKKEEPING).fullmatch, re.compile(kinds.NOTES).fullmatch
+
     def is_side_file(file: File) -> bool:
-        return bool(kinds.BOOKKEEPING.fullmatch(file.own_name) or kinds.NOTES.fullmatch(file.own_name))
+        return bool(is_bookkeeping(file.own_name) or is_a_note(file.own_name))
 
     has_only_records = reading.input_format not in (None, "text") or (records and all(map(is_side_file, texts)))
     files = texts + records if has_only_records else [file for file in texts + records if "/" not in file.name]
     found = list(filter(is_side_file, files))
     usual = {_ending(file) for file in files if not is_side_file(file)} if found else set()
-    return [file for file in found if _ending(file) not in usual or kinds.BOOKKEEPING.fullmatch(file.own_name)]
+    return [file for file in found if _ending(file) not in usual or is_bookkeeping(file.own_name)]
 
 
 def _ending(file: File) -> str:
@@ -122,7 +125,7 @@ def _ending(file: File) -> str:
 
 def _require_texts_to_be_the_corpus(folder: Source, texts: list[File], records: list[File]) -> None:
     """Either kind could be the corpus. It is the texts only if they have more bytes, and more files."""
-    rivals = [file for file in records if not kinds.ABOUT_THE_TEXTS.fullmatch(file.own_name)]
+    rivals = [file for file in records if not re.fullmatch(kinds.ABOUT_THE_TEXTS, file.own_name)]
     if not rivals and len(set(map(_ending, texts))) < len(texts):  # some texts are of one kind
         return
     bytes_to_beat = sum(file.size() for file in rivals or records)

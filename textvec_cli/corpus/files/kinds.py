@@ -15,24 +15,20 @@ OWN_OUTPUT_ENDINGS = (".npz", ".mtx", ".svmlight", ".rows.csv")
 DRAWING_ENDINGS = (".svg", ".eps")
 BACKUP_ENDINGS = ("~", ".bak", ".backup", ".orig", ".rej", ".swp", ".tmp")
 
-README_OR_LICENSE = re.compile(r"(?i)(readme|licen[sc]e)(\.\w+)?")
+README_OR_LICENSE = r"(?i)(readme|licen[sc]e)(\.\w+)?"
 #: What tools write beside a data set.
-BOOKKEEPING = re.compile(
-    r"""(?x)
+BOOKKEEPING = r"""(?x)
     (?i: (md5|sha\d*|b2|check)sums? (\.\w+)? | .*\.(cff|dvc|md5|sha\d+|crc|sig) | dvc\.(yaml|lock) )
     | (dataset_infos?|dataset_dict|dataset-metadata|datapackage|croissant)\.json
     | _(common_)?metadata | _(started|committed)_\d+
     """
-)
 #: What people write beside one, unless it is a document with such a name. Ordinary words count only in capitals.
-NOTES = re.compile(
-    r"""(?x)
+NOTES = r"""(?x)
     (?i: readme | licen[sc]e | changelog | datasheet | data_?card ) ([-_.].*)?
     | (CHANGES|HISTORY|NEWS|NOTICE|COPYING|COPYRIGHT|AUTHORS|CONTRIBUT\w+|CITATION|MANIFEST|VERSION|TERMS) (\.\w+)?
     """
-)
 #: A table that describes the texts beside it.
-ABOUT_THE_TEXTS = re.compile(r"(?i)((.*[-_.])?meta(data)?|labels?|manifest|index|info)\.\w+")
+ABOUT_THE_TEXTS = r"(?i)((.*[-_.])?meta(data)?|labels?|manifest|index|info)\.\w+"
 
 _VOCABULARY = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*("format"\s*:\s*"textvec-vocabulary"|"analyzer"\s*:\s*\{)')
 

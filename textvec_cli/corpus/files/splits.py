@@ -11,14 +11,14 @@ from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError, some
 
 _SPLIT_WORD = "(train|test|dev|val|unsup|eval|holdout)(?:ing|id|idation|ervised)?"
-_SPLIT = re.compile(rf"(?i)(?:.*[-_.= ])?{_SPLIT_WORD}(?:[-_ ]?(?:set|data|\d+))?")
-_SPLIT_IN_A_FILE_NAME = re.compile(rf"(?i)(?<![a-z]){_SPLIT_WORD}(?![a-z])")
-_HUGGING_FACE_SHARD = re.compile(r"(.+)-(?=\d{5}-of-\d{5})")
+_SPLIT = rf"(?i)(?:.*[-_.= ])?{_SPLIT_WORD}(?:[-_ ]?(?:set|data|\d+))?"
+_SPLIT_IN_A_FILE_NAME = rf"(?i)(?<![a-z]){_SPLIT_WORD}(?![a-z])"
+_HUGGING_FACE_SHARD = r"(.+)-(?=\d{5}-of-\d{5})"
 
 
 def split_named_by(name: str) -> str | None:
     """`Training`, `news-train` and `split=train` all give `train`."""
-    match = _SPLIT.fullmatch(name)
+    match = re.fullmatch(_SPLIT, name)
     return match[1].lower() if match else None
 
 
@@ -49,9 +49,9 @@ def _by_parent(files: Sequence[File]) -> dict[str, dict[str, str | None]]:
     for file in files:
         if file.format != "text":
             parent, slash, name = file.name.rpartition("/")
-            if shard := _HUGGING_FACE_SHARD.match(name):
+            if shard := re.match(_HUGGING_FACE_SHARD, name):
                 found[parent + slash][shard[0]] = shard[1]
-            elif word := _SPLIT_IN_A_FILE_NAME.search(name):
+            elif word := re.search(_SPLIT_IN_A_FILE_NAME, name):
                 found[parent + slash][name[: word.end()]] = word[1].lower()
             else:
                 found[parent + slash][name] = None
