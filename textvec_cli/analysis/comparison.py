@@ -60,13 +60,15 @@ class Comparison:
 
 
 class _Side(NamedTuple):
+    """What a comparison needs to know about A or about B, whether that is a vocabulary or a matrix."""
+
     vocabulary: Vocabulary
     counts: dict[str, int] | None  # of the terms that occur; None if weights hide them
     unknown: int  # words that have no column in this side's own vocabulary
     eligible: int
     documents: int
     tokens: int
-    is_fitted: bool  # so that a term with no column is known to be rare here, or to have been dropped by name
+    is_fitted: bool  # on this very text, so a term without a column is rare here or was dropped by name
 
 
 def compare(a: Vocabulary | Matrix, b: Vocabulary | Matrix, new_only: bool, top: int) -> Comparison:
@@ -76,11 +78,11 @@ def compare(a: Vocabulary | Matrix, b: Vocabulary | Matrix, new_only: bool, top:
         shared = is_shared.nonzero()[0]
         examples = [(b.ids[row], a.ids[int((a.text_hash == b.text_hash[row]).argmax())]) for row in shared[:top]]
         overlap = Overlap(len(shared), b.documents, examples)
-        # Empty texts are never shared, but as many as A has are nothing new either.
+        # Empty texts never count as overlap. For --new-only, B's are new only beyond the number that A has.
         is_empty = b.text_hash == EMPTY_TEXT
         is_old = is_shared | (is_empty & (is_empty.cumsum() <= np.count_nonzero(a.text_hash == EMPTY_TEXT)))
         new_rows = (~is_old).nonzero()[0] if new_only else None
-    first, second = _side(a), _side(b, new_rows)
+    first, second = _side_of(a), _side_of(b, new_rows)
     _require_same_words(first.vocabulary, second.vocabulary)
     report = Comparison((first.documents, second.documents), (first.tokens, second.tokens), overlap)
 
@@ -118,7 +120,10 @@ def unknown_words(report: Comparison) -> str:
 
 
 def unknown_words_check(report: Comparison, limit: str) -> Check:
-    """It passes only if the most that could be unknown is within the limit, and fails only if the fewest is not."""
+    """Checks `--max-oov`. The number of unknown words may be known only as a range.
+
+    The check passes if the whole range is within the limit, and fails if none of it is. Otherwise it raises an error.
+    """
     name, allowed = f"--max-oov {limit}", parse_amount("--max-oov", limit, report.eligible_words)
     if not report.documents[1]:
         return Check(name, True, _NOTHING_NEW)
@@ -150,7 +155,7 @@ def overlap_check(report: Comparison, limit: str) -> Check:
     return limit_check("--max-overlap", limit, report.overlap.texts, report.overlap.rows, "texts")
 
 
-def _side(saved: Vocabulary | Matrix, only_rows: Array | None = None) -> _Side:
+def _side_of(saved: Vocabulary | Matrix, only_rows: Array | None = None) -> _Side:
     def by_term(counts: Array) -> dict[str, int]:
         return {term: int(count) for term, count in zip(vocabulary.terms, counts.tolist(), strict=False) if count}
 
@@ -190,9 +195,10 @@ def _only_in(counts: dict[str, int], other: dict[str, int], top: int) -> Change:
 
 
 def _unknown_words(a: _Side, b: _Side) -> tuple[int, int, int] | None:
-    """The fewest and the most of B's words that are unknown to A, and how many words they are a share of.
+    """Returns the fewest and the most of B's tokens that can be unknown to A, and the total to compare them with.
 
-    B does not name the words that it has no column for, or that its own rules dropped. A may know those or not.
+    It is a range because B does not record the words that it has no column for, or that its own rules dropped. The
+    result is None if it depends on counts that B's weights hide.
     """
     absent = [term for term in b.vocabulary.terms if term not in a.vocabulary.column_of]
     words = list(filter(b.vocabulary.analyzer.is_single_word, absent))
@@ -210,7 +216,7 @@ def _unknown_words(a: _Side, b: _Side) -> tuple[int, int, int] | None:
 
 
 def _word_rules(vocabulary: Vocabulary) -> set[tuple[object, ...]]:
-    """Each rule that drops words by choice, in a form that can be compared."""
+    """Returns the vocabulary's word rules as a set, so that a subset means rules that are no stricter."""
     analyzer = vocabulary.analyzer
     rules: set[tuple[object, ...]] = {
         (rule.rule, rule.cutoff, rule.words, rule.prefixes) for rule in vocabulary.word_lists
@@ -222,11 +228,12 @@ def _word_rules(vocabulary: Vocabulary) -> set[tuple[object, ...]]:
 
 
 def _comparable_counts(a: _Side, b: _Side) -> tuple[list[str], Array, Array]:
-    """Words, and each side's counts of them with one more at the end: a bucket for all that cannot be told apart.
+    """Returns the words that can be compared, and each side's counts, with a last count for all other words.
 
-    Where one side has no column for a word, its count is somewhere among that side's unknown words, so the word
-    joins the bucket on both sides. But a fitted side dropped only rare words. If the other side has far too many
-    of a word for that, it stays apart, with the most that a rare word could have.
+    If one side has no column for a word, its count there is hidden among that side's unknown words, so the word goes
+    into the last count on both sides. The exception is a side that was fitted on its own text, where such a word must
+    be rare. If the word is frequent on the other side, it is kept, and the fitted side gets the highest count that a
+    rare word could have.
     """
     sides = (a, b)
     terms = list((a.counts or {}) | (b.counts or {}))

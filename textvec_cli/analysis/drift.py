@@ -24,11 +24,14 @@ class Move:
     term: str
     per_million_a: float | None  # None where that side has no column for the word
     per_million_b: float | None
-    log_likelihood: float  # then it is the least that it could be
+    log_likelihood: float  # a lower bound if either rate is None
 
 
 def measure_drift(a: Array, b: Array) -> Drift:
-    """Chance is measured by dealing the words of both out again at random, in the same proportion."""
+    """Returns the divergence between two arrays of word counts, and how much of it chance would explain.
+
+    Chance is estimated by pooling the tokens, and splitting them again at random in the same proportion.
+    """
     both, random = (a + b).astype(np.int64), np.random.default_rng(_SEED)
     deals = (random.binomial(both, b.sum() / max(both.sum(), 1)) for _ in range(_SHUFFLES))
     chance = float(np.mean([_jensen_shannon(both - dealt, dealt) for dealt in deals]))
@@ -37,7 +40,10 @@ def measure_drift(a: Array, b: Array) -> Drift:
 
 
 def largest_moves(terms: list[str], a: Array, b: Array, top: int) -> list[Move]:
-    """By log-likelihood, as in Rayson and Garside, 2000. Counts past the last term only add to the totals."""
+    """Returns the `top` terms whose rates differ most, by log-likelihood (Rayson and Garside, 2000).
+
+    `a` and `b` may be longer than `terms`. The extra counts only add to the totals.
+    """
     share_of_b = b.sum() / (a.sum() + b.sum())
     score = 2 * (_x_log_ratio(a, (a + b) * (1 - share_of_b)) + _x_log_ratio(b, (a + b) * share_of_b))[: len(terms)]
     rate_a, rate_b = a / a.sum() * 1e6, b / b.sum() * 1e6

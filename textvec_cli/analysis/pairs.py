@@ -1,9 +1,10 @@
-"""All pairs of rows with a cosine of at least some threshold, without forming all pairs.
+"""Finding all pairs of rows whose cosine reaches a threshold, without comparing every pair.
 
-Frequent terms make every row meet every other. So each row sets aside its most frequent terms, as many as
-have a norm under the threshold. Those can add at most that norm to a cosine, so a pair must get the rest from
-rarer terms, which few rows share. The pairs that do are then scored in full. The result is exact.
-Equal rows are searched as one, and their pairs are counted by multiplying.
+Nearly all rows share some frequent term. So each unit row sets aside its most frequent terms, as long as their norm
+stays under the threshold. They can add at most that norm to a cosine, so a pair must get the rest from rarer terms,
+which few rows share. Only the pairs that do are scored in full, and the result is exact.
+
+A group of equal rows is searched as one row, and its pairs are counted from the sizes of the groups.
 """
 
 from collections.abc import Callable
@@ -20,7 +21,7 @@ from textvec_cli.model.weighting import l2_norms
 
 MOST_PAIRS = 1_000_000
 
-_SET_ASIDE = 0.8  # of the threshold: more makes the product cheaper, and lets more false pairs through
+_SET_ASIDE = 0.8  # as a share of the threshold; more gives a cheaper product, but more candidates to score
 _PRODUCTS_AT_A_TIME = 1 << 22
 _ROUNDING = 1e-9
 
@@ -54,6 +55,7 @@ class _EqualRows:
         self._keys = group_of[self._members] * len(group_of) + self._members  # ascending
 
     def member(self, groups: Array | slice, place: Array | int = 0) -> Array:
+        """Returns the row number of each group's first member, or of its member at `place`."""
         rows: Array = self._members.take(np.add(self._offsets[:-1][groups], place))
         return rows
 
@@ -62,7 +64,7 @@ class _EqualRows:
         return int(np.where(first == second, sizes * (sizes - 1) // 2, sizes * self.sizes[second]).sum())
 
     def row_pairs(self, first: Array, second: Array, cosine: Array, top: int) -> tuple[Array, Array, Array]:
-        """The best pairs of rows that these pairs of groups stand for."""
+        """Expands pairs of groups into pairs of rows, and returns the `top` best as (rows, later rows, cosines)."""
         differ = first != second  # then either group can hold the earlier row
         first, second = np.append(first, second[differ]), np.append(second, first[differ])
         taken = np.minimum(self.sizes[first], top)
@@ -126,6 +128,7 @@ def _unit_rows(matrix: Matrix) -> Any:
 
 
 def _without_frequent_terms(unit: Any, most_norm: float) -> tuple[Any, Array]:
+    """Returns the rows without their most frequent terms, and the norm, at most `most_norm`, that each row lost."""
     squares = unit.data**2
     running = np.append(0, squares.cumsum())
     is_set_aside = running[1:] - running[unit.indptr[:-1]][row_numbers(unit.indptr)] <= most_norm**2

@@ -27,7 +27,10 @@ class PowerLaw:
 
 
 def fit_power_law(counts: Array) -> PowerLaw | None:
-    """Discrete maximum likelihood, from the xmin with the least Kolmogorov-Smirnov distance."""
+    """Fits a discrete power law by maximum likelihood, or returns None if there are too few counts.
+
+    Of the candidates for xmin, it takes the one whose fit has the least Kolmogorov-Smirnov distance.
+    """
     values, frequencies = np.unique(counts, return_counts=True)
     at_least = frequencies[::-1].cumsum()[::-1]
     usable = min(int((at_least >= FEWEST_TERMS).sum()), len(values) - FEWEST_DISTINCT_COUNTS + 1)
@@ -48,7 +51,7 @@ def fit_power_law(counts: Array) -> PowerLaw | None:
 
 
 def _likeliest_alphas(xmins: Array, mean_logs: Array) -> Array:
-    """Ternary search for all candidates at once. The log-likelihood is concave in alpha."""
+    """Returns the maximum-likelihood alpha for each xmin. The log-likelihood is concave, so ternary search works."""
 
     def log_likelihood(alpha: Array) -> Array:
         per_term: Array = -alpha * mean_logs - np.log(_zeta(alpha, xmins))
@@ -64,7 +67,10 @@ def _likeliest_alphas(xmins: Array, mean_logs: Array) -> Array:
 
 
 def _ks_distance(values: Array, at_least: Array, alpha: float) -> float:
-    """The observed curve is a staircase, so the widest gap lies at one end of a step."""
+    """Returns the Kolmogorov-Smirnov distance between the observed counts and the power law.
+
+    The observed curve is a staircase, so the widest gap lies at one end of a step.
+    """
     observed = np.append(at_least, 0) / at_least[0]
     total = _zeta(alpha, values[:1])
     at_value, past_value = _zeta(alpha, values) / total, _zeta(alpha, values + 1) / total

@@ -41,7 +41,10 @@ def choose(
     min_df: str | None,
     bits: Array | None = None,
 ) -> StopList:
-    """The `top` best candidates, or all that reach `min_df`. The information method needs each term's `bits`."""
+    """Returns a stop list of the `top` best words, or of all whose document frequency reaches `min_df`.
+
+    For the information method, pass the result of `information` as `bits`.
+    """
     vocabulary.require_statistics("stopwords")
     analyzer, terms, tally = vocabulary.analyzer, vocabulary.terms, vocabulary.tally
     if not analyzer.terms_are_words:
@@ -91,7 +94,10 @@ def information(matrix: Matrix) -> Array:
 
 
 def _expected_k_log_k(occurrences: int, lengths: Array, tokens: int) -> Array:
-    """For each length, E[k log k], where k is hypergeometric: so many words drawn from a shuffled corpus."""
+    """Returns E[k log2 k] for each document length, where k is a term's count in a document of shuffled tokens.
+
+    k is hypergeometric: the document draws its tokens from a corpus of `tokens`, of which `occurrences` are the term.
+    """
     mean = lengths * (occurrences / tokens)
     reach = _WINDOW_SIGMAS * (np.sqrt(mean) + 1)
     lowest = np.maximum(np.maximum(lengths + occurrences - tokens, 0), np.floor(mean - reach))

@@ -21,7 +21,7 @@ _BYTES_TO_SURVEY = 64 << 20
 
 
 def refuse_if_not_text(source: Source) -> None:
-    """A file named on the command line, whose suffix is that of no format that textvec reads."""
+    """Raises an error if a file named on the command line has a suffix such as .tar or .pdf."""
     if source.suffix in _TAR_SUFFIXES:
         raise TextvecError(
             f"{source}: a tar archive cannot be read in the order of its paths. "
@@ -34,7 +34,7 @@ def refuse_if_not_text(source: Source) -> None:
 
 
 def refuse_records_as_texts(files: Sequence[File]) -> None:
-    """Files whose names tell no format, and that all start as JSON records or as tab-separated tables do."""
+    """Raises an error if files that are about to be read as text all start like JSON records or like TSV tables."""
     if any(file.format != "text" for file in files[:_FEW_FILES]):
         return
     sources = [source for file in files[:_FEW_FILES] if (source := file.source()).is_file]
@@ -76,14 +76,17 @@ def warn_of_odd_labels(files: list[File], labels: list[str | None]) -> None:
 
 
 def is_partly_utf8(files: Sequence[File]) -> bool:
-    """Whether another encoding would garble some of the corpus. In other encodings, UTF-8 is a rare accident."""
-    sound = unsound = 0
+    """Whether the corpus has enough valid UTF-8 that reading it in another encoding would garble some of it.
+
+    Text in other encodings is only rarely valid UTF-8 by accident.
+    """
+    valid = invalid = 0
     bytes_left = _BYTES_TO_SURVEY
     for source in (file.source() for file in files if file.format != "parquet"):
         with suppress(TextvecError):
             for chunk in source.chunks() if source.is_file and bytes_left > 0 else ():
                 characters, bad_bytes = utf8_evidence(chunk)
-                sound, unsound, bytes_left = sound + characters, unsound + bad_bytes, bytes_left - len(chunk)
+                valid, invalid, bytes_left = valid + characters, invalid + bad_bytes, bytes_left - len(chunk)
                 if bytes_left <= 0:
                     break
-    return sound * 4 > unsound
+    return valid * 4 > invalid

@@ -1,4 +1,4 @@
-"""What may be done to a long text, so that it need not be held whole, without changing what is counted."""
+"""Cutting and shortening a long text so that it need not be held whole, without changing its counts."""
 
 import re
 import string
@@ -8,7 +8,8 @@ from functools import cached_property
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.tokenizers import PATTERN, Characters
 
-# Quotes can be inside a word, and Python looks past all of these to tell whether a sigma is final.
+# A cut just after one of these needs care. Quotes can be inside a word, and `str.lower` looks past all of them to
+# decide whether a Greek sigma ends its word.
 _LOOKED_ACROSS = "'\".:^`"
 _OTHER_PUNCTUATION = "\u3000\u3001\u3002\uff01\uff0c\uff1b\uff1f\u2014\u060c\u0964"  # CJK, dash, Arabic, danda
 _END_OF_ALPHABETS = 0x530  # Latin, Greek and Cyrillic
@@ -20,12 +21,18 @@ class Cutting:
     analyzer: Analyzer
 
     def first_cut(self, text: str) -> int | None:
-        """The first place where the two sides have the same words as the whole, whatever surrounds `text`."""
+        """Returns the first index at which `text` can be cut without changing its tokens, or None.
+
+        The cut is safe whatever comes before and after `text`.
+        """
         match = self._cut and self._cut.search(text)
         return match.start() if match else None
 
     def shortened(self, before: str, text: str) -> list[str]:
-        """Both texts, in parts, without the middle of any word that is still over `--max-length` without it."""
+        """Returns parts that join to `before + text`, with the middle of each very long word removed.
+
+        Enough is kept at both ends that `--max-length` still drops the word, so the counts do not change.
+        """
         if self._overlong_word is None:
             return [before, text]
         seam = -2 * self._kept_at_each_end

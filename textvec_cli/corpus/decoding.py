@@ -1,4 +1,4 @@
-"""Bytes to text: one decode call, and an error that says where it failed. Nothing is guessed."""
+"""Decoding bytes to text, with errors that say where it failed. The encoding is never guessed."""
 
 import codecs
 from collections.abc import Iterator
@@ -20,11 +20,11 @@ _REMEDY_BY_FIRST_BYTES = {
 
 
 class Undecodable(TextvecError):
-    """Bytes that are not in the encoding. The remedy depends on the rest of the corpus, so it comes later."""
+    """Bytes that are not valid in the encoding. A remedy is added later, as it depends on the whole corpus."""
 
 
 def utf8_evidence(data: bytes) -> tuple[int, int]:
-    """How many characters past ASCII are sound UTF-8, and how many bytes are not."""
+    """Returns the number of valid non-ASCII UTF-8 characters, and the number of invalid bytes."""
     text = data.decode(errors="ignore")
     return len(text) - len(text.encode("ascii", "ignore")), len(data) - len(text.encode())
 
@@ -53,7 +53,7 @@ def decode(
 
 
 def as_utf8(data: bytes, place: str, reading: Reading, offset: int = 0) -> bytes:
-    """`decode`, for those who want UTF-8. Sound UTF-8 comes back as it is."""
+    """Checks the bytes as `decode` does, and returns them in UTF-8, without a byte-order mark at the file's start."""
     if reading.is_utf8 and data.isascii() and 0 not in data:
         return data
     text = decode(data, place, reading, offset)

@@ -12,13 +12,16 @@ _JSON_LINE = _JSON_OBJECT_START + rb".*\}\s*"
 
 
 def first_lines(head: bytes) -> list[bytes]:
-    """The whole, filled lines at the start of a file."""
+    """Returns the complete, non-blank lines at the start of a file."""
     lines = head[:_HEAD_BYTES].removeprefix(b"\xef\xbb\xbf").split(b"\n")
     return [line for line in (lines[:-1] if len(head) > _HEAD_BYTES else lines) if line.strip()]
 
 
 def refuse_records_as_one_text(head: bytes, place: str) -> None:
-    """`head` is the start of a file whose format the user has not given. One file may be enough to tell."""
+    """Raises an error if a file that is about to be read as one document holds fastText or JSON records.
+
+    `head` is the start of a file whose format the user has not given.
+    """
     if FASTTEXT_PREFIX in head[:_HEAD_BYTES]:
         refuse_fasttext(first_lines(head), place)
     if not place.endswith(".txt") and json_records_in(head) > 1:
@@ -26,7 +29,11 @@ def refuse_records_as_one_text(head: bytes, place: str) -> None:
 
 
 def json_records_in(head: bytes) -> int:
-    """How many records the start of a file has, if it has nothing else. The last may be cut short."""
+    """Returns how many JSON records the start of a file seems to hold.
+
+    That is 0 if it does not start with a JSON object, the number of lines if each line is an object, and otherwise 1.
+    The last line is not checked, since it may be cut short.
+    """
     if not re.match(rb"(\xef\xbb\xbf)?(\s*\[)?" + _JSON_OBJECT_START, head):
         return 0
     lines = first_lines(head)
@@ -50,7 +57,7 @@ def refuse_fasttext(lines: list[bytes], place: str) -> None:
 
 
 def table_options(lines: list[bytes]) -> str:
-    """The options that read these lines as a TSV, if every one has the same number of tabs."""
+    """Returns the options that would read these lines as a TSV, or "" if they do not look like one."""
     rows = [line.rstrip(b"\r").split(b"\t") for line in lines]
     if len({len(row) for row in rows}) > 1 or len(rows[0]) < 2 or not all(row[0] for row in rows):
         return ""

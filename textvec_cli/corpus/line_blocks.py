@@ -18,12 +18,12 @@ from textvec_cli.text.unicode import utf8
 
 _SAMPLE_LINES = 200
 _MANY_BLOCKS = 64
-MOST_LINES = 1 << 16  # memory goes by documents too, not by bytes alone
+MOST_LINES = 1 << 16  # for each block, since memory use grows with documents as well as with bytes
 
 
 @dataclass
 class Lines:
-    """Whole lines. Of a plain file it holds just the range, and the worker reads the bytes."""
+    """A block of whole lines. For a plain file it holds only a byte range, which the worker reads for itself."""
 
     place: str
     reading: Reading
@@ -102,7 +102,7 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
 
 
 def marking_the_last(blocks: Iterable[Lines]) -> Iterator[tuple[Lines, bool]]:
-    """The blocks up to the last that has any text, each with whether it is that one."""
+    """Yields (block, is_last) for each block, leaving out any blank blocks at the end."""
     held: list[Lines] = []
     for block in blocks:
         if not block.is_blank:

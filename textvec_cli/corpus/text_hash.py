@@ -33,7 +33,7 @@ _REST_OF_CHANGING_WORD = (
 _FIRST_BYTES = b"\xcc\xcd\xd6\xd9\xe0\xe1\xe3"  # of all those, in UTF-8
 _BETWEEN_TEXTS = b" \xff "  # UTF-8 never has this byte
 _TEXTS_AT_A_TIME = 64
-# Up to the last character that neither NFC nor a line ending joins to the one before.
+# Matches the start of a chunk that can be hashed now, because no text that follows can change its normal form.
 _SETTLED = rf"(?s).*[^\r](?=[\0-\x7f\w])(?![{_CHANGING}])"
 _STARTS_A_CHANGING_WORD = "\u0374"
 
@@ -46,11 +46,11 @@ def text_hashes(texts: list[bytes]) -> Array:
 
 
 class RunningHash:
-    """The same hash, of a text that arrives in chunks which may end anywhere."""
+    """Computes the hash that `text_hashes` gives, for one text that arrives in chunks cut at any place."""
 
     def __init__(self) -> None:
         self._digest = xxhash.xxh3_64()
-        self._without_last_spaces: int | None = None
+        self._hash_if_stripped: int | None = None  # the hash so far, without trailing white space
         self._unsettled: list[str] = []
         self._open_word = ""  # stands in for the start of a word whose rest has to be composed
 
@@ -62,17 +62,17 @@ class RunningHash:
 
     def finish(self) -> int:
         self._add("".join(self._unsettled))
-        return EMPTY_TEXT if self._without_last_spaces is None else self._without_last_spaces
+        return EMPTY_TEXT if self._hash_if_stripped is None else self._hash_if_stripped
 
     def _add(self, text: str) -> None:
         text = self._open_word + text
         [form] = _hashed_forms([with_unix_newlines(utf8(text))])
         form = form[len(utf8(compose(self._open_word))) :]
-        if self._without_last_spaces is None:
+        if self._hash_if_stripped is None:
             form = form.lstrip()
         if filled := form.rstrip():
             self._digest.update(filled)
-            self._without_last_spaces = self._digest.intdigest()
+            self._hash_if_stripped = self._digest.intdigest()
         self._digest.update(form[len(filled) :])
         last_word = text[max(map(text.rfind, " \t\r\n")) + 1 :]
         is_open = not last_word.isascii() and re.search(_REST_OF_CHANGING_WORD, last_word)
@@ -80,6 +80,7 @@ class RunningHash:
 
 
 def _hashed_forms(texts: list[bytes]) -> list[bytes]:
+    """Returns the form in which each text is hashed: with Unix line endings and composed letters."""
     forms = []
     for start in range(0, len(texts), _TEXTS_AT_A_TIME):
         some = texts[start : start + _TEXTS_AT_A_TIME]
@@ -90,6 +91,7 @@ def _hashed_forms(texts: list[bytes]) -> list[bytes]:
 
 
 def _composed(encoded: bytes) -> bytes:
+    """Applies NFC to just the words that it could change. If there are none, it returns the same object."""
     if not any(map(encoded.__contains__, _FIRST_BYTES)):
         return encoded
     text, done = encoded.decode(errors="surrogateescape"), 0

@@ -16,7 +16,7 @@ _MANY_KEYS = 1 << 17
 
 
 def mixed(keys: Sequence[Array]) -> Array:
-    """A hash of each key, whose high bits are the good ones."""
+    """Returns a 64-bit hash of each key. Use its high bits, which are the best mixed."""
     hashes: Array = keys[0] * _MULTIPLIER
     for part in keys[1:]:
         hashes ^= hashes >> np.uint64(29)
@@ -26,7 +26,11 @@ def mixed(keys: Sequence[Array]) -> Array:
 
 
 class KeyTable:
-    """A key is `width` uint64s, passed as one array for each. Keys are compared in full, so ids are exact."""
+    """An open-addressing hash table that numbers distinct keys 0, 1, 2 and so on.
+
+    A key is `width` uint64s, and keys are passed as one array for each of those parts: with a width of 2, the arrays
+    [1, 2] and [8, 9] hold the keys (1, 8) and (2, 9). Keys are compared in full, so two never share an id.
+    """
 
     def __init__(self, width: int = 1) -> None:
         self.size = 0
@@ -39,33 +43,36 @@ class KeyTable:
 
     def find(self, keys: Sequence[Array]) -> Array:
         """The id of each key, or ABSENT."""
-        ids, pending = self._look_at_home(keys)
+        ids, pending = self._try_first_slots(keys)
         ids[pending] = self._probe([part.take(pending) for part in keys], add=False)
         return ids
 
     def intern(self, keys: Sequence[Array]) -> Array:
         """The id of each key. New keys get the next ids, in no particular order."""
-        ids, pending = self._look_at_home(keys)
+        ids, pending = self._try_first_slots(keys)
         for start in range(0, len(pending), _ADDED_AT_A_TIME):
             some = pending[start : start + _ADDED_AT_A_TIME]
             self._make_room(len(some))
             ids[some] = self._probe([part.take(some) for part in keys], add=True)
         return ids
 
-    def _look_at_home(self, keys: Sequence[Array]) -> tuple[Array, Array]:
-        """Most keys are in the first slot tried. Gives those ids, and the indices of the other keys."""
+    def _try_first_slots(self, keys: Sequence[Array]) -> tuple[Array, Array]:
+        """Returns the id in each key's first slot, and the indices of the keys that were not found there."""
         ids, is_pending = np.empty(len(keys[0]), np.int32), np.empty(len(keys[0]), bool)
         for start in range(0, len(ids), _KEYS_IN_CACHE):
             some = slice(start, start + _KEYS_IN_CACHE)
             some_keys = [part[some] for part in keys]
-            ids[some] = found = self._slots.take(self._home_slots(some_keys), mode="wrap")
+            ids[some] = found = self._slots.take(self._first_slots(some_keys), mode="wrap")
             is_pending[some] = self._differ(found, some_keys) | (found == ABSENT)
         return ids, is_pending.nonzero()[0]
 
     def _probe(self, keys: Sequence[Array], add: bool) -> Array:
-        """Each round settles the keys that meet themselves or a free slot, and moves the others on."""
+        """Returns the id of each key. A new key is added if `add` is set, and otherwise gets ABSENT.
+
+        In each round, a key is settled if its slot holds that key or is free. The others move on to their next slots.
+        """
         ids, pending = np.empty(len(keys[0]), np.int32), np.arange(len(keys[0]))
-        slots, step = self._home_slots(keys), 0
+        slots, step = self._first_slots(keys), 0
         while len(pending):
             found = self._slots.take(slots)
             if add:
@@ -77,7 +84,7 @@ class KeyTable:
             slots = (slots.take(unsettled) + step) & len(self._slots) - 1
         return ids
 
-    def _home_slots(self, keys: Sequence[Array]) -> Array:
+    def _first_slots(self, keys: Sequence[Array]) -> Array:
         hashes = mixed(keys)
         hashes >>= np.uint64(65 - len(self._slots).bit_length())
         return hashes.view(np.int64)
@@ -105,20 +112,23 @@ class KeyTable:
 
     def _make_room(self, more: int) -> None:
         self._keys = [with_room(part, self.size + more) for part in self._keys]
-        # Many of the `more` are repeats, so they need only be sure of a slot.
+        # Many of the `more` incoming keys are repeats, so they get just two slots each.
         needed = int(self.size * (4 if self.size < _MANY_KEYS else 1.5)) + more * 2
         if needed > len(self._slots):
-            del self._slots  # before its successor is made
+            del self._slots  # free the old slots before the new ones are allocated
             self._slots = np.full(1 << needed.bit_length(), ABSENT, np.int32)
             for start in range(0, self.size, _ADDED_AT_A_TIME):
                 self._place(np.arange(start, min(start + _ADDED_AT_A_TIME, self.size), dtype=np.int32)[::-1])
 
     def _place(self, ids: Array) -> None:
-        """Finds free slots for distinct keys. The last gets first choice, so pass the oldest, and likeliest, last."""
-        slots, step = self._home_slots([part.take(ids) for part in self._keys]), 0
+        """Puts the ids of stored keys into free slots, after the table has grown.
+
+        Where several want one slot, the last gets it. So pass the oldest keys last: they tend to be the most frequent.
+        """
+        slots, step = self._first_slots([part.take(ids) for part in self._keys]), 0
         while len(ids):
             holders = self._slots.take(slots)
             self._slots[slots] = np.where(holders == ABSENT, ids, holders)
-            homeless = (self._slots.take(slots) != ids).nonzero()[0]
+            unplaced = (self._slots.take(slots) != ids).nonzero()[0]
             step += 1
-            ids, slots = ids.take(homeless), (slots.take(homeless) + step) & len(self._slots) - 1
+            ids, slots = ids.take(unplaced), (slots.take(unplaced) + step) & len(self._slots) - 1

@@ -18,7 +18,7 @@ from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 #: Codes below this stand for words that a rule dropped, one code for each rule.
 FIRST_WORD_CODE = len(WORD_RULES)
 
-# Unspaced text seldom repeats a piece, and some vocabularies never stop growing.
+# A lexicon is full at these limits. Without them it could grow for ever, since unspaced text seldom repeats a piece.
 _MOST_PIECES = 1 << 19
 _MOST_PIECE_BYTES = 1 << 25
 _REUSED_BLOCK_BYTES = 30 << 20
@@ -30,7 +30,10 @@ class Tokens(NamedTuple):
 
 
 class Lexicon:
-    """Codes are private to one lexicon. `take_new_words` tells others what they stand for."""
+    """Turns text into an integer code for each token, and caches the result for each distinct piece of text.
+
+    Two lexicons may give one word different codes. `take_new_words` reports which word each code stands for.
+    """
 
     def __init__(self, analyzer: Analyzer) -> None:
         _keep_freed_memory()
@@ -38,8 +41,8 @@ class Lexicon:
         self.name = os.urandom(8).hex()
         self._size = FIRST_WORD_CODE
         self._new_words: list[bytes] = []
-        # Most pieces are words too, so one table holds all strings. By its ids, a string's code: as a piece, as a
-        # word that the tokenizer has just split off, and as a finished word.
+        # Most pieces are words too, so one table holds all strings. Three arrays, indexed by its ids, hold a string's
+        # code as a piece, as a raw word from the tokenizer, and as a finished (normalized and stemmed) word.
         self._strings = StringTable()
         self._piece_code, self._raw_word_code, self._word_code = (np.zeros(0, np.int32) for _ in range(3))
         self._pieces = self._piece_bytes = 0
@@ -66,7 +69,10 @@ class Lexicon:
         return packed
 
     def codes_for(self, packed_words: bytes) -> Array:
-        """Gives codes to finished words that the caller knows, so `take_new_words` will not tell of them."""
+        """Returns a code for each of these finished words, adding any that are new.
+
+        The caller knows the words already, so `take_new_words` will not report them.
+        """
         words = Spans.of_packed(packed_words)
         codes = self._word_codes(self._intern(words), words)
         self._new_words.pop()
@@ -92,20 +98,24 @@ class Lexicon:
         return codes
 
     def _learn(self, ids: Array, pieces: Spans) -> None:
+        """Works out the codes of pieces that have not been seen before, and caches them."""
         self._pieces += len(ids)
         self._piece_bytes += int(pieces.sizes.sum())
         if self.analyzer.has_plain_words:
             self._learn_plain(ids, pieces)
         others = (self._piece_code.take(ids) == UNSEEN).nonzero()[0]
         if len(others):
-            self._piece_code[ids.take(others)] = self._analyzed(pieces.take(others).decoded())
+            self._piece_code[ids.take(others)] = self._analyze_pieces(pieces.take(others).decoded())
 
     def _learn_plain(self, ids: Array, pieces: Spans) -> None:
-        """Most new pieces are one word that no rule drops. Those are learned here, without a string each."""
+        """Caches the codes of the pieces that are a single word which no rule drops.
+
+        Most new pieces are of that kind, and this shortcut avoids making a Python string for each.
+        """
         analyzer = self.analyzer
         plain, pieces = self._plain.among(pieces)
         ids, text = ids.take(plain), pieces.packed().decode()
-        [normalized] = analyzer.normalize([text])  # no step looks past a NUL, so they may go as one
+        [normalized] = analyzer.normalize([text])  # one call serves all, since no step looks across a NUL
         words = Spans.of_packed(normalized.encode())
         word_ids = ids if normalized == text else self._intern(words)
         lengths = lengths_in_characters(words)
@@ -113,15 +123,19 @@ class Lexicon:
         kept = (fit & (word_ids >= self._first_unlisted_id)).nonzero()[0]
         self._piece_code[ids.take(kept)] = self._word_codes(word_ids.take(kept), words.take(kept))
 
-    def _analyzed(self, pieces: list[str]) -> Array:
+    def _analyze_pieces(self, pieces: list[str]) -> Array:
+        """Splits the pieces into words, and returns one code for each piece, as `PieceCodes` defines it."""
         words, sizes = pieces, np.ones(len(pieces), np.int64)
         if self.analyzer.splitter.separators:
             words, sizes[:] = self.analyzer.splitter.split_each(pieces)
         are_long = len(words) > 2 * len(pieces)
-        return self._many_words.collapse(self._codes_of_repeated(words) if are_long else self._codes(words), sizes)
+        return self._many_words.collapse(self._codes_with_cache(words) if are_long else self._codes(words), sizes)
 
-    def _codes_of_repeated(self, words: list[str]) -> Array:
-        """Long pieces seldom come twice, but their words do."""
+    def _codes_with_cache(self, words: list[str]) -> Array:
+        """Returns what `_codes` does, but analyzes each distinct raw word only once.
+
+        This pays for long pieces, which seldom occur twice although their words do.
+        """
         spans = Spans.of(words)
         ids = self._intern(spans)
         self._raw_word_code = with_room(self._raw_word_code, len(self._strings), UNSEEN)
@@ -130,6 +144,7 @@ class Lexicon:
         return self._raw_word_code.take(ids)
 
     def _codes(self, words: list[str]) -> Array:
+        """Returns the code of each raw word: that of its normalized stem, or that of the rule which drops it."""
         words = self.analyzer.normalize(words)
         codes = np.full(len(words), FIRST_WORD_CODE, np.int32)
         if rejected := self.analyzer.rejected(words):
@@ -141,6 +156,7 @@ class Lexicon:
         return codes
 
     def _word_codes(self, ids: Array, words: Spans) -> Array:
+        """Returns the codes of finished words, given their string ids. A new word gets the next free code."""
         new = one_of_each(ids, self._word_code.take(ids) == UNSEEN)
         self._word_code[ids.take(new)] = np.arange(self._size, self._size + len(new), dtype=np.int32)
         self._size += len(new)
@@ -155,10 +171,11 @@ class Lexicon:
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands large blocks back to the kernel, so each batch would fault its arrays in afresh.
+    """Makes glibc keep freed memory for reuse, so that each batch does not page-fault its arrays in again.
 
-    Freeing one block raises its idea of large to that block's size. A second then comes from the heap, and NumPy
-    asks for huge pages there. Neither is touched, so they cost nothing.
+    glibc returns blocks above a threshold to the kernel, and freeing such a block raises the threshold to its size. The
+    second block then comes from the heap, for which NumPy requests huge pages. Neither block is written to, so they use
+    no memory.
     """
     for _ in range(2):
         np.empty(_REUSED_BLOCK_BYTES, np.uint8)

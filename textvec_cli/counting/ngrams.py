@@ -33,6 +33,7 @@ class Packing(NamedTuple):
 
     @property
     def width(self) -> int:
+        """How many uint64s a key takes."""
         return self._place(self.longest - 1)[0] + 1
 
     def keys(self, words: Array, starts: Array, size: int) -> list[Array]:
@@ -49,23 +50,26 @@ class Packing(NamedTuple):
         return (keys[part] >> shift & (1 << self.bits) - 1).astype(np.int64) - 1
 
     def spell(self, keys: Sequence[Array], spellings: Spans, joiner: str) -> bytes:
-        """The n-grams, packed."""
+        """Returns the text of the n-grams as packed strings, with `joiner` between the words of each."""
         ids = np.stack([self.words(keys, position) for position in range(self.longest)], axis=1)
         words = spellings.take(ids[ids >= 0])
         packed = np.frombuffer(words.packed(), np.uint8).copy()
         ends = offsets_of(words.sizes + 1)[1:] - 1
-        packed[np.delete(ends, (ids >= 0).sum(axis=1).cumsum() - 1)] = _NOT_UTF8  # all but each n-gram's last end
+        # Mark the NULs between the words of an n-gram, which become joiners. The NUL after its last word stays.
+        packed[np.delete(ends, (ids >= 0).sum(axis=1).cumsum() - 1)] = _NOT_UTF8
         return packed.tobytes().replace(bytes([_NOT_UTF8]), joiner.encode())
 
     def _place(self, position: int) -> tuple[int, int]:
+        """Returns which uint64 of a key holds the word at this position, and its shift there."""
         part, place = divmod(position, 64 // self.bits)
         return part, place * self.bits
 
 
 class Passage(NamedTuple):
-    """The words of some documents that passed the word rules.
+    """The word ids of some documents, without the words that a word rule dropped.
 
-    If it continues a document, it starts with the last words of the passage before, `carried` in number.
+    If the passage continues a long document, it starts with the last `carried` words of the text before it, so that
+    n-grams which cross the cut are counted.
     """
 
     words: Array
@@ -75,14 +79,20 @@ class Passage(NamedTuple):
     carried: int
 
     def starts(self, size: int) -> tuple[Array, Array]:
-        """Where the n-grams of this size begin, and the offsets of the documents among those."""
+        """Returns where in `words` each n-gram of this size begins, and the offsets that group those by document.
+
+        For documents of 3 and 2 words, bigrams give starts [0, 1, 3] and offsets [0, 2, 3].
+        """
         first = self.offsets[:-1] + max(self.carried - size + 1, 0)
         number = np.maximum(self.offsets[1:] - size + 1 - first, 0)
         return ranges(first, number), offsets_of(number)
 
 
 def passage_of(tokens: Tokens, earlier: Iterable[Array], longest: int) -> Passage:
-    """`earlier` holds the word ids of the same document's fragments so far, the nearest first."""
+    """Returns the passage for these tokens, ready for n-grams of up to `longest` words.
+
+    If the tokens continue a document, `earlier` holds the word ids of its earlier fragments, the nearest first.
+    """
     positions = (tokens.codes != DROPPED).nonzero()[0]
     words, offsets = tokens.codes.take(positions), positions.searchsorted(offsets_of(tokens.lengths))
     carried = distance = 0
@@ -110,10 +120,10 @@ class Ngrams(NamedTuple):
         return cls(keys, Tally.joined([ngrams.tally for ngrams in parts]))
 
     def partitioned(self, partitions: int) -> "Partitioned":
-        """Deals the n-grams out by hash, so that equal ones meet in one partition."""
+        """Groups the n-grams into partitions by hash, so that an n-gram has the same partition in every block."""
         if partitions == 1:
             return Partitioned(self, np.array([0, len(self.tally)]))
-        # The table's own hash would leave each partition crowded into one stretch of its slots.
+        # This hash must differ from KeyTable's, or a partition's keys would all crowd into one stretch of a table.
         hashes = mixed([*self.keys, self.keys[0]]) >> np.uint64(32)
         partition = (hashes * np.uint64(partitions) >> np.uint64(32)).astype(np.min_scalar_type(partitions))
         ordered = self.take(partition.argsort(kind="stable"))
@@ -139,7 +149,7 @@ def tally_ngrams(passage: Passage, packing: Packing, size: int, with_first_seen:
 
 
 def add_up(parts: Iterable[tuple[Ngrams, int]], packing: Packing, with_first_seen: bool) -> Ngrams:
-    """Sums tallies, each given with the number of words that came before its text."""
+    """Merges the tallies of equal n-grams. Each part comes with the number of tokens before its text."""
     table, tally = KeyTable(packing.width), Tally.zeros(0, with_first_seen)
     for ngrams, words_before in parts:
         ids = table.intern(ngrams.keys)

@@ -26,6 +26,7 @@ class Batch(NamedTuple):
 
 
 def batches(texts: list[bytes], analyzer: Analyzer) -> Iterator[Batch]:
+    """Cuts UTF-8 documents into pieces in the way that suits the tokenizer, and yields them a batch at a time."""
     splitter, cleaned = analyzer.splitter, analyzer.clean_each(map(bytes.decode, texts))
     if splitter.separators:
         needs_cleaning = analyzer.strip_html or splitter.normalizes_first
@@ -37,7 +38,7 @@ def batches(texts: list[bytes], analyzer: Analyzer) -> Iterator[Batch]:
 
 def _between_separators(texts: list[bytes], splitter: Tokenizer) -> Iterator[Batch]:
     separators = splitter.separators
-    # With a space before and after each document, pieces begin and end in pairs of edges.
+    # Every document gets a space on both sides, so the edges found below alternate: a piece's start, then its end.
     buffer = b" ".join([b"", *texts, PADDING])
     end_of_text = len(buffer) - len(PADDING)
     if "\0" not in separators and buffer.find(0) < end_of_text:
@@ -65,19 +66,23 @@ def _next_separator(buffer: bytes, start: int, separators: str) -> int:
 
 
 def _inside_pieces(data: Array, separators: str) -> Array:
-    """Which bytes are no separator. A few SIMD comparisons are several times faster than a table look-up."""
+    """Returns a mask of the bytes that are not separators.
+
+    It compares ranges, since a few SIMD comparisons are several times faster than a table look-up.
+    """
     inside = np.zeros(len(data), bool)
     for start in range(0, len(data), _BYTES_IN_CACHE):
         some = slice(start, start + _BYTES_IN_CACHE)
-        for low, high in _other_byte_ranges(separators):
+        for low, high in _non_separator_ranges(separators):
             inside[some] |= _lie_between(data[some], low, high)
     return inside
 
 
 def _typographic_punctuation(data: Array) -> Array:
-    """Where the bytes of U+2010 to U+2027 are: dashes, curly quotes and the like, E2 80 90 to E2 80 A7.
+    """Returns the positions of the bytes of dashes, curly quotes and the like (U+2010 to U+2027).
 
-    In books, words with these attached would otherwise outnumber the words themselves.
+    In UTF-8 these are E2 80 90 to E2 80 A7. Cutting at them keeps the cache small: in books, the distinct pieces with
+    one attached would outnumber the distinct words.
     """
     starts = (data == 0xE2).nonzero()[0]
     starts = starts[(data[starts + 1] == 0x80) & _lie_between(data[starts + 2], 0x90, 0xA7)]
@@ -85,7 +90,10 @@ def _typographic_punctuation(data: Array) -> Array:
 
 
 def _inner_quotes(data: Array) -> Array:
-    """Where the bytes are of each ' " ’ or ” that has no ASCII beside it. It may be inside a word."""
+    """Returns the positions of the bytes of each ' " ’ or ” that stands between two non-ASCII characters.
+
+    Such a quote may be part of a word, as in Ukrainian or Hebrew, so the text must not be cut there.
+    """
     last = data[:-1]
     is_last_byte = (last == ord("'")) | (last == ord('"')) | (last == 0x99) | (last == 0x9D)
     ends = (is_last_byte & (data[1:] >= 0x80)).nonzero()[0]
@@ -95,18 +103,19 @@ def _inner_quotes(data: Array) -> Array:
 
 
 def _lie_between(data: Array, low: int, high: int) -> Array:
-    # In the last form, bytes below `low` wrap round.
+    # The subtraction wraps bytes below `low` round to large values, so one comparison tests both ends.
     found: Array = data == low if low == high else data >= low if high == 255 else data - np.uint8(low) <= high - low
     return found
 
 
 @cache
-def _other_byte_ranges(separators: str) -> list[tuple[int, int]]:
+def _non_separator_ranges(separators: str) -> list[tuple[int, int]]:
     fences = [-1, *sorted(separators.encode()), 256]
     return [(low + 1, high - 1) for low, high in pairwise(fences) if high - low > 1]
 
 
 def _characters(texts: list[str]) -> Iterator[Batch]:
+    """Yields batches in which each piece is one character, for the `char` tokenizer."""
     text = "".join(texts)
     document_ends = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))[1:]
     step = BATCH_BYTES // 16
@@ -118,7 +127,7 @@ def _characters(texts: list[str]) -> Iterator[Batch]:
 
 
 def _whole_words(texts: list[str], splitter: Tokenizer) -> Iterator[Batch]:
-    """For a tokenizer that has to see whole documents: it runs here, and each piece is one word."""
+    """Yields a batch in which each piece is one word, for a tokenizer that has to see whole documents."""
     offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
     packed, sizes = [], []
     for first, last in row_groups(offsets, _BYTES_IN_CACHE // 8, len(texts)):  # a string takes far more than its text

@@ -11,7 +11,10 @@ _LONGEST_BYTES = 64  # a longer piece is seldom one word, so it is not worth a l
 
 
 class PlainPieces:
-    """Asks the analyzer about each character once."""
+    """Picks out plain pieces: those whose characters alone show that they are exactly one word.
+
+    The analyzer is asked once for each character whether it may start such a word, only continue one, or neither.
+    """
 
     def __init__(self, analyzer: Analyzer) -> None:
         self._analyzer = analyzer

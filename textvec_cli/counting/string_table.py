@@ -12,16 +12,18 @@ from textvec_cli.model.strings import MOST_CELLS, Spans
 
 _WIDTHS = (2, 4, 8, MOST_CELLS)
 _CELL_MULTIPLIERS = np.uint64(0xD6E8FEB86659FD93) ** np.arange(1, MOST_CELLS + 1, dtype=np.uint64)
-# No UTF-8 starts with a byte from 0x80 to 0xBF, so a key that does is no short string's.
+# The first byte of a hashed or numbered key is this or a little more. No UTF-8 string starts with a byte from 0x80 to
+# 0xBF, so such a key cannot equal that of a short string.
 _NOT_TEXT = 0x80
 _SPELLED_AT_A_TIME = 1 << 16
 
 
 class StringTable:
-    """Each string gets an integer key, and a `KeyTable` gives that its id.
+    """Numbers distinct strings 0, 1, 2 and so on, by giving each an integer key for a `KeyTable`.
 
-    Up to 8 bytes, a string is its own key. Up to 128, its key is a hash, and it is compared in full with the
-    first string that had that key. One that differs, or is longer still, takes a number from a dict as its key.
+    A string of up to 8 bytes (one cell) is its own key. A string of up to 128 bytes has a hash for its key, and is
+    compared in full with the first string that had that hash. If they differ, or if the string is longer still, its key
+    is a serial number from a dict.
     """
 
     def __init__(self) -> None:
@@ -67,7 +69,10 @@ class StringTable:
             yield b"\0".join([*strings.tolist(), b""])
 
     def _first_with_id(self, ids: Array, cells: Array, known: int) -> Array:
-        """The cells of the string that owns each id. An id from `known` up goes to one of these."""
+        """Returns the cells of the first string that got each id, so that hash collisions can be detected.
+
+        Ids from `known` up are new. For each of those, one of the given strings is stored as the first.
+        """
         width, new = cells.shape[1], one_of_each(ids, ids >= known)
         start, end = self._rows_used[width], self._rows_used[width] + len(new)
         self._stored[width], self._rows_used[width] = with_room(self._stored[width], end), end
@@ -83,7 +88,10 @@ class StringTable:
 
 
 def _longer_than_a_cell(sizes: Array) -> Iterator[tuple[int | None, Array]]:
-    """Which strings need each width, and then which are too long for any."""
+    """Groups the strings of over 8 bytes by the width in cells that they need, and yields (width, indices).
+
+    The width is None for strings that are too long to be hashed.
+    """
     longer = (sizes > 8).nonzero()[0]
     for width in _WIDTHS:
         if not len(longer):
@@ -96,7 +104,7 @@ def _longer_than_a_cell(sizes: Array) -> Iterator[tuple[int | None, Array]]:
 
 def _hashed_keys(cells: Array) -> Array:
     width = cells.shape[1]
-    hashes = (cells ^ cells >> 32) @ _CELL_MULTIPLIERS[:width]  # a product alone hardly feels the top bytes
+    hashes = (cells ^ cells >> 32) @ _CELL_MULTIPLIERS[:width]  # the shift lets a cell's top bytes affect more bits
     keys: Array = hashes >> 8 << 8 | _NOT_TEXT + width
     return keys
 

@@ -17,6 +17,7 @@ def tally_columns(rows: Rows, width: int) -> Tally:
 
 
 def first_positions(columns: Array, positions: Array, width: int) -> Array:
+    """Returns the lowest position at which each column occurs, or NEVER if it does not occur."""
     first = np.full(width, NEVER)
     np.minimum.at(first, columns.astype(np.intp), positions)
     return first

@@ -19,14 +19,18 @@ from textvec_cli.model.vocabulary import Vocabulary
 
 @dataclass
 class WordColumns:
-    """Two ids follow the words' own: one for any word met later, and one for any such word that a list drops."""
+    """Maps word ids to the columns of a vocabulary, and counts documents into rows with that map.
 
-    of_word: Array  # by id; the last entry serves DROPPED too
+    Two extra ids follow those of the known words. The first stands for any word that is met later, and the second for
+    any such word that a word list drops.
+    """
+
+    of_word: Array  # each id's column, or UNKNOWN or IGNORED; the id DROPPED (-1) picks the last entry
     of_ngrams: NgramColumns | None
 
     @classmethod
     def of(cls, words: Words, vocabulary: Vocabulary) -> Self:
-        """This adds the vocabulary's words to `words`."""
+        """Builds the map for a vocabulary. The vocabulary's words are added to `words` if they are not there."""
         analyzer, terms = vocabulary.analyzer, vocabulary.terms
         ngrams = None
         if analyzer.joins_words:
@@ -40,7 +44,7 @@ class WordColumns:
             known, columns = ids[offsets_of(sizes)[:-1][is_single]], is_single.nonzero()[0]
         else:
             known, columns = words.ids(terms), np.arange(len(terms))
-        # Without a word list, `Vocabulary.unknown` is all or none, and no word has to be spelled out.
+        # Without a word list, all words that lack a column are treated alike, so their spellings are not needed.
         of_word = np.full(len(words) + 2, UNKNOWN if analyzer.has_single_words else IGNORED, np.int32)
         if vocabulary.word_lists:
             of_word[:-2][_are_listed(words.spell(), vocabulary)] = IGNORED
@@ -49,6 +53,7 @@ class WordColumns:
         return cls(of_word, ngrams)
 
     def ids_of_later(self, packed_words: bytes, vocabulary: Vocabulary) -> Array | int:
+        """Returns the extra id for each word that was met after the map was built, or one id if it fits them all."""
         return len(self.of_word) - 2 + (_are_listed(packed_words, vocabulary) if vocabulary.word_lists else 0)
 
     def sequences(self, ids: Tokens, limit: int) -> Rows:

@@ -30,12 +30,15 @@ class Words:
         return self.ids_by_lexicon[lexicon]
 
     def ids(self, terms: list[str], are_ngrams: bool = False) -> Array:
-        """The ids of some words, which need not have been in the corpus; or of each word of some n-grams."""
+        """Returns the id of each word, adding any that are new.
+
+        With `are_ngrams`, each term is split at its spaces, and the ids of all the words are returned in order.
+        """
         packed = (pack(terms[at : at + _INTERNED_AT_A_TIME]) for at in range(0, len(terms), _INTERNED_AT_A_TIME))
         return joined([self._intern(some.replace(b" ", b"\0") if are_ngrams else some) for some in packed], np.int32)
 
     def spell(self, ids: Array | None = None) -> bytes:
-        """Some words or all, packed."""
+        """Returns the words with these ids, or all words, as packed strings (see `model.strings.pack`)."""
         return b"".join(self._table.packed(np.arange(len(self)) if ids is None else ids))
 
     def _intern(self, packed: bytes) -> Array:

@@ -50,7 +50,7 @@ class Cluster:
             ) from error
 
     def stop(self) -> None:
-        """The workers are the user's, and go on."""
+        """Does nothing, since the cluster's workers belong to the user and must keep running."""
 
     def close(self) -> None:
         self._client.close()
@@ -66,7 +66,7 @@ class Cluster:
         return int(threads)
 
     def _require_shared(self, paths: Sequence[str]) -> None:
-        for worker, answer in self._client.run(_look_around, paths, on_error="return").items():
+        for worker, answer in self._client.run(_version_and_unreadable, paths, on_error="return").items():
             if isinstance(answer, BaseException) or answer[0] != textvec_cli.__version__:
                 raise TextvecError(f"The worker at {worker} needs textvec {textvec_cli.__version__}. Install it there.")
             if answer[1]:
@@ -76,5 +76,5 @@ class Cluster:
                 )
 
 
-def _look_around(paths: Sequence[str]) -> tuple[str, list[str]]:
+def _version_and_unreadable(paths: Sequence[str]) -> tuple[str, list[str]]:
     return textvec_cli.__version__, [path for path in paths if not os.access(path, os.R_OK)]

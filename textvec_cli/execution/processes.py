@@ -19,11 +19,11 @@ _KILLED = "A worker process was killed, perhaps for want of memory. Run again, w
 
 
 class CannotStart(Exception):
-    """This machine or process cannot have workers: it has no semaphores, say."""
+    """Worker processes cannot be started here, for example because the system has no semaphores."""
 
 
-class _Recording:
-    """A multiprocessing context that keeps the processes it makes. The caller's program may have others."""
+class _RecordingContext:
+    """A multiprocessing context that records the processes it makes, so that `stop` kills those and no others."""
 
     def __init__(self, context: Any) -> None:
         self._context = context
@@ -42,16 +42,16 @@ class Processes:
         self.count = count
         # Forked workers need not import NumPy again. Elsewhere than on Linux, forking is not safe.
         method = os.environ.get("TEXTVEC_START_METHOD") or ("fork" if sys.platform == "linux" else "spawn")
-        self._context = cast(Any, _Recording(multiprocessing.get_context(method)))
+        self._context = cast(Any, _RecordingContext(multiprocessing.get_context(method)))
         try:
             self._executor = ProcessPoolExecutor(count, self._context, _start_worker, (spool_folder,))
             self.submit(int)  # the first task starts them
-        except (OSError, ImportError, NotImplementedError, AssertionError) as error:  # the last is a daemon's refusal
+        except (OSError, ImportError, NotImplementedError, AssertionError) as error:  # a daemon process fails an assert
             self.stop()
             raise CannotStart from error
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> "Future[Any]":
-        # This may start a worker, which inherits the mask and so cannot be interrupted before it is ready.
+        # Submitting may start a worker. It inherits these blocked signals, so it is not interrupted before it is ready.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         try:
             return self._executor.submit(task, *arguments)
@@ -87,5 +87,5 @@ def _start_worker(spool_folder: str) -> None:
 def _exit_with_parent(spool_folder: str) -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
-        shutil.rmtree(spool_folder, ignore_errors=True)  # a parent that was killed outright could not
+        shutil.rmtree(spool_folder, ignore_errors=True)  # a parent that was killed could not clean up
         os._exit(1)

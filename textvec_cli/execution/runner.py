@@ -13,7 +13,7 @@ from textvec_cli.execution.spool import InMemory, Ref, Spool, store
 
 T = TypeVar("T")
 Kept = TypeVar("Kept")
-#: Told the stage, how much of it is done, and a way to learn the total, which may be slow or unknown.
+#: A callback that takes the stage's name, the amount done, and a function for the total. That may be slow or give None.
 Progress = Callable[[str, int, Callable[[], int | None]], None]
 
 _FEWEST_SHARDS_FOR_WORKERS = 3
@@ -35,7 +35,7 @@ class Workers(Protocol):
 
 
 class Runner:
-    """Owns the workers and the spool, and leaves neither behind."""
+    """Runs tasks in this process or on workers. On exit, it closes the workers and removes the spool."""
 
     def __init__(
         self,
@@ -64,14 +64,15 @@ class Runner:
         return self._workers is not None
 
     def stop_workers(self) -> None:
-        """Gives their memory back once the last task is done, without waiting for them."""
+        """Stops local workers to free their memory, without waiting for them. Call it after the last task."""
         if self._workers is not None:
             self._workers.stop()
 
     def start(self, shards: Iterable[T], paths: Sequence[str] = (), expected: int = 0) -> Iterator[T]:
-        """Starts workers if there are enough shards to repay it, and gives the shards back.
+        """Starts workers if there are enough shards to make that worthwhile, and returns all the shards.
 
-        Unless that many are `expected`, it has to make the first few to find out.
+        `expected` is an estimate of their number. If it is too low to decide, the first few shards are read ahead.
+        `paths` are the inputs that a cluster's workers must be able to see.
         """
         shards = iter(shards)
         if self.scheduler:
@@ -100,7 +101,11 @@ class Runner:
     def map_keeping(
         self, task: Callable[..., tuple[T, Kept]], items: Iterable[Any], *common: Any
     ) -> Iterator[tuple[T, Ref[Kept]]]:
-        """For a task that gives two things: a result that is needed now, and a large one that waits in the spool."""
+        """Yields `task(item, *common)` for each item, in order, for a task that returns a pair.
+
+        The first of the pair is yielded as it is. The second, which may be large, is kept in the spool and yielded as a
+        `Ref`.
+        """
         if self._workers is None:
             for item in items:
                 result, kept = task(item, *common)
@@ -130,7 +135,10 @@ class Runner:
 
 
 def _as_message(value: object, path: str) -> Ref[bytes]:
-    """Only small messages cross the pipes: a process that is killed halfway through a large one hangs the pool."""
+    """Pickles a value for another process. A large pickle goes to a file at `path`, and only its `Ref` is sent.
+
+    A process that is killed halfway through sending a large message would hang the pool.
+    """
     pickled = pickle.dumps(value, protocol=5)
     return store(pickle.PickleBuffer(pickled), path) if len(pickled) > _LARGEST_MESSAGE else InMemory(pickled)  # type: ignore[arg-type]
 

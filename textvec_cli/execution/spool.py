@@ -45,7 +45,10 @@ class InMemory(Generic[T]):
 
 
 class OnDisk(Generic[T]):
-    """The file holds the bytes of the value's arrays, then a pickle of the rest, then where that starts."""
+    """A `Ref` to a value in a file.
+
+    The file holds the bytes of the value's arrays, then a pickle of the rest, then that pickle's offset in 8 bytes.
+    """
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -139,7 +142,7 @@ def store(value: T, path: str) -> Ref[T]:
 
 
 def _pickled(value: object) -> tuple[bytes, list[memoryview]]:
-    """The pickle without the value's arrays, and those where they are, not copied."""
+    """Returns a pickle of the value without its arrays, and views of those arrays, which are not copied."""
     arrays: list[pickle.PickleBuffer] = []
     return pickle.dumps(value, protocol=5, buffer_callback=arrays.append), [array.raw() for array in arrays]
 

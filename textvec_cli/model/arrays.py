@@ -24,7 +24,10 @@ def sizes_of(offsets: Array) -> Array:
 
 
 def starts_and_sizes(is_terminator: Array) -> tuple[Array, Array]:
-    """Of rows that each end in a terminator: [0, 0, 1, 1] gives starts [0, 3] and sizes [2, 0]."""
+    """Returns the start and size of each row, given a mask of the terminators that end the rows.
+
+    The mask [0, 0, 1, 1] gives starts [0, 3] and sizes [2, 0].
+    """
     ends = is_terminator.nonzero()[0]
     sizes = np.diff(ends, prepend=-1) - 1
     return ends - sizes, sizes
@@ -36,7 +39,7 @@ def row_numbers(offsets: Array) -> Array:
 
 
 def ranges(starts: Array, sizes: Array) -> Array:
-    """Starts [10, 20] and sizes [2, 3] give [10, 11, 20, 21, 22]."""
+    """Concatenates ranges of integers: starts [10, 20] and sizes [2, 3] give [10, 11, 20, 21, 22]."""
     offsets = offsets_of(sizes)
     positions: Array = (starts - offsets[:-1]).repeat(sizes)
     positions += np.arange(offsets[-1])
@@ -52,7 +55,11 @@ def row_sums(values: Array, offsets: Array) -> Array:
 
 
 def row_groups(offsets: Array, elements: int, rows: int) -> Iterator[tuple[int, int]]:
-    """Ranges of rows with at most so many elements and rows. A longer row is a group of its own."""
+    """Yields (start, end) ranges of consecutive rows, each with at most `elements` elements and `rows` rows.
+
+    A row with more elements than that is a group of its own. Offsets [0, 2, 4, 9], with limits of 4 elements and 10
+    rows, give (0, 2) and (2, 3).
+    """
     first, end = 0, len(offsets) - 1
     while first < end:
         last = int(offsets.searchsorted(offsets[first] + elements, "right")) - 1
@@ -74,7 +81,7 @@ def one_of_each(ids: Array, is_wanted: Array) -> Array:
 
 
 def joined(parts: list[Array], dtype: Any = np.int64) -> Array:
-    """`concatenate`, but of no parts too, and without copying a lone one."""
+    """Concatenates the arrays. No arrays give an empty one of `dtype`, and a single array is not copied."""
     if len(parts) == 1:
         return parts[0]
     return np.concatenate(parts) if parts else np.zeros(0, dtype)

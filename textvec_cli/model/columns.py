@@ -21,11 +21,12 @@ def columns_in(vocabulary: Vocabulary, terms: list[str]) -> Array:
 
 
 def among(names: list[str], chosen: Container[str]) -> Array:
+    """Returns a mask of the names that are in `chosen`."""
     return np.fromiter(map(chosen.__contains__, names), bool, len(names))
 
 
 def count_plainly(texts: list[str], vocabulary: Vocabulary) -> Rows:
-    """Counts with the analyzer's steps alone. For a few short texts, that is done before the engine has started."""
+    """Counts the texts into rows in plain Python. For a few short texts, that is faster than starting the engine."""
     analyzer, column_of = vocabulary.analyzer, vocabulary.column_of
     by_text = list(map(analyzer.splitter.split, analyzer.clean_each([utf8(text).decode() for text in texts])))
     words = analyzer.normalize(chain.from_iterable(by_text))

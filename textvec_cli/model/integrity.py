@@ -1,4 +1,4 @@
-"""Whether the parts of a matrix fit together. Loading insists on it, and `inspect` lists it."""
+"""Checks that the parts of a matrix fit together. Loading fails if one does not pass, and `inspect` lists them."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class Check:
 
 
 def matrix_checks(matrix: Matrix, shape: tuple[int, ...], payload: Rows | Array) -> list[Check]:
-    """`shape` and `payload` are as the file has them."""
+    """Runs every check on a matrix. `shape` and `payload` are the shape and the cells as the file stores them."""
     rows, ids = matrix.rows, len(matrix.ids)
     by_row = (rows.indptr[1:], rows.lengths, rows.unknown, matrix.text_hash, matrix.labels)
     rows_fit = shape[:1] == matrix.shape[:1] and all(len(values) == ids for values in by_row)

@@ -1,7 +1,7 @@
 """Blocks of rows in CSR form, and the two things done to them: counting and changing columns.
 
-Both pack a row and a column into one integer and sort. NumPy sorts with SIMD, twice as fast when the
-integers have 32 bits, and rows are taken a few at a time so that they mostly do.
+Both pack a row number and a column into one integer key, and sort the keys. NumPy sorts 32-bit integers twice as fast
+as 64-bit ones, so rows are taken a few at a time, which lets most keys fit in 32 bits.
 """
 
 from __future__ import annotations
@@ -26,7 +26,9 @@ _FEWEST_ROW_BITS = 5  # with fewer rows to a sort, calling NumPy costs more than
 
 @dataclass
 class Rows:
-    """Row i holds `data[indptr[i]:indptr[i + 1]]`, in the columns that `indices` gives.
+    """A block of sparse rows in CSR form, one for each document.
+
+    Row i holds `data[indptr[i]:indptr[i + 1]]`, in the columns that `indices` gives.
 
     In a block of sequences, `indices` holds the ids in text order, and `data` is empty.
     """
@@ -58,6 +60,7 @@ class Rows:
         return Rows(offsets_of(sizes), self.indices[entries], data, self.lengths[rows], self.unknown[rows])
 
     def per_entry(self, per_row: Array) -> Array:
+        """Repeats each row's value once for each entry that the row stores."""
         return per_row.repeat(sizes_of(self.indptr))
 
     def column_sums(self, width: int) -> Array:
@@ -76,7 +79,10 @@ class Rows:
 
 
 def count(columns: Array, offsets: Array, lengths: Array) -> Rows:
-    """Counts each row's columns: [7, 3, 7 | 5] gives indices [3, 7 | 5] and data [1, 2 | 1]."""
+    """Counts how often each column occurs in each document, given the column of every token.
+
+    Columns [7, 3, 7, 5] with offsets [0, 3, 4] give indices [3, 7, 5], data [1, 2, 1] and indptr [0, 2, 3].
+    """
     column_bits = int(columns.max(initial=0)).bit_length()
     key_type, most_rows = _key_layout(column_bits)
     sizes, indices, counts = [], [], []
@@ -98,7 +104,11 @@ def count(columns: Array, offsets: Array, lengths: Array) -> Rows:
 
 
 def project(rows: Rows, column_of: Array) -> Rows:
-    """Moves old column c to `column_of[c]`, which may be UNKNOWN or IGNORED, and sorts each row again."""
+    """Returns the rows with each column c moved to `column_of[c]`, and each row sorted again.
+
+    An entry that maps to IGNORED is dropped. One that maps to UNKNOWN is dropped too, and its count is added to the
+    row's `unknown`.
+    """
     count_bits = int(rows.data.max(initial=0)).bit_length()
     column_bits = int(column_of.max(initial=0)).bit_length()
     key_type, most_rows = _key_layout(column_bits + count_bits)
@@ -134,12 +144,12 @@ def project(rows: Rows, column_of: Array) -> Rows:
 
 
 def _key_layout(payload_bits: int) -> tuple[Any, int]:
-    """The integer type for keys with so many bits below the row, and how many rows fit above them."""
+    """Returns the integer type for sort keys, and how many rows can be numbered above their low `payload_bits`."""
     if payload_bits + _FEWEST_ROW_BITS <= 32:
         return np.uint32, 1 << 32 - payload_bits
     return np.uint64, 1 << 64 - payload_bits
 
 
 def _index_type(column_bits: int) -> Any:
-    """Rows wait in the spool, so they are kept narrow until they are written."""
+    """Returns a narrow type for column indices, which saves space while rows wait in the spool."""
     return np.uint16 if column_bits <= 16 else np.int32

@@ -25,6 +25,8 @@ from textvec_cli.text.analyzer import Analyzer
 
 @dataclass
 class Sifted:
+    """The terms of one batch that passed `sift`, with their statistics."""
+
     packed_terms: bytes
     tally: Tally
     effects: list[Rule]  # each rule, with what it dropped from this batch
@@ -39,9 +41,10 @@ def sift(
     earlier: Sequence[Rule] = (),
     floor: int = 0,
 ) -> Sifted:
-    """Applies resolved rules to the candidates in `tally`. `spell` gives the candidates at some indices, packed.
+    """Applies the rules that judge each term alone to the candidates in `tally`, and returns those that pass.
 
-    `floor` is a score that `--max-features` is already known to need.
+    The rules must be resolved, and `earlier` holds any that were applied before. `spell` takes indices into `tally` and
+    returns those terms, packed. Terms that score below `floor` are already known to miss `--max-features`.
     """
     alive = tally.df > 0
     protected = protected_terms([*earlier, *rules])
@@ -68,14 +71,16 @@ def sift(
             rule = replace(rule, dropped=len(dropped), terms=frequent)
         elif isinstance(rule, MaxFeatures) and rule.cutoff is not None:
             score = scores(tally, rule.rank_by)
-            rule = replace(rule, dropped=len(drop(score < max(floor, _lowest_in_reach(score[alive], _places(rules))))))
+            rule = replace(
+                rule, dropped=len(drop(score < max(floor, _score_at_rank(score[alive], _ranks_needed(rules)))))
+            )
         effects.append(rule)
     survivors = alive.nonzero()[0]
     return Sifted(spell(survivors), tally.take(survivors), effects, nearest_misses)
 
 
 class Shortlist:
-    """Gathers batches and, under `--max-features`, lets go of the terms that others have beaten."""
+    """Collects sifted batches. Under `--max-features`, it saves memory by dropping terms that rank too low."""
 
     def __init__(self, rules: Sequence[Rule]) -> None:
         self.batches: list[Sifted] = []
@@ -84,7 +89,7 @@ class Shortlist:
 
     def add(self, batch: Sifted) -> None:
         self.batches.append(batch)
-        if places := _places(self._rules):
+        if places := _ranks_needed(self._rules):
             self._terms += len(batch.tally)
             if self._terms > 2 * places:
                 self._keep_the_best(places)
@@ -102,7 +107,10 @@ class Shortlist:
 
 
 def with_elbow_found(rules: Sequence[Rule], scores_by_batch: Iterable[tuple[Array, Array]]) -> list[Rule]:
-    """Gives `--max-features elbow` its number, from each batch's distinct scores and how many terms have each."""
+    """Returns the rules with the cutoff of `--max-features elbow`, the last rule, filled in.
+
+    Each batch gives its distinct scores, and how many terms have each.
+    """
     distinct, repeats = np.zeros(0, np.int64), np.zeros(0, np.int64)
     for more, more_repeats in scores_by_batch:
         distinct, place = np.unique(np.append(distinct, more), return_inverse=True)
@@ -112,13 +120,16 @@ def with_elbow_found(rules: Sequence[Rule], scores_by_batch: Iterable[tuple[Arra
 
 
 def scores_decide_elbow(rules: Sequence[Rule]) -> bool:
-    """They do not if `--drop-top` has to spare some terms by name."""
+    """Whether there is an elbow to find, and the scores alone are enough to find it.
+
+    They are not enough if `--drop-top` has to spare the terms of `--always-keep`, which takes their spellings.
+    """
     has_elbow = any(isinstance(rule, MaxFeatures) and rule.cutoff is None for rule in rules)
     return has_elbow and not (_dropped_from_top(rules) and protected_terms(rules))
 
 
 def select(counted: Vocabulary, batches: Iterable[Sifted]) -> Vocabulary:
-    """`counted`, with the best of the batches' survivors as its terms."""
+    """Applies the rules that rank to the sifted batches, and returns `counted` with the terms that are left."""
     batches = list(batches)
     terms, tally = _in_rough_order(batches)
     effects = _summed_effects(batches)
@@ -150,7 +161,11 @@ def narrow(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Vocabulary:
 
 
 def _in_rough_order(batches: list[Sifted]) -> tuple[list[str], Tally]:
-    """By their first eight bytes. Python sorts strings many times faster if they are made nearly in order."""
+    """Returns the terms and the tally of all batches, sorted by the first eight bytes of each term.
+
+    This speeds up the full sort that follows: Python sorts strings many times faster if they were created nearly in
+    order.
+    """
     terms = Spans.of_packed(b"".join(batch.packed_terms for batch in batches))
     order = terms.cells(1).view(">u8").astype(np.uint64).argsort(axis=None)
     return terms.take(order).decoded(), Tally.joined([batch.tally for batch in batches]).take(order)
@@ -160,13 +175,13 @@ def _dropped_from_top(rules: Sequence[Rule]) -> int:
     return sum(rule.cutoff or 0 for rule in rules if isinstance(rule, DropTop))
 
 
-def _places(rules: Sequence[Rule]) -> int:
-    """How many of the best terms the rules that rank can reach, or 0 if that is not limited."""
+def _ranks_needed(rules: Sequence[Rule]) -> int:
+    """Returns how many top terms are needed to apply `--drop-top` and `--max-features`, or 0 if all are."""
     limit = sum(rule.cutoff or 0 for rule in rules if isinstance(rule, MaxFeatures))
     return limit and limit + _dropped_from_top(rules)
 
 
-def _lowest_in_reach(score: Array, places: int) -> int:
+def _score_at_rank(score: Array, places: int) -> int:
     return int(np.partition(score, -places)[-places]) if len(score) > places > 0 else 0
 
 

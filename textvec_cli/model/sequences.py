@@ -16,7 +16,11 @@ _CELLS_AT_A_TIME = 1 << 20
 
 
 def to_sequences(columns: Array, lengths: Array, limit: int) -> Rows:
-    """From the column of every word to each document's first `limit` ids. UNKNOWN + 2 is 1, the id of [UNK]."""
+    """Returns the first `limit` ids of each document, given the column of every token.
+
+    An id is the column plus 2, which turns UNKNOWN (-1) into 1, the id of [UNK]. IGNORED tokens are left out. So
+    columns [0, UNKNOWN, IGNORED, 5] give ids [2, 1, 7].
+    """
     offsets = offsets_of(lengths)
     is_kept = columns != IGNORED
     kept_sizes = row_sums(is_kept, offsets)
@@ -43,7 +47,7 @@ def unpadded(ids: Array, lengths: Array, unknown: Array) -> Rows:
 
 
 def in_small_blocks(blocks: Iterable[Rows], cells_per_row: int) -> Iterator[Rows]:
-    """The same rows, so few at a time that their dense form is small."""
+    """Yields the same rows in blocks that are small enough to be made dense."""
     for rows in blocks:
         for first, last in row_groups(rows.indptr, len(rows.indices), max(_CELLS_AT_A_TIME // cells_per_row, 1)):
             yield rows.take(np.arange(first, last))

@@ -14,13 +14,15 @@ from textvec_cli.text.unicode import utf8
 #: Keys are padded with NUL and packed strings end with it, so a NUL in text becomes a byte that UTF-8 never has.
 NUL_STAND_IN = b"\xff"
 MOST_CELLS = 16
-#: Follows every buffer, so that cells can be read from its last byte on.
+#: Ends every buffer, so that reading whole cells (of 8 bytes each) never runs past its end.
 PADDING = bytes(8 * MOST_CELLS)
 
-_BYTES_IN_CACHE = 1 << 16  # each has an index of eight
+_BYTES_IN_CACHE = 1 << 16  # small, since gathering a byte takes an 8-byte index
 
 
 class Spans(NamedTuple):
+    """A list of strings, each given by its start and its size in bytes within one shared buffer."""
+
     buffer: bytes  # ends with PADDING
     starts: Array
     sizes: Array
@@ -37,7 +39,7 @@ class Spans(NamedTuple):
         return Spans(self.buffer, self.starts.take(which), self.sizes.take(which))
 
     def packed(self) -> bytes:
-        """As `pack` gives them."""
+        """Returns the strings in UTF-8, each followed by NUL, as `pack` does."""
         data, offsets, parts = np.frombuffer(self.buffer, np.uint8), offsets_of(self.sizes + 1), []
         for first, last in row_groups(offsets, _BYTES_IN_CACHE, _BYTES_IN_CACHE):
             starts, sizes = self.starts[first:last], self.sizes[first:last] + 1
@@ -53,7 +55,10 @@ class Spans(NamedTuple):
         return unpack(self.packed())
 
     def cells(self, width: int) -> Array:
-        """The start of each string as a row of `width` integers of eight bytes, padded with NUL."""
+        """Returns the first `8 * width` bytes of each string as a row of uint64s, called cells.
+
+        They are little-endian and padded with NUL: with a width of 1, "ab" gives [0x6261].
+        """
         size = 8 * width
         from_every_byte: Array = np.ndarray(len(self.buffer) - size + 1, f"V{size}", self.buffer, strides=(1,))
         cells: Array = from_every_byte[self.starts].view("<u8").reshape(-1, width)
@@ -63,7 +68,7 @@ class Spans(NamedTuple):
 
 @cache
 def _masks(width: int) -> Array:
-    """Row n keeps the first n bytes."""
+    """Returns a table of bit masks, in which row n keeps the first n bytes of `width` cells."""
     return (np.tri(8 * width + 1, 8 * width, -1, np.uint8) * np.uint8(0xFF)).view("<u8")
 
 

@@ -10,11 +10,13 @@ import numpy as np
 from textvec_cli.model.arrays import Array, joined, with_room
 
 SHARE_SCALE = 10**9
-NEVER = 2**62  # the `first_seen` of a term that has not been
+NEVER = 2**62  # the `first_seen` of a term that has not occurred
 
 
 @dataclass
 class Tally:
+    """The statistics of some terms, as arrays with one element for each term."""
+
     df: Array  # documents that hold the term
     tf: Array  # times it occurs
     share_sum: Array  # its share of each document's length, summed, in units of 1 / SHARE_SCALE
@@ -40,7 +42,10 @@ class Tally:
         return Tally(*(column[which] for column in self.columns().values()))
 
     def narrowed(self) -> Tally:
-        """The same, in less space for the spool. Only add it to another."""
+        """Returns the tally with `df` and `tf` in the smallest types that hold them, to save space in the spool.
+
+        The result may be added to another tally, but adding to it could overflow.
+        """
         df, tf = (counts.astype(np.min_scalar_type(-1 - counts.max(initial=0))) for counts in (self.df, self.tf))
         return Tally(df, tf, self.share_sum, self.first_seen)
 
@@ -49,7 +54,10 @@ class Tally:
             setattr(self, name, with_room(column, size, NEVER if name == "first_seen" else 0))
 
     def add(self, terms: Array, other: Tally, words_before: int = 0) -> None:
-        """Adds `other` to these distinct terms. It was counted in text that follows `words_before` words."""
+        """Adds `other` in place, at the indices `terms`, which must be distinct.
+
+        `words_before` is the number of tokens before the text that `other` counted. It shifts `first_seen`.
+        """
         terms = terms.astype(np.intp, copy=False)
         self.df[terms] += other.df
         self.tf[terms] += other.tf
@@ -63,7 +71,7 @@ class Tally:
 
 
 def share_units(lengths: Array) -> Array:
-    """What one word is worth in documents of these lengths."""
+    """Returns the share of a document that one token makes up, for each length, in units of 1 / SHARE_SCALE."""
     units: Array = SHARE_SCALE / np.maximum(lengths, 1)
     return units
 

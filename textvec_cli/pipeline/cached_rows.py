@@ -1,4 +1,4 @@
-"""Texts straight to rows, in this process, for a caller who comes back with batch after batch."""
+"""Turning texts into rows in this process, with caches that make repeated calls fast."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -16,9 +16,10 @@ from textvec_cli.model.weighting import Weigher
 
 
 class CachedRows:
-    """Keeps caches of the words met so far. Each call borrows one, and gives it back only if it ends well.
+    """Turns batches of texts into rows, and caches the words that it meets between calls.
 
-    That makes threads and interrupts safe.
+    Each call takes a cache from a pool, and returns it only on success. So no two threads share a cache, and one that
+    an interrupt left half updated is never used again.
     """
 
     def __init__(self, vocabulary: Vocabulary, weigher: Weigher) -> None:
@@ -39,7 +40,7 @@ class CachedRows:
 
 
 class _Cache:
-    """Looks the terms up once and keeps its lexicon, so that the cost of a batch follows its own size."""
+    """A lexicon and a map from words to columns. Both are reused, so a batch's cost depends only on its own size."""
 
     def __init__(self, vocabulary: Vocabulary, weigher: Weigher) -> None:
         words = Words()

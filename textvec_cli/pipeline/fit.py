@@ -1,7 +1,7 @@
-"""From a scan to a vocabulary.
+"""Fitting a vocabulary to a scanned corpus.
 
-Single words were tallied during the scan. Longer n-grams can far outnumber them, so each block's are dealt
-into partitions by hash, and each partition is added up and sifted by itself.
+Single words were tallied during the scan. Longer n-grams can far outnumber them, so those are split into partitions by
+hash, and the partitions are added up and filtered one at a time.
 """
 
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ class _Plan(NamedTuple):
 
 
 class _Tallied(NamedTuple):
-    """A part's n-grams: for each of its blocks, those in partitions, and the number of words before it."""
+    """The n-gram tallies of one part of the scan. Each block has its tally and the number of tokens before it."""
 
     blocks: list[tuple[Ref[Partitioned], int]]
     tokens: int
@@ -80,7 +80,7 @@ def _sift_with_ngrams(scan: Scan, rules: Sequence[Rule], runner: Runner) -> list
         _Tallied([(next(in_order), block.words_before) for block in part.blocks], part.tokens) for part in scan.parts
     ]
     sifting = _Sifting(parts, Spans.of_packed(scan.words.spell()), rules)
-    if scores_decide_elbow(rules):  # a pass of its own, since no term can be let go until it is known
+    if scores_decide_elbow(rules):  # this takes an extra pass, since the shortlist needs the cutoff
         scoring = runner.map(_partition_scores, range(plan.partitions), plan, runner.share(sifting))
         by_partition = runner.with_progress("Finding the elbow", scoring, plan.partitions)
         sifting.rules = rules = with_elbow_found(
@@ -114,6 +114,7 @@ def _partition_scores(partition: int, plan: _Plan, sifting: Ref[_Sifting]) -> tu
 
 
 def _sift_partition(task: tuple[int, int], plan: _Plan, shared: Ref[_Sifting]) -> Sifted:
+    """Adds up one partition's n-grams over the whole corpus, and returns those that pass the rules."""
     (partition, floor), sifting = task, shared.load()
     with_first_seen, spellings = plan.analyzer.order == "frequency", sifting.spellings
 

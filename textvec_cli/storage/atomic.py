@@ -13,11 +13,14 @@ Writer = Callable[[BinaryIO], object]
 
 
 def write_outputs(outputs: Sequence[tuple[str, Writer]]) -> None:
-    """Writes each output beside its place, and only then renames them all, in order."""
+    """Writes each output to a temporary file in its target's folder, and then renames them all, in order.
+
+    Streams, such as standard output, are written directly.
+    """
     renames = []
     try:
         for path, write in outputs:
-            with _naming(path):
+            with _explaining_write_errors(path):
                 if is_stream(path):
                     _write_stream(path, write)
                     continue
@@ -36,10 +39,10 @@ def write_outputs(outputs: Sequence[tuple[str, Writer]]) -> None:
 
 
 def _rename_all(renames: list[tuple[str, str, str]]) -> None:
-    """The files belong together, so a signal takes effect only after the last."""
+    """Renames each temporary file to its target. If interrupted, it finishes the renames before it re-raises."""
     try:
         for path, temporary, target in renames:
-            with _naming(path):
+            with _explaining_write_errors(path):
                 os.replace(temporary, target)
     except TextvecError:
         raise
@@ -56,7 +59,7 @@ def is_stream(path: str) -> bool:
 
 
 def require_writable(path: str) -> None:
-    """Fails before the work, where that can be told."""
+    """Raises an error if the path plainly cannot be written, so that a run fails before it does its work."""
     if is_stream(path):
         return
     folder = os.path.dirname(os.path.realpath(path))
@@ -78,7 +81,7 @@ def _write_stream(path: str, write: Writer) -> None:
 
 
 @contextmanager
-def _naming(path: str) -> Iterator[None]:
+def _explaining_write_errors(path: str) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:

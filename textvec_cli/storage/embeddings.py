@@ -13,6 +13,7 @@ _UNKNOWN_WORD_NAMES = ("[UNK]", "<unk>")
 
 
 def table_by_id(data: bytes, name: str, terms: list[str]) -> Array:
+    """Reads a .npy embedding table, and checks that it has one row for each id."""
     try:
         table: Array = np.lib.format.read_array(io.BytesIO(data), allow_pickle=False)
     except Exception as error:  # NumPy's header parser raises several kinds
@@ -27,7 +28,7 @@ def table_by_id(data: bytes, name: str, terms: list[str]) -> Array:
 
 
 def table_by_word(lines: Iterable[bytes], name: str, terms: list[str]) -> Array:
-    """Padding, and words that the file lacks, get zeros."""
+    """Reads GloVe or word2vec text into a table with a row for each id. Padding and missing words get zeros."""
     id_of = dict.fromkeys(map(str.encode, _UNKNOWN_WORD_NAMES), 1)
     id_of |= {term.encode(): number for number, term in enumerate(terms, len(RESERVED_IDS))}
     vectors: dict[int, Array] = {}

@@ -14,21 +14,22 @@ from numpy.lib.npyio import NpzFile
 from textvec_cli.model.arrays import Array
 from textvec_cli.storage.schema import Damaged
 
-_ELEMENTS_AT_A_TIME = 1 << 18  # converted, summed and written while they are in the cache
+_ELEMENTS_AT_A_TIME = 1 << 18  # converted, checksummed and written while they are in the cache
 _FEWEST_BYTES_FOR_A_THREAD = 1 << 18
 
 
-class _Pipe:
-    """Writes a file on another thread while the next block is converted and summed.
+class _BackgroundWriter:
+    """Writes to a file on another thread, while the next block is converted and checksummed.
 
-    It also hides that a file can seek. zipfile would use that, and a file would then differ from a pipe.
+    It has no `seek`, on purpose. zipfile writes other bytes when it can seek, and the output must be the same for a
+    file as for a pipe.
     """
 
     def __init__(self, file: BinaryIO) -> None:
         self._file = file
         self._thread = threading.Thread()
         self._error: OSError | None = None
-        self._may_block = not file.seekable()  # and a signal could not interrupt another thread
+        self._may_block = not file.seekable()  # then write on this thread, which a signal can interrupt
         self._is_abandoned = False
 
     def write(self, data: bytes) -> int:
@@ -39,7 +40,7 @@ class _Pipe:
         if self._may_block or size < _FEWEST_BYTES_FOR_A_THREAD:
             self._file.write(data)
         else:
-            self._thread = threading.Thread(target=self._write_or_note, args=(data,), daemon=True)
+            self._thread = threading.Thread(target=self._write_or_keep_error, args=(data,), daemon=True)
             self._thread.start()
         return size
 
@@ -48,14 +49,17 @@ class _Pipe:
 
     @contextmanager
     def abandoned_on_error(self) -> Iterator[None]:
-        """zipfile would finish the archive even so, and a reader might take it for whole."""
+        """Discards all further writes if the block raises.
+
+        Otherwise zipfile would still finish the archive, and a reader might take it for complete.
+        """
         try:
             yield
         except BaseException:
             self._is_abandoned = True
             raise
 
-    def _write_or_note(self, data: bytes) -> None:
+    def _write_or_keep_error(self, data: bytes) -> None:
         try:
             self._file.write(data)
         except OSError as error:
@@ -69,7 +73,7 @@ class _Pipe:
 
 
 class NpzWriter:
-    def __init__(self, archive: zipfile.ZipFile, pipe: _Pipe) -> None:
+    def __init__(self, archive: zipfile.ZipFile, pipe: _BackgroundWriter) -> None:
         self._archive, self._pipe = archive, pipe
 
     def add(self, name: str, array: Array) -> None:
@@ -94,7 +98,7 @@ class NpzWriter:
 @contextmanager
 def npz_writer(file: BinaryIO, compress: bool) -> Iterator[NpzWriter]:
     method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
-    pipe: Any = _Pipe(file)
+    pipe: Any = _BackgroundWriter(file)
     with zipfile.ZipFile(pipe, "w", method, compresslevel=1) as archive, pipe.abandoned_on_error():
         yield NpzWriter(archive, pipe)
 

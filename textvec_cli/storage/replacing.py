@@ -1,8 +1,10 @@
 """Which existing files a run may replace. There are three rules, and `--force` lifts the last two.
 
 1. An input is never replaced.
-2. A name that textvec chose replaces only an earlier matrix of the same corpus.
-3. `X.vocab.json` and `X.rows.csv` describe every matrix named X, and no run may make that untrue.
+2. Without `-o`, the output is named after the corpus. If that file exists, it is replaced only if it is a matrix that
+   was made from a corpus of the same name.
+3. `X.vocab.json` and `X.rows.csv` are shared by every matrix named X, such as `X.npz` and `X.mtx`. A run may not
+   change them so that they no longer describe one of those matrices.
 """
 
 import os
@@ -30,7 +32,7 @@ IsInput = Callable[[str], bool]
 
 
 def require_safe_output(path: str, is_input: IsInput) -> None:
-    """Rule 1, and that the path can be written at all."""
+    """Raises an error if the path cannot be written, or is an input of the run (rule 1)."""
     require_writable(path)
     if Source(path).compression:
         raise TextvecError(f"{path}: textvec does not write compressed files. Pipe its output through the compressor.")
@@ -44,13 +46,17 @@ def refuse_matrix_name(path: str | None) -> None:
 
 
 def require_same_corpus(path: str, corpus: str) -> None:
-    """Rule 2, as far as it can be told before the work."""
+    """Raises an error if the path exists and is not a matrix from a corpus of this name (rule 2)."""
     if os.path.lexists(path) and _header(path).get("corpus") != corpus:
         raise TextvecError(f"{path} exists and was not made from {corpus}. {_REMEDY}")
 
 
 def require_no_training_matrix(path: str, new: Matrix) -> None:
-    """Rule 2: `train/data.jsonl` and `test/data.jsonl` have one name, but only one was fitted on its own rows."""
+    """Raises an error if a matrix of other documents would replace a training matrix (rule 2).
+
+    `train/data.jsonl` and `test/data.jsonl` have the same name, so `require_same_corpus` cannot tell them apart. A
+    training matrix is recognized by having as many documents and tokens as its vocabulary was fitted on.
+    """
     vocabulary = _header(path).get("vocabulary")
     if not isinstance(vocabulary, dict) or new.has_the_size_of_its_vocabulary:
         return
@@ -63,7 +69,7 @@ def require_no_training_matrix(path: str, new: Matrix) -> None:
 
 
 def describes(vocabulary_path: str, new: Vocabulary) -> bool:
-    """Whether a vocabulary file has the new one's terms, and says nothing else of its weights and labels."""
+    """Whether a vocabulary file has the terms of `new` and, if it records them, the same weighting and labels."""
     old = _json(vocabulary_path)
     if old.get("fingerprint") != new.fingerprint:
         return False
@@ -75,7 +81,7 @@ def describes(vocabulary_path: str, new: Vocabulary) -> bool:
 
 
 def require_vocabulary_is_free(vocabulary_path: str, new: Vocabulary, matrix_path: str) -> None:
-    """Rule 3: a vocabulary that is about to change has to belong to the matrix that is replaced with it, alone."""
+    """Raises an error unless the vocabulary file belongs only to the matrix that is being written (rule 3)."""
     old, matrices = _json(vocabulary_path), _matrices_beside(vocabulary_path)
     if matrix_path.lower().endswith(".npz") and matrices:
         embedded = _header(matrix_path).get("vocabulary")
@@ -91,7 +97,10 @@ def require_vocabulary_is_free(vocabulary_path: str, new: Vocabulary, matrix_pat
 
 
 def require_no_matrix_depends_on(vocabulary_path: str, new: Vocabulary) -> None:
-    """Rule 3, for a command that writes a vocabulary by itself."""
+    """Raises an error if writing `new` would leave a matrix beside it with the wrong vocabulary (rule 3).
+
+    This is for commands that write a vocabulary and no matrix.
+    """
     if vocabulary_path.endswith(VOCABULARY_ENDING) and "weighting" in _json(vocabulary_path):
         matrices = _matrices_beside(vocabulary_path)
         if matrices and not describes(vocabulary_path, new):
@@ -105,7 +114,7 @@ def require_rows_are_free(rows_path: str, matrix_path: str) -> None:
 
 def _matrices_beside(vocabulary_path: str) -> list[str]:
     paths = [vocabulary_path.removesuffix(VOCABULARY_ENDING) + suffix for suffix in MATRIX_SUFFIXES]
-    # A .csv may just as well be the corpus.
+    # A .csv could be the corpus, so it counts as a matrix only if it starts as textvec's exports do.
     return [
         path
         for path in filter(os.path.isfile, paths)

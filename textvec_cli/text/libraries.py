@@ -1,4 +1,4 @@
-"""The versions of all that decides what a word is: some libraries, and textvec's own rules."""
+"""The versions of the libraries, and of textvec's own rules, that decide how text is split into words."""
 
 import os
 import unicodedata
@@ -9,7 +9,7 @@ from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.segmentation import has_unspaced_text
 from textvec_cli.text.unicode import HANGUL_FILLERS
 
-#: Raise it when saved settings come to give other words, and say in `_changed_since` which settings.
+#: Increase this when a change makes saved settings give different words, and name those settings in `_changed_since`.
 WORD_RULES_REVISION = 2
 
 
@@ -55,7 +55,7 @@ def warn_of_differences(
 
 
 def _changed_since(revisions: set[str], analyzer: Analyzer, terms: str) -> str | None:
-    """The setting of this analyzer that works otherwise in these two revisions."""
+    """Returns the option of this analyzer that behaves differently in the two revisions, or None."""
     has_fillers = analyzer.splitter.knows_scripts and any(filler in terms for filler in HANGUL_FILLERS)
     if analyzer.strip_html:
         return "--strip-html"
@@ -65,7 +65,10 @@ def _changed_since(revisions: set[str], analyzer: Analyzer, terms: str) -> str |
 
 
 def _regex_version() -> str:
-    """From the name of its folder of metadata. Importing `regex` or `importlib.metadata` would slow every run."""
+    """Returns the version of `regex`, from the name of its .dist-info folder if there is one.
+
+    Importing `regex` or `importlib.metadata` would slow every run.
+    """
     spec = find_spec("regex")
     packages = os.path.dirname(os.path.dirname(spec.origin)) if spec and spec.origin else ""
     for name in os.listdir(packages) if os.path.isdir(packages) else ():

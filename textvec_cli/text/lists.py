@@ -33,7 +33,7 @@ class Listed(NamedTuple):
 
     words: tuple[str, ...]  # normalized and sorted, as are the prefixes
     prefixes: tuple[str, ...]  # of the wildcards
-    unmatchable: list[str]  # the entries that stand for nothing
+    unmatchable: list[str]  # the entries that no term could match
 
 
 def listed_words(analyzer: Analyzer, entries: Iterable[str]) -> Listed:
@@ -65,9 +65,9 @@ def term_of(analyzer: Analyzer, entry: str) -> str:
 
 
 def loses_characters(analyzer: Analyzer, text: str) -> bool:
-    """Whether the tokenizer would make something else of it, as it makes `c` of `C++`.
+    """Whether tokenizing drops a letter, digit, punctuation mark or symbol, as when `C++` becomes `c`.
 
-    Only apostrophes, and full stops at its ends, may go.
+    Apostrophes, and full stops at either end, do not count.
     """
     if text.isalpha() and analyzer.token_pattern is None:
         return False  # nearly every entry
@@ -82,7 +82,7 @@ def split_wildcard(entry: str) -> tuple[str, bool]:
 
 
 def as_entry(word: str) -> str:
-    """How a list has to spell this word for it to be no wildcard."""
+    """Returns the word as a list entry, with its stars escaped so that it is not read as a wildcard."""
     return word.replace("*", r"\*")
 
 
@@ -111,7 +111,10 @@ def _listed(
 
 
 def _fragments(parts: list[str]) -> list[str]:
-    """The parts of a contraction that mean nothing else: both of `isn't` and `we'll`, but of `let's` only `s`."""
+    """Returns the parts of a contraction that a list should match: both of `isn't`, but only the `s` of `let's`.
+
+    A part that is an ordinary word of its own, such as `let`, is left out.
+    """
     first, *others = parts
     if others[-1].lower() == "t":
         return others if first.lower() in _WORDS_BEFORE_NOT else parts

@@ -1,4 +1,7 @@
-"""HTML and XML in text. Python's `html.parser` would lose CDATA sections, and the words of `i<n and k>0`."""
+"""Stripping HTML and XML from text.
+
+Python's `html.parser` is not used, since it would lose CDATA sections, and the words of `i<n and k>0`.
+"""
 
 import re
 
@@ -35,7 +38,7 @@ def strip_html(text: str) -> str:
     if "&" in text:
         import html
 
-        # Eight digits are past the last character already, and thousands are more than Python will convert.
+        # Cut numeric entities to eight digits, which is already out of range. Python refuses to convert thousands.
         text = html.unescape(re.sub(r"&#0*([0-9]{1,8})[0-9]*", r"&#\1", text) if "&#" in text else text)
     return text
 

@@ -5,8 +5,8 @@ import re
 from textvec_cli.errors import TextvecError
 
 _PART = r"(?s)\[\^?\]?(?:\\.|[^]\\])*\]|\\.|[^()?+*|]"  # a class, an escape or a character, but no operator
-_SEES_EVERYTHING = r"[.^$]|\\[ABZzxuUN0-9]"  # as far as we care to find out
-_HAS_COMMENTS = r"\(\?[a-z]*[x#]"  # in which a bracket opens no class
+_SEES_EVERYTHING = r"[.^$]|\\[ABZzxuUN0-9]"  # parts that are assumed to match any character
+_HAS_COMMENTS = r"\(\?[a-z]*[x#]"  # a bracket in a comment would be mistaken for a character class
 
 
 def compile_pattern(source: str, flag: str) -> re.Pattern[str]:
@@ -19,9 +19,10 @@ def compile_pattern(source: str, flag: str) -> re.Pattern[str]:
 
 
 def unseen_by(source: str, non_word_characters: str) -> str:
-    r"""Those that no part of a valid pattern matches, so that it cannot tell them from the end of the text.
+    r"""Returns those of the characters that no part of the valid pattern `source` can match.
 
-    Of space, comma and hyphen, `\w+(?:-\w+)*` leaves the first two.
+    The pattern cannot tell them from the end of the text, so text may be cut at them. Given space, comma and hyphen,
+    `\w+(?:-\w+)*` gives space and comma.
     """
     parts = set(re.findall(_PART, source))
     if re.search(_HAS_COMMENTS, source) or any(re.fullmatch(_SEES_EVERYTHING, part) for part in parts):

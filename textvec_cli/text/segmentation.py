@@ -30,7 +30,7 @@ def insert_spaces(text: str) -> str:
     if len(parts) > 1:
         from icu4py.breakers import WordBreaker
 
-        # A breaker is slow to make, so one takes all the runs, a run a line.
+        # A breaker is slow to make, so a single one is given all the runs, each on its own line.
         runs = "\n".join(map(compose, parts[1::2]))
         parts[1::2] = " ".join(WordBreaker(runs, "root")).split("\n")
     return " ".join(parts)

@@ -8,7 +8,7 @@ from typing import Any
 
 DOTLESS_I_LOCALES = ("tr", "az")
 
-HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"  # letters to Unicode, and blanks to the eye
+HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"  # Unicode calls these letters, but they look blank
 
 _nfc = partial(unicodedata.normalize, "NFC")
 
@@ -66,12 +66,15 @@ def is_mark(character: str) -> bool:
 
 
 def slows_composing(character: str) -> bool:
-    """One accent or nukta puts a whole string on Python's slow path to NFC. Most viramas do not."""
+    """Whether this character makes Python's NFC slow for a whole string. Accents and nuktas do; most viramas do not."""
     return unicodedata.combining(character) not in (0, _VIRAMA_CLASS)
 
 
 def without_invisibles(text: str, marks: str = "") -> tuple[str, str]:
-    """The text without soft hyphens, joiners, direction marks and the like; and `marks`, plus those that it has."""
+    """Removes soft hyphens, joiners, direction marks and the like.
+
+    Returns the text, and `marks` with any other combining marks that the text has added to it.
+    """
     for character in sorted(set(re.findall(rf"[^\0-\x7f{marks}\w]", text))):
         # A zero-width space is there to part words, so it stays.
         if (unicodedata.category(character) == "Cf" and character != "\u200b") or _INVISIBLE_MARK.match(character):

@@ -42,7 +42,7 @@ class Archive(NamedTuple):
     @contextmanager
     def opened(self) -> Iterator[ZipFile]:
         try:
-            yield _directory(self, os.getpid())
+            yield _open_zip(self, os.getpid())
         except (TextvecError, MemoryError):
             raise
         except Exception as error:  # zipfile and its decompressors raise a dozen kinds
@@ -74,8 +74,11 @@ class Member(NamedTuple):
 
 
 @lru_cache(maxsize=2)
-def _directory(archive: Archive, process: int) -> ZipFile:
-    """Each process opens the archive once. A forked one must not share its parent's position in the file."""
+def _open_zip(archive: Archive, process: int) -> ZipFile:
+    """Returns the open archive, cached for each process.
+
+    `process` is only a cache key: a forked worker must not share its parent's position in the file.
+    """
     from zipfile import ZipFile
 
     return ZipFile(archive.path)

@@ -36,7 +36,10 @@ def _gzip_chunks(file: IO[bytes], chunk_bytes: int) -> Iterator[bytes]:
 
 
 def _stream_after_stream(new_decompressor: Callable[[], Any], file: IO[bytes], chunk_bytes: int) -> Iterator[bytes]:
-    """Python's own `bz2.open` and `lzma.open` end quietly at padding or damage after the first stream."""
+    """Yields the decompressed chunks of a file that may hold several streams, with NUL padding between them.
+
+    `bz2.open` and `lzma.open` would stop silently at padding or damage after the first stream.
+    """
     data = file.read(chunk_bytes)
     while data:
         decompressor = new_decompressor()
@@ -50,7 +53,7 @@ def _stream_after_stream(new_decompressor: Callable[[], Any], file: IO[bytes], c
             data = more.lstrip(b"\0")
 
 
-#: By suffix: from an open file and a size, to its content in chunks of at most that size.
+#: For each suffix, a function that takes an open file and a size, and yields its content in chunks up to that size.
 DECOMPRESSORS: dict[str, Callable[[IO[bytes], int], Iterator[bytes]]] = {
     ".gz": _gzip_chunks,
     ".bz2": partial(_stream_after_stream, _bz2),

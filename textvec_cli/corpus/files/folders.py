@@ -42,7 +42,7 @@ class File(NamedTuple):
 
 
 def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], skipped: Counter[str]) -> list[File]:
-    """The files to read, in code-point order. `skipped` gets the number of the others, by kind."""
+    """Returns the files to read, in code-point order, and counts the others in `skipped`, by reason."""
     texts: list[File] = []
     records: list[File] = []
     for name, path, is_link, member in list_entries(folder, reading.exclude, skipped):
@@ -75,7 +75,7 @@ def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], s
 
 
 def files_at(path: str, files: Sequence[File]) -> list[File]:
-    """Those of the files that are this existing file, under any name."""
+    """Returns those of `files` that are the same file as `path`, even through a link."""
     name = os.path.basename(os.path.realpath(path)).lower()
     suspects = (file for file in files if file.may_be_link or file.path.lower().endswith(name))
     return [file for file in suspects if is_among(path, [file.path])]
@@ -104,7 +104,10 @@ def _is_vocabulary(file: File) -> bool:
 
 
 def _side_files(texts: list[File], records: list[File], reading: Reading) -> list[File]:
-    """Changelogs, checksums and the like. Among documents that end as it does, such a file is a document too."""
+    """Returns the files that describe the data and are not part of it, such as changelogs and checksums.
+
+    A note such as `changelog.txt` counts as a document if other documents have the same suffix.
+    """
 
     is_bookkeeping, is_a_note = re.compile(kinds.BOOKKEEPING).fullmatch, re.compile(kinds.NOTES).fullmatch
 
@@ -119,12 +122,16 @@ def _side_files(texts: list[File], records: list[File], reading: Reading) -> lis
 
 
 def _ending(file: File) -> str:
-    """All of `.jsonl.gz`, as it is spelled."""
+    """Returns the format and compression suffixes as they are spelled: `a.JSONL.gz` gives `.JSONL.gz`."""
     return file.own_name[len(split_suffixes(file.own_name)[0]) :]
 
 
 def _require_texts_to_be_the_corpus(folder: Source, texts: list[File], records: list[File]) -> None:
-    """Either kind could be the corpus. It is the texts only if they have more bytes, and more files."""
+    """Raises an error unless, in a folder of text files and record files, the texts are clearly the corpus.
+
+    They are the corpus if they outnumber the record files and have at least as many bytes. Tables that only describe
+    the texts, such as `metadata.csv`, do not count against several texts of one kind.
+    """
     rivals = [file for file in records if not re.fullmatch(kinds.ABOUT_THE_TEXTS, file.own_name)]
     if not rivals and len(set(map(_ending, texts))) < len(texts):  # some texts are of one kind
         return
@@ -134,8 +141,8 @@ def _require_texts_to_be_the_corpus(folder: Source, texts: list[File], records: 
             return
     raise TextvecError(
         f"{folder}: the corpus could be its {plural(len(records), 'record file')} ({_examples(records)}) or its "
-        f"{plural(len(texts), 'text file')} ({_examples(texts)}). For the records, use {_choosing(records, texts)}. "
-        f"For the texts, use {_choosing(texts, records)}."
+        f"{plural(len(texts), 'text file')} ({_examples(texts)}). For the records, use {_flags_for(records, texts)}. "
+        f"For the texts, use {_flags_for(texts, records)}."
     )
 
 
@@ -143,7 +150,7 @@ def _examples(files: list[File]) -> str:
     return some(sorted(file.name for file in files), 2)
 
 
-def _choosing(wanted: list[File], others: list[File]) -> str:
+def _flags_for(wanted: list[File], others: list[File]) -> str:
     """The options that read just the wanted files."""
     wanted_endings = sorted(set(map(_ending, wanted)))
     if all(wanted_endings) and len(wanted_endings) <= _MOST_PATTERNS_IN_A_HINT:

@@ -1,4 +1,4 @@
-"""What a file's name tells: that it is no text, or a backup, or about the data and not part of it."""
+"""File names that mark a file as binary, as a backup, or as a description of the data."""
 
 import re
 
@@ -11,7 +11,7 @@ _NOT_TEXT = """
 NOT_TEXT = frozenset(f".{suffix}" for suffix in _NOT_TEXT.split())
 OWN_OUTPUT_ENDINGS = (".npz", ".mtx", ".svmlight", ".rows.csv")
 
-#: These can be read as text, so a `--glob` that ends as they do takes them.
+#: These are skipped unless a `--glob` pattern has the same ending, since they can be read as text.
 DRAWING_ENDINGS = (".svg", ".eps")
 BACKUP_ENDINGS = ("~", ".bak", ".backup", ".orig", ".rej", ".swp", ".tmp")
 
@@ -22,7 +22,7 @@ BOOKKEEPING = r"""(?x)
     | (dataset_infos?|dataset_dict|dataset-metadata|datapackage|croissant)\.json
     | _(common_)?metadata | _(started|committed)_\d+
     """
-#: What people write beside one, unless it is a document with such a name. Ordinary words count only in capitals.
+#: Notes that people write beside a data set. Ordinary words, such as NEWS, match only in capitals.
 NOTES = r"""(?x)
     (?i: readme | licen[sc]e | changelog | datasheet | data_?card ) ([-_.].*)?
     | (CHANGES|HISTORY|NEWS|NOTICE|COPYING|COPYRIGHT|AUTHORS|CONTRIBUT\w+|CITATION|MANIFEST|VERSION|TERMS) (\.\w+)?

@@ -16,7 +16,7 @@ _SYSTEM_FILES = ("__MACOSX", "desktop.ini", "_SUCCESS")
 
 
 def list_entries(source: Source, exclude: tuple[str, ...], skipped: Counter[str]) -> list[Entry]:
-    """`skipped` gets the number of files and folders that are left out, by cause."""
+    """Returns the files of a folder or an archive, and counts what is left out in `skipped`, by reason."""
     if source.is_folder:
         return _walk(source.path, "", exclude, skipped, ())
     entries: list[Entry] = []
@@ -48,7 +48,7 @@ def _why_left_out(name: str, own_name: str, exclude: tuple[str, ...]) -> list[st
 
 
 def _members(source: Source) -> dict[str, Member]:
-    """A single folder at the top is the corpus itself, and no part of an id."""
+    """Returns an archive's files by path. If they all lie in one top folder, its name is left out of the paths."""
     members = Archive(str(source), os.path.abspath(source.path), source.version).members()
     tops = {name.partition("/")[:2] for name in members}
     visible = [(top, slash) for top, slash in tops if not _why_left_out(top, top, ())]

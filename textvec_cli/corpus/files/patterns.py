@@ -29,5 +29,5 @@ def with_folders_above(name: str) -> list[str]:
 
 
 def pasteable(flag: str, literal: str, before: str = "", after: str = "") -> str:
-    """The option as a user would type it, with wildcards only before and after the literal text."""
+    """Returns an option that can be pasted into a shell: `literal`, escaped, between two optional wildcards."""
     return f"{flag} {shlex.quote(before + glob.escape(literal) + after)}"

@@ -83,11 +83,11 @@ class Source:
 
     @cached_property
     def version(self) -> Version:
-        """What a file on disk was when it was first looked at."""
+        """The file's inode, size and modification time, as they were when this was first asked for."""
         return Version.of(self.path)
 
     def require_unchanged(self) -> None:
-        if self.is_file and not self._member:  # an archive sees to its own
+        if self.is_file and not self._member:  # an archive checks its own version
             self.version.require_current(self.path, self.path)
 
     def head(self) -> bytes:

@@ -1,4 +1,4 @@
-"""A folder that holds a training and a test set, which must not be pooled by accident."""
+"""Detecting a folder that holds several splits, such as train and test, so that they are not pooled by accident."""
 
 import re
 from collections import defaultdict
@@ -30,7 +30,7 @@ def refuse_pooled_splits(folder: Source, files: Sequence[File]) -> None:
             start = parent + splits.get("train", min(splits.values()))
             raise TextvecError(
                 f"{folder} holds several splits ({some(sorted(splits))}), which would be pooled. "
-                f"For one of them, use {_choosing(start, files)}. To pool them, use --glob '*'."
+                f"For one of them, use {_flags_for(start, files)}. To pool them, use --glob '*'."
             )
     tops = {file.name.partition("/")[0] for file in files}
     if len(tops) == 1 and split_named_by(top := tops.pop()) and _has_label_folders(f"{top}/", files):
@@ -40,7 +40,11 @@ def refuse_pooled_splits(folder: Source, files: Sequence[File]) -> None:
 
 
 def _by_parent(files: Sequence[File]) -> dict[str, dict[str, str | None]]:
-    """For each folder: how the names of its subfolders and record files start, and the split that each stands for."""
+    """Maps each folder to its subfolders and record files, each with the split that it names, or None.
+
+    A file's name is cut after its split, so `data/train-1.jsonl` gives {"data/": {"train": "train"}}, beside the entry
+    for `data/` itself.
+    """
     found: dict[str, dict[str, str | None]] = defaultdict(dict)
     folders = {file.name.rpartition("/")[0] for file in files} - {""}
     for folder in set(chain.from_iterable(map(with_folders_above, folders))):
@@ -59,13 +63,13 @@ def _by_parent(files: Sequence[File]) -> dict[str, dict[str, str | None]]:
 
 
 def _has_label_folders(start: str, files: Sequence[File]) -> bool:
-    """Records bring labels of their own."""
+    """Whether the folder `start` has text files in subfolders. Record files have their own labels, so do not count."""
     below = [
         file.name[len(start) :] for file in files if file.name.startswith(start) and file.format in ("text", "lines")
     ]
     return start.endswith("/") and any("/" in name for name in below)
 
 
-def _choosing(start: str, files: Sequence[File]) -> str:
+def _flags_for(start: str, files: Sequence[File]) -> str:
     labels = f" --label-from folder:{start.count('/') + 1}" if _has_label_folders(start, files) else ""
     return pasteable("--glob", start, after="*") + labels

@@ -7,7 +7,7 @@ from textvec_cli.errors import TextvecError
 
 
 class Version(NamedTuple):
-    """It has no device number, since that differs between the machines of a cluster."""
+    """What identifies the state of a file. The device number is left out, as it differs across a cluster."""
 
     inode: int
     size: int
@@ -19,6 +19,6 @@ class Version(NamedTuple):
         return cls(status.st_ino, status.st_size, status.st_mtime_ns)
 
     def require_current(self, path: str, place: str) -> None:
-        """Call it after reading, so that it covers the bytes just read."""
+        """Raises an error if the file has changed. Call it after reading, so that it covers the bytes just read."""
         if Version.of(path) != self:
             raise TextvecError(f"{place}: it changed while it was being read. Run again once it is complete.")

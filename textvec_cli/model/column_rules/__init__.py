@@ -1,6 +1,7 @@
 """The rules that drop columns. Each is the class `RULE` in the module that has its option's name.
 
-To add one, write that module and give it a field in `options.rules.ColumnRules`, whose order is the rules' own.
+To add one, write that module and give it a field in `options.rules.ColumnRules`. Rules are applied in the order of
+those fields.
 """
 
 from collections.abc import Collection
@@ -17,7 +18,7 @@ from textvec_cli.text.word_set import WordSet
 
 
 def rule_class(name: str) -> type[Rule] | None:
-    """By its flag without the leading dashes, as a file saves it."""
+    """Returns the class of the rule with this name, such as `min-df`, or None if there is no such rule."""
     option = name.replace("-", "_")
     if option in names_of(WordRules):
         return AlwaysKeep if option == "always_keep" else LateWordRule
@@ -56,7 +57,10 @@ def protecting(analyzer: Analyzer, rules: Collection[Rule]) -> Analyzer:
 
 
 def refuse_looser(rules: Collection[Rule], analyzer: Analyzer, applied: Collection[Rule]) -> None:
-    """What an earlier bound dropped is gone, so a looser one would not give what it says."""
+    """Raises an error if a new rule is looser than one that was already applied.
+
+    The terms that the earlier rule dropped are gone, so the looser rule could not keep them.
+    """
     lengths = {"min-length": analyzer.min_length, "max-length": analyzer.max_length}
     earlier = [*(LateWordRule(name, str(limit), limit) for name, limit in lengths.items()), *applied]
     for rule in rules:

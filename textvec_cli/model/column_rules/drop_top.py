@@ -5,7 +5,7 @@ from textvec_cli.model.column_rules.kinds import RankRule
 
 
 class DropTop(RankRule):
-    """Drops the highest terms."""
+    """Drops the `cutoff` highest-ranked terms."""
 
     def keeps(self, scores: Array, is_protected: Array) -> tuple[Array, int]:
         cutoff = self.cutoff or 0
@@ -13,7 +13,7 @@ class DropTop(RankRule):
 
     @property
     def limit(self) -> tuple[str, bool]:
-        return str(self), False  # a second one drops the next terms, so it is never the looser
+        return str(self), False  # never looser than an earlier --drop-top, since it drops further terms
 
     def remedy(self, terms: list[str], documents: int, nearest_misses: list[int], joins_words: bool) -> str:
         if self.dropped > 1:

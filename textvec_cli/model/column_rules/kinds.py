@@ -17,7 +17,7 @@ class Context(NamedTuple):
     """What a rule may need, beside its own option."""
 
     rank_by: str
-    #: From a flag and the lists that it names, to their title and their terms.
+    #: Takes a flag and the word lists given to it, and returns their title and their terms.
     read_lists: Callable[[str, Sequence[WordList]], tuple[str, Listed]]
 
 
@@ -29,10 +29,10 @@ class Rule:
     value: str
     cutoff: int | None = None
     rank_by: str | None = None
-    words: tuple[str, ...] = ()  # the normalized list that it goes by
+    words: tuple[str, ...] = ()  # its word list, normalized
     dropped: int = 0
     tokens: int = 0  # for a rule that goes by spelling: how often the single words that it dropped occur
-    terms: tuple[str, ...] = ()  # what it dropped, where those were the frequent terms
+    terms: tuple[str, ...] = ()  # the terms that it dropped, for a rule that drops frequent terms
     prefixes: tuple[str, ...] = ()  # the wildcards of its list
 
     #: Whether it drops terms for being rare. Those are not saved, since they are often names and addresses.
@@ -55,18 +55,21 @@ class Rule:
 
     @property
     def limit(self) -> tuple[str, bool]:
-        """What its cutoff limits, and whether from below. Of two rules that agree in this, one is the looser."""
+        """What the cutoff limits, and whether it is a lower bound.
+
+        `refuse_looser` compares the cutoffs of two rules only if they have the same limit.
+        """
         return self.rule, False
 
     def remedy(self, terms: list[str], documents: int, nearest_misses: list[int], joins_words: bool) -> str:
-        """What to tell the user if it took the last term."""
+        """Returns advice for the user when this rule has dropped the last remaining term."""
         return "Loosen it or leave it out."
 
 
 class SpellingRule(Rule):
-    """It needs no counts, so it can be asked about a word that the vocabulary has never seen."""
+    """A rule that judges a term by its spelling. It needs no counts, so it can judge unseen words too."""
 
-    #: Whether it drops words by choice, so that they do not count as unknown.
+    #: Whether it is a word list. The words that a list drops are ignored, and do not count as unknown.
     is_a_word_list: ClassVar[bool] = True
 
     def dropped_among(self, terms: Collection[str], analyzer: Analyzer) -> set[str]:
@@ -74,7 +77,7 @@ class SpellingRule(Rule):
 
 
 class Bound(Rule):
-    """It keeps the terms whose statistic is at least, or at most, a cutoff."""
+    """A rule that keeps the terms whose statistic, such as document frequency, is at least or at most a cutoff."""
 
     statistic: ClassVar[str] = "df"  # a column of `Tally`
     is_lower: ClassVar[bool] = True
@@ -89,7 +92,7 @@ class Bound(Rule):
         raise NotImplementedError
 
     def value_for(self, cutoff: int, documents: int) -> str:
-        """The way back: a value that gives this cutoff."""
+        """Returns an option value that gives this cutoff. It is the inverse of `cutoff_for`."""
         return str(cutoff)
 
     def resolved(self, documents: int) -> Self:
@@ -111,9 +114,9 @@ class Bound(Rule):
 
 
 class RankRule(Rule):
-    """It goes by a term's place among all the others, so it comes last."""
+    """A rule that judges a term by its rank among all terms, and is therefore applied after the other kinds."""
 
-    other_values: ClassVar[str] = ""  # for the message about a bad one
+    other_values: ClassVar[str] = ""  # what it accepts besides a number, for the error message
 
     @classmethod
     def from_option(cls, name: str, value: Any, context: Context) -> list[Self]:
@@ -122,5 +125,5 @@ class RankRule(Rule):
         return [cls(name, str(value), int(value), context.rank_by)]
 
     def keeps(self, scores: Array, is_protected: Array) -> tuple[Array, int]:
-        """Which terms stay, and the cutoff. Both arrays are in rank order, highest first."""
+        """Returns a mask of the terms to keep, and the cutoff used. All arrays are in rank order, highest first."""
         raise NotImplementedError

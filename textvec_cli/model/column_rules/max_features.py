@@ -9,7 +9,7 @@ from textvec_cli.model.ranking import elbow
 
 
 class MaxFeatures(RankRule):
-    """Keeps the highest terms. For `elbow`, the cutoff stays None until the scores are known."""
+    """Keeps the `cutoff` highest-ranked terms. For `elbow`, the cutoff is None until the scores are known."""
 
     drops_rare_terms = True
     other_values = ", or elbow"

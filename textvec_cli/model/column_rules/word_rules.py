@@ -1,4 +1,4 @@
-"""Word rules, where they meet finished terms."""
+"""Word rules, such as `--stop-words`, as applied to terms that have already been counted."""
 
 from collections.abc import Collection
 from typing import Any
@@ -8,11 +8,11 @@ from textvec_cli.text.analyzer import Analyzer
 
 
 class AlwaysKeep(Rule):
-    """It drops nothing. Its terms survive all the rules that follow."""
+    """The rule for `--always-keep`. It drops nothing, and protects its terms from all later rules."""
 
 
 class LateWordRule(SpellingRule):
-    """A word rule that `filter` applies. It drops every term that holds such a word."""
+    """A word rule that `filter` applies after counting. It drops every term that contains a rejected word."""
 
     def dropped_among(self, terms: Collection[str], analyzer: Analyzer) -> set[str]:
         name = self.rule.replace("-", "_")

@@ -1,7 +1,7 @@
 """Choosing between a table's possible layouts by trying each on the whole file.
 
-A layout drops out at the first row that it cannot read and another can. The last one left stands. If several
-reach the end and give different records, the file is ambiguous, and only an option can settle it.
+A layout drops out at the first row that it cannot read and another can, and the last one left is used. If several reach
+the end and give different records, the file is ambiguous, and the user must choose with an option.
 """
 
 import re
@@ -48,12 +48,12 @@ def _has_a_quoted_cell(block: Lines) -> bool:
 
 
 class _Trial:
-    """One layout's way through the file."""
+    """An attempt to read the file under one layout, a batch at a time."""
 
     def __init__(self, place: str, layout: Layout, blocks: Iterator[Lines], first_line: int) -> None:
         self.layout, self.next_line = layout, first_line
         self.odd_lines: list[int] = []  # where it found rows that do not fit
-        self.shape = xxhash.xxh3_64()  # of where each record starts and how many cells it has
+        self.shape = xxhash.xxh3_64()  # a hash of each record's first line and number of cells
         self._titles_left = layout.title_rows if first_line == 1 else 0
         self._batches = row_batches(place, layout, blocks, first_line)
 
@@ -83,14 +83,14 @@ class _Trial:
 def _last_one_left(place: str, trials: list[_Trial]) -> Layout:
     while len(trials) > 1 and (behind := min(trials, key=lambda trial: trial.next_line)).next_line < _END:
         behind.advance()
-        trials = _those_that_last_longest(trials)
+        trials = _best_so_far(trials)
     first, *others = trials
     for other in others:
         layouts = first.layout, other.layout
         if first.layout.delimiter != other.layout.delimiter and max(len(each.header) for each in layouts) > 1:
             raise TextvecError(
                 f"{place}: its rows can be cut in two ways. "
-                f"For the one, use {_naming(first.layout)}. For the other, use {_naming(other.layout)}."
+                f"For the one, use {_as_option(first.layout)}. For the other, use {_as_option(other.layout)}."
             )
         if first.shape.digest() != other.shape.digest():
             raise TextvecError(
@@ -100,12 +100,15 @@ def _last_one_left(place: str, trials: list[_Trial]) -> Layout:
     return first.layout
 
 
-def _naming(layout: Layout) -> str:
+def _as_option(layout: Layout) -> str:
     return "--delimiter " + ("tab" if layout.delimiter == "\t" else shlex.quote(layout.delimiter))
 
 
-def _those_that_last_longest(trials: list[_Trial]) -> list[_Trial]:
-    """Going by the lines that all have passed. A row that is odd to all of them counts against none."""
+def _best_so_far(trials: list[_Trial]) -> list[_Trial]:
+    """Returns the trials that got furthest before a row did not fit, judged on the lines that all have read.
+
+    A row that fits none of them counts against none.
+    """
     passed = min(trial.next_line for trial in trials)
     odd_lines = [[line for line in trial.odd_lines if line < passed or passed == _END] + [_END + 1] for trial in trials]
     best = max(odd_lines)

@@ -13,7 +13,10 @@ _BYTES_IN_MEMORY = 32 << 20
 
 
 class HeldBlocks:
-    """A plain file's blocks are only ranges. Those of a pipe or a compressed file wait in a temporary file."""
+    """A stream of blocks that can be read ahead, and then read again.
+
+    A plain file's blocks are only byte ranges. The bytes of a pipe or a compressed file are kept in a temporary file.
+    """
 
     def __init__(self, blocks: Iterator[Lines]) -> None:
         self._ahead = blocks
@@ -27,7 +30,10 @@ class HeldBlocks:
         self._file.close()
 
     def take_unless(self, must_wait: Callable[[Lines], bool]) -> Lines | None:
-        """The next block, unless it has to wait or there is none. Call it before any looking ahead."""
+        """Takes the next block. Returns None if there is none, or if `must_wait` is true of it, which holds it.
+
+        Call this only before any block is held.
+        """
         block = next(self._ahead, None)
         if block is None or not must_wait(block):
             return block
@@ -44,7 +50,7 @@ class HeldBlocks:
             yield self._restored(*self._held[number])
 
     def taken(self) -> Iterator[Lines]:
-        """The same, for the last time."""
+        """Yields all the blocks that have not been taken, without holding any more. Call it last."""
         return chain((self._restored(*each) for each in self._held), self._ahead)
 
     def _hold(self, block: Lines) -> None:

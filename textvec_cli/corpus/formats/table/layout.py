@@ -53,7 +53,7 @@ def possible_layouts(sample: list[str], is_tsv: bool, reading: Reading) -> list[
 
 
 def _with_header(layout: Layout, sample: list[str], reading: Reading) -> Layout:
-    if not (rows := _filled_rows(layout, sample)):
+    if not (rows := _non_blank_rows(layout, sample)):
         return layout
     title_rows = _title_rows(rows, folded(reading.text_names[0])) if reading.header else 0
     if len(rows) > 1 and _EXCEL_DELIMITER_LINE.fullmatch(sample[0]):
@@ -74,31 +74,39 @@ def _names_the_text(layout: Layout, reading: Reading) -> bool:
 
 
 def _widest(layouts: list[Layout], sample: list[str]) -> list[Layout]:
-    """Two columns or more beat one, unless most rows show that the first row's delimiter is just punctuation."""
+    """Returns the layouts that find several columns in the header and in at least half the rows, or else all.
+
+    The rows are checked because a delimiter in the first row may be just punctuation.
+    """
 
     def fits_half_the_rows(layout: Layout) -> bool:
-        rows = _filled_rows(layout, sample)[layout.title_rows :]
+        rows = _non_blank_rows(layout, sample)[layout.title_rows :]
         return 2 * sum(len(row) > 1 for row in rows) >= len(rows)
 
     return [layout for layout in layouts if len(layout.header) > 1 and fits_half_the_rows(layout)] or layouts
 
 
-def _filled_rows(layout: Layout, sample: list[str]) -> list[list[str]]:
+def _non_blank_rows(layout: Layout, sample: list[str]) -> list[list[str]]:
     return [row for row in layout.rows(iter(sample), strict=False) if any(map(str.strip, row))]
 
 
 def _title_rows(rows: list[list[str]], wanted: str) -> int:
+    """Returns how many title rows lie above the header. `wanted` is the folded name of the text column."""
+
     def filled(row: list[str]) -> int:
         return sum(bool(cell.strip()) for cell in row)
 
     def is_title(row: list[str], header: list[str]) -> bool:
-        """It starts at the left and stops short of the header. pandas' `,a,b` is a header."""
+        """Whether the row's filled cells start at the left, and are a single one or fewer than the header's.
+
+        So `,a,b`, which pandas writes as a header, is not a title.
+        """
         return all(map(str.strip, row[: filled(row)])) and filled(row) < max(filled(header), 2)
 
     first_rows = rows[: _MOST_TITLE_ROWS + 1]
     for number, row in enumerate(first_rows):
         if wanted in map(folded, row) and all(is_title(above, row) for above in rows[:number]):
             return number
-    # With no name to go by, titles are lone first cells above a header and a record that have more.
+    # No row names the text column. Rows of one cell are then titles if two or more rows follow, all of them wider.
     number = next((at for at, row in enumerate(first_rows) if not is_title(row, [])), 0)
     return number if len(rows) - number > 1 and all(len(row) > 1 for row in rows[number:]) else 0

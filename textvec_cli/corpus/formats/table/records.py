@@ -44,7 +44,7 @@ class _Table:
         self._starts_of_a_header: set[str] = set()
 
     def records(self, batch: RowBatch) -> Records | None:
-        """None until the header has been met."""
+        """Returns the records in a batch, or None if the header has not been reached yet."""
         broken: list[tuple[int, str]] = []
         rows, lines = (batch.rows, batch.lines) if self._is_clean(batch) else self._sifted(batch, broken)
         if not self._width:
@@ -54,7 +54,7 @@ class _Table:
         return Records(columns, lines, batch.size, broken, True, passed_over)
 
     def _is_clean(self, batch: RowBatch) -> bool:
-        """Nearly every batch is, and this is much quicker than sifting it."""
+        """Whether every row is plainly a record. That is true of most batches, which can then skip `_sifted`."""
         return (
             self._width > 1
             and not self._empty_rows
@@ -65,9 +65,10 @@ class _Table:
         )
 
     def _sifted(self, batch: RowBatch, broken: list[tuple[int, str]]) -> tuple[list[list[str]], list[int]]:
+        """Returns the rows that are records, and their line numbers. Broken rows are reported in `broken`."""
         rows, lines = [], []
         for row, line in zip(batch.rows, batch.lines, strict=True):
-            if not any(map(str.strip, row)) and not (row == [""] and self._width == 1):  # one column writes "" for none
+            if not any(map(str.strip, row)) and not (row == [""] and self._width == 1):  # there, "" is an empty text
                 self._empty_rows += len(row) > 1 and self._width > 0
                 continue
             if self._empty_rows:
@@ -106,7 +107,7 @@ class _Table:
         self._layout, self._width = self._layout._replace(header=tuple(names)), len(row)
         self._places = {name: place for place, name in enumerate(names) if name}
         if reading.header and self._width > 1:
-            # Files joined by `cat` keep their byte-order marks, and a quote behind one opens no cell.
+            # In files joined by `cat`, a repeated header may follow a byte-order mark, and then it keeps its quotes.
             self._starts_of_a_header = {
                 form.format(change(name))
                 for name in names

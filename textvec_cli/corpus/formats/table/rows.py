@@ -21,13 +21,13 @@ class RowBatch(NamedTuple):
 
 
 class BrokenAcrossLines(TextvecError):
-    """A broken record that cannot be skipped, since that would take good records along."""
+    """A broken record that spans several lines. It cannot be skipped, since good records may be among them."""
 
     line = 0
 
 
 def with_sample(blocks: Iterator[Lines]) -> tuple[Iterator[Lines], list[str]]:
-    """The same blocks, and their first lines."""
+    """Returns the blocks, with none used up, and a sample of their first lines."""
     taken: list[Lines] = []
     sample: list[str] = []
     while len(sample) < _SAMPLE_LINES and (block := next(blocks, None)):
@@ -37,7 +37,7 @@ def with_sample(blocks: Iterator[Lines]) -> tuple[Iterator[Lines], list[str]]:
 
 
 def row_batches(place: str, layout: Layout, blocks: Iterator[Lines], first_line: int = 1) -> Iterator[RowBatch]:
-    """A batch ends with the first row that reaches into a new block."""
+    """Parses the blocks and yields batches of rows. A batch ends with the first row that reaches into a new block."""
     rows: list[Any] = []
     lines = [first_line]  # the last is that of the row being parsed
     size = 0  # of the blocks that the parser has finished since the last batch
