@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo quick test test-lowest bench
+.PHONY: demo quick test test-lowest docs bench
 
 demo: .venv/runtime
 	mkdir -p build
@@ -24,6 +24,9 @@ test-lowest:
 	grep -oE '"[A-Za-z][^"]*>=[0-9.]+' pyproject.toml | sed -E 's/"|\[.*\]//g; s/>=/==/' > build/lowest.txt
 	build/lowest-venv/bin/pip install --quiet --constraint build/lowest.txt ".[dev]"
 	build/lowest-venv/bin/pytest -n auto
+
+docs: .venv/runtime
+	$(BIN)/python tools/reference_pages.py
 
 # Timed as users install it: a compiled copy, not the editable checkout. ONLY picks cases by name.
 bench:

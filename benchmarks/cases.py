@@ -45,6 +45,12 @@ def in_python(name, call, source="reviews.txt", **theirs):
     return Case(name, commands, times_itself=True)
 
 
+def checking(name, source):
+    """All the rules, beside scikit-learn's counting alone."""
+    counting = f"python {HERE}/peers/with_sklearn.py <{source}> sklearn.npz '{{}}'"
+    return beside(name, source, f"check <{source}> --json; test $? -le 1", sklearn=counting)
+
+
 def large(name, source, flags="--min-df 5"):
     return beside(name, source, f"vectorize <{source}> {flags} -o textvec.npz")
 
@@ -149,6 +155,10 @@ CASES = [
         plain_and_scipy=PLAIN_AND_SCIPY,
     ),
     beside("command/pairs", None, "similar train.npz --pairs 0.9", TFIDF),
+    checking("check/reviews", JSONL),
+    checking("check/short-records", "short-records.csv"),
+    checking("check/equal-texts", "equal-texts.jsonl"),
+    checking("check/template", "template.jsonl"),
     large("scale/jsonl-x100", "reviews-x100.jsonl"),
     large("scale/one-document", "one-document.txt", ""),
     large("scale/two-million-lines", "two-million-lines.txt", "--lines --min-df 5"),

@@ -4,8 +4,10 @@ import csv
 import gzip
 import json
 import os
+import re
 import shutil
 import sysconfig
+import tarfile
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ FOLDER = Path(__file__).resolve().parent.parent / "build" / "bench"
 CORPORA = Path(os.environ["TEXTVEC_CORPORA"]).resolve() if os.environ.get("TEXTVEC_CORPORA") else None
 
 _LATIN = "etaoinshrdlcumwfgypbvk"
+_GCIDE, _LINUX = Path("/usr/share/dictd/gcide.dict.dz"), Path("/usr/src/linux-source-6.1.tar.xz")
 _MAKERS = {}
 
 
@@ -30,7 +33,17 @@ def path(name):
 
 def megabytes(name):
     target = path(name)
-    return sum(file.stat().st_size for file in (target.rglob("*.txt") if target.is_dir() else [target])) / 1e6
+    return (
+        sum(
+            file.stat().st_size
+            for file in (
+                (each for each in target.rglob("*") if each.is_file() and each.suffix != ".csv")
+                if target.is_dir()
+                else [target]
+            )
+        )
+        / 1e6
+    )
 
 
 def _makes(*names):
@@ -182,3 +195,73 @@ def _thai(target):
     pieces = text.split()
     regrouped = ("".join(pieces[at : at + size]) for size in range(1, 6) for at in range(0, len(pieces), size))
     _write_lines(target, regrouped)
+
+
+@_makes("template.jsonl")
+def _template(target):
+    """A form letter with a few blanks, each filled from a short list, so that every text is like very many others."""
+    chance = np.random.default_rng(0)
+    letter = "dear {} your order of {} units of part {} will ship from depot {} on day {} thank you for your custom"
+    _write_jsonl(target, (letter.format(*blanks) for blanks in chance.integers(0, 30, (250_000, 5)).tolist()))
+
+
+_MAKERS["equal-texts.jsonl"] = lambda target: _write_jsonl(
+    target, ["the same few words again and again and again"] * 500_000
+)
+
+
+def _dictionary():
+    """GCIDE, an entry a record, from Debian's dict-gcide. Without it, generated text of about that size."""
+    if not _GCIDE.exists():
+        return zipf_texts(125_000, 55, seed=2)
+    text = gzip.decompress(_GCIDE.read_bytes()).decode("ascii", "ignore")
+    return re.split(r"\n\n(?=\S)", text)
+
+
+def _linux():
+    """Linux without `drivers/`, a file a record, from Debian's linux-source-6.1. ASCII, so that all sides agree."""
+    if not _LINUX.exists():
+        yield from zipf_texts(40_000, 1200, seed=3)
+        return
+    with tarfile.open(_LINUX, "r|xz") as archive:
+        for member in archive:
+            if (
+                member.isfile()
+                and member.name.split("/")[1] != "drivers"
+                and member.name.endswith((".c", ".h", ".rst", ".txt", ".S", ".dts", ".dtsi", ".yaml"))
+            ):
+                yield archive.extractfile(member).read().decode("ascii", "ignore").replace("\0", "").replace("\r", "")
+
+
+_MAKERS["dictionary.jsonl"] = lambda target: _write_jsonl(target, _dictionary())
+_MAKERS["linux.jsonl"] = lambda target: _write_jsonl(target, _linux())
+
+
+def _texts_of(target):
+    with open(
+        path(f"{target.name.removeprefix('draft-').partition('.')[0].removesuffix('-shards')}.jsonl"), "rb"
+    ) as lines:
+        yield from (json.loads(line)["text"] for line in lines)
+
+
+@_makes("dictionary.csv", "linux.csv")
+def _as_csv(target):
+    _write_csv(target, ({"id": number, "label": "", "text": text} for number, text in enumerate(_texts_of(target))))
+
+
+@_makes("dictionary.parquet", "linux.parquet")
+def _as_parquet(target):
+    """In row groups of some 16 MB, as tools that write for parallel readers do."""
+    import pyarrow
+    from pyarrow import parquet
+
+    table = pyarrow.table({"text": list(_texts_of(target))})
+    parquet.write_table(table, target, row_group_size=max(len(table) * (16 << 20) // table.nbytes, 1))
+
+
+@_makes("linux-shards")
+def _gzip_shards(target):
+    target.mkdir()
+    with open(path("linux.jsonl"), "rb") as lines:
+        for number, some in enumerate(iter(lambda: lines.readlines(10 << 20), [])):
+            (target / f"part-{number:03}.jsonl.gz").write_bytes(gzip.compress(b"".join(some), 6))

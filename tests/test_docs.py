@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -46,15 +47,21 @@ def test_the_config_example():
     assert "--strip-html --ngram-range 1 2" in textvec("vectorize", "sample_corpora/reviews").out
 
 
-def test_the_ci_step_and_the_hook_pass_and_can_fail(monkeypatch, tmp_path):
-    [step], hooks = map(yaml.safe_load, blocks(ROOT / "docs/ci.md", "yaml"))
-    scripts = [f"set -e\n{step['run']}", hooks["repos"][0]["hooks"][0]["entry"]]
-    monkeypatch.setenv("RUNNER_TEMP", str(tmp_path))
+def test_the_ci_step_and_the_hook_pass_and_can_fail():
+    [step], config = map(yaml.safe_load, blocks(ROOT / "docs/ci.md", "yaml"))
+    [used], [hook] = config["repos"][0]["hooks"], yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert (used["id"], hook["pass_filenames"]) == (hook["id"], False)
+    scripts = [step["run"], " ".join([hook["entry"], *used["args"]])]
+    write("pyproject.toml", *blocks(ROOT / "docs/ci.md", "toml"))
     assert [shell(script).returncode for script in scripts] == [0, 0]
     os.remove("sample_corpora")
-    for number in range(5):
-        write(f"sample_corpora/reviews/{number}.txt", "the same review again")
+    write("sample_corpora/reviews/1.txt", "a cafÃ©")
     assert [shell(script).returncode for script in scripts] == [1, 1]
+
+
+def test_the_generated_pages_are_current():
+    for name, page in runpy.run_path(ROOT / "tools/reference_pages.py")["PAGES"].items():
+        assert (ROOT / "docs" / name).read_text("utf-8") == page(), "Run `make docs`."
 
 
 @each_page

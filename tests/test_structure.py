@@ -26,9 +26,10 @@ MAY_IMPORT = {
     **dict.fromkeys(["model", "counting", "corpus", "analysis"], BASE),
     "storage": BASE | {"corpus"},
     "pipeline": BELOW_PIPELINE,
-    "tasks": BELOW_PIPELINE | {"pipeline", "analysis"},
-    "api": BELOW_PIPELINE | {"pipeline", "tasks"},
-    "cli": BELOW_PIPELINE | {"pipeline", "analysis", "tasks", "__init__"},
+    "checks": BELOW_PIPELINE | {"pipeline"},
+    "tasks": BELOW_PIPELINE | {"pipeline", "analysis", "checks"},
+    "api": BELOW_PIPELINE | {"pipeline", "tasks", "checks"},
+    "cli": BELOW_PIPELINE | {"pipeline", "analysis", "checks", "tasks", "__init__"},
     "__init__": {"errors", "api"},
     "__main__": {"cli"},
 }

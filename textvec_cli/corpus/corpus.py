@@ -157,7 +157,7 @@ class Corpus:
         file_label = None if has_own_labels and not self.reading.label_from else label
         id_prefix = f"{file.name}/" if len(self.sources) > 1 else ""
         weighed = None if self.reading.text_field or text == ("text",) else fields_with_values(sample)
-        fields = Fields(str(source), file.name, self.reading, text, id_prefix, file_label, weighed)
+        fields = Fields(source.place, file.name, self.reading, text, id_prefix, file_label, weighed)
         for block in chain([first], blocks):
             if not isinstance(block, Records):
                 yield RecordShard(block, fields)

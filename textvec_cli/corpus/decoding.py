@@ -18,6 +18,13 @@ _REMEDY_BY_FIRST_BYTES = {
     b"PK\x03\x04": "It starts as a zip archive does: save it as a file with the suffix .zip.",
 }
 
+#: A way of handling errors for Python's decoders. It leaves the mark in place of the bad bytes.
+MARK_BAD_BYTES = "textvec-mark"
+BAD_BYTES_MARK = "\ufdd0\ufdef"  # Unicode sets these two aside for a program's own use
+UNDECODABLE = "it holds bytes that are not text in its encoding"
+
+codecs.register_error(MARK_BAD_BYTES, lambda error: (BAD_BYTES_MARK, getattr(error, "end", 0)))
+
 
 class Undecodable(TextvecError):
     """Bytes that are not valid in the encoding. A remedy is added later, as it depends on the whole corpus."""
@@ -42,6 +49,8 @@ def decode(
     except UnicodeError as error:
         cause, remedy = f"it is not {reading.encoding} ({error})", "Name the file's encoding with --encoding."
     else:
+        if reading.decode_error == MARK_BAD_BYTES:
+            text = text.replace("\0", BAD_BYTES_MARK)
         has_nul = 0 in data and "\0" in text
         if not has_nul or (reading.decode_error != "strict" and not data.startswith(_UTF16_MARKS)):
             return text if offset else text.removeprefix("\ufeff")

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from enum import Enum
+from itertools import compress
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,6 +15,14 @@ from textvec_cli.corpus.text_hash import text_hashes
 from textvec_cli.model.arrays import Array
 
 _PLACES_KEPT = 100
+
+
+class Column(Enum):
+    """What may be known of each document beside its fields, which go by their names."""
+
+    FILE = "file"
+    NUMBER = "number"  # its line, or its place where the format has no lines
+    RECORD = "record"  # the JSON object that it came from
 
 
 @dataclass
@@ -24,8 +34,10 @@ class Notes:
     fields: dict[str, None] = field(default_factory=dict)  # every field name met, in order
     found: set[str] = field(default_factory=set)  # the wanted fields that some record has
     nested: set[str] = field(default_factory=set)  # id and label fields that held a list or an object
+    left_out: Counter[str] = field(default_factory=Counter)  # by the rule of `check` that flagged them
 
     def add(self, other: Notes) -> None:
+        self.left_out.update(other.left_out)
         self.counts.update(other.counts)
         self.broken = (self.broken + other.broken)[:_PLACES_KEPT]
         self.found |= other.found
@@ -54,9 +66,25 @@ class Documents:
     known_hashes: list[int] | None = None
     is_fragment: bool = False
     continues: bool = False  # the document goes on in the next shard, and its hash comes with the last
+    columns: dict[str | Column, list[Any]] = field(default_factory=dict)  # each has a value for every document
+    broken: list[tuple[str, int, str]] = field(default_factory=list)  # file, line and cause, if places are wanted
 
     def read(self) -> Documents:
         return self
+
+    def kept(self, is_kept: list[bool]) -> Documents:
+        def some(values: list[Any]) -> list[Any]:
+            return list(compress(values, is_kept))
+
+        return replace(
+            self,
+            texts=some(self.texts),
+            ids=some(self.ids),
+            labels=some(self.labels),
+            known_hashes=self.known_hashes and some(self.known_hashes),
+            is_fragment=self.is_fragment and any(is_kept),
+            columns={name: some(values) for name, values in self.columns.items()},
+        )
 
     def hashes(self) -> Array:
         return text_hashes(self.texts) if self.known_hashes is None else np.array(self.known_hashes, np.uint64)
@@ -73,6 +101,12 @@ class Bundle:
         merged = Documents([], [], [], self.size)
         for shard in self.shards:
             documents = shard.read()
+            for name in documents.columns.keys() | merged.columns.keys():
+                values = documents.columns.get(name) or [None] * len(documents.texts)
+                if name not in merged.columns:
+                    merged.columns[name] = [None] * len(merged.texts)
+                merged.columns[name] += values
+            merged.broken += documents.broken
             merged.texts += documents.texts
             merged.ids += documents.ids
             merged.labels += documents.labels

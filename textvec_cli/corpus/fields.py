@@ -3,11 +3,10 @@
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
 from typing import Any
 
 from textvec_cli.corpus import values
-from textvec_cli.corpus.documents import Documents, Notes
+from textvec_cli.corpus.documents import Column, Documents, Notes
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import RecordBlock, Records, broken_record, column, folded
 from textvec_cli.corpus.text_field import text_by_field
@@ -52,26 +51,31 @@ class Fields:
         texts = parts[0] if len(parts) == 1 else list(map(values.joined_texts, zip(*parts, strict=True)))
         ids = read_names(reading.id_name, values.as_names)
         labels = read_names(reading.label_name, label_converter(records))
-        numbers, broken = records.numbers, records.broken
-        if NESTED in texts:
-            is_sound = [text is not NESTED for text in texts]
-            cause = (
-                f"{self.text[0]} is a list or an object, not a string (--text-field joins a list of strings, and "
-                "a.b names a nested field; from pandas, write orient='records')"
-            )
-            broken = broken + [(number, cause) for number, sound in zip(numbers, is_sound, strict=True) if not sound]
-            texts, ids, labels = (list(compress(each, is_sound)) for each in (texts, ids, labels))
-            numbers = list(compress(numbers, is_sound))
-        self._note_broken(sorted(broken), notes)
-
-        if missing := texts.count(None):
-            notes.counts["missing text"] = missing
-            texts = [text or b"" for text in texts]
         if reading.label_from:
             labels = [self.file_label] * len(labels)
         elif self.file_label is not None:
             labels = [self.file_label if label is None else label for label in labels]
-        return Documents(texts, self._ids(ids, numbers), labels, records.size, notes)
+        documents = Documents(texts, self._ids(ids, records.numbers), labels, records.size, notes)
+        if reading.with_places:
+            documents.columns |= {Column.FILE: [self.place] * len(texts), Column.NUMBER: list(records.numbers)}
+        if reading.with_own_fields and records.objects:
+            documents.columns[Column.RECORD] = list(records.objects)
+
+        broken = records.broken
+        if NESTED in texts:
+            cause = (
+                f"{self.text[0]} is a list or an object, not a string (--text-field joins a list of strings, and "
+                "a.b names a nested field; from pandas, write orient='records')"
+            )
+            broken = broken + [
+                (number, cause) for number, text in zip(records.numbers, texts, strict=True) if text is NESTED
+            ]
+            documents = documents.kept([text is not NESTED for text in texts])
+        self._note_broken(sorted(broken), documents)
+        if missing := texts.count(None):
+            notes.counts["missing text"] = missing
+            documents.texts = [text or b"" for text in documents.texts]
+        return documents
 
     def _require_no_rival_text(self, records: Records) -> None:
         if self.weighed is None:
@@ -105,11 +109,12 @@ class Fields:
         # Unless it was asked for, a list could as well be a column of documents.
         return values.as_texts_joining_lists if self.reading.text_field else values.as_texts
 
-    def _note_broken(self, broken: list[tuple[int, str]], notes: Notes) -> None:
+    def _note_broken(self, broken: list[tuple[int, str]], documents: Documents) -> None:
         if broken and self.reading.on_error != "skip":
             raise broken_record(self.place, *broken[0], "Mend it. To pass over such records, use --on-error skip.")
-        notes.counts["broken"] = len(broken)
-        notes.broken = [f"{self.name}:{number}: {cause}" for number, cause in broken]
+        documents.notes.counts["broken"] = len(broken)
+        documents.notes.broken = [f"{self.name}:{number}: {cause}" for number, cause in broken]
+        documents.broken = [(self.place, *each) for each in broken if self.reading.with_places]
 
 
 def label_converter(records: Records) -> Converter:

@@ -12,6 +12,8 @@ LARGEST_RECORD = 256 << 20
 
 
 class Reading(ReadingOptions):
+    with_places: bool = False  # whether each document needs its file and line
+    with_own_fields: bool = False  # whether a JSON record is kept whole
     shard_bytes: int = 2 << 20
     cutting: Cutting | None = None  # without it, a long document is held whole
 

@@ -35,6 +35,7 @@ class Records:
     is_table: bool = False  # so the names come from a header, and every value is a string
     passed_over: dict[str, int] = field(default_factory=dict)  # rows that are not records, by kind
     is_utf8: bool = False  # so the values are bytes that have been checked
+    objects: Sequence[dict[str, Any]] = ()  # the records themselves, if they are JSON
 
     def parse(self, sample: bool = False) -> Records:
         return self

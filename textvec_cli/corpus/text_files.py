@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from textvec_cli.corpus.decoding import as_utf8, decoded_chunks, with_unix_newlines
 from textvec_cli.corpus.disguised_records import refuse_records_as_one_text
-from textvec_cli.corpus.documents import Documents
+from textvec_cli.corpus.documents import Column, Documents
 from textvec_cli.corpus.files.archives import Member
-from textvec_cli.corpus.files.sources import Source, cannot_read
-from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.files.sources import Source, cannot_read, readable_name
+from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
 from textvec_cli.corpus.text_hash import RunningHash
 from textvec_cli.text.unicode import utf8
 
@@ -34,12 +34,18 @@ class TextFiles:
             for text, path in zip(texts, self.paths, strict=True):
                 if text[:1] in _MAY_START_RECORDS:
                     refuse_records_as_one_text(text, path)
-        return Documents(texts, self.ids, self.labels, self.size)
+        return _placed(Documents(texts, self.ids, self.labels, self.size), self.paths, self.reading)
 
     def _contents(self) -> Iterator[bytes]:
         paths = self.paths if os.getcwd() == self.folder else [os.path.join(self.folder, path) for path in self.paths]
         for path, size, member in zip(paths, self.sizes, self.members, strict=True):
             yield member.read() if member else _read_small(path, size)
+
+
+def _placed(documents: Documents, paths: Sequence[str], reading: Reading) -> Documents:
+    if reading.with_places:
+        documents.columns |= {Column.FILE: list(map(readable_name, paths)), Column.NUMBER: [1] * len(paths)}
+    return documents
 
 
 def _read_small(path: str, size: int) -> bytes:
@@ -69,6 +75,8 @@ def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator
     for chunk in decoded_chunks(source, reading):
         if not (pending or reading.input_format):
             refuse_records_as_one_text(utf8(chunk), str(source))
+        if cutting is None and size > LARGEST_RECORD:
+            raise too_large(str(source), "the document", "If each line is a document, use --lines.")
         is_due = size >= reading.shard_bytes
         if cutting and (is_due or is_long):
             for text in [chunk] if is_long else [*pending, chunk]:  # a short document is hashed by a worker
@@ -87,4 +95,8 @@ def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator
             size = -cut
         size += len(chunk)
     hashes = [digest.finish()] if is_long else None
-    yield Documents(pending_text(), [source.name], [label], size, known_hashes=hashes, is_fragment=is_long)
+    yield _placed(
+        Documents(pending_text(), [source.name], [label], size, known_hashes=hashes, is_fragment=is_long),
+        [source.place],
+        reading,
+    )

@@ -117,6 +117,11 @@ class Options(Frozen):
         values = {name: value for name, value in defaults.items() if not self.is_typed(name)}
         return replace(self, **values, origin=self.origin._replace(configured=self.origin.configured.union(values)))
 
+    def as_defaults(self) -> Self:
+        """The same values, of which none is an error where it has no effect."""
+        typed, configured, config = self.origin
+        return replace(self, origin=Origin(frozenset(), typed | configured, config))
+
     def without(self, names: Iterable[str], reason: str) -> Self:
         """With these options back at their defaults. `reason` ends the sentence "--option has no effect ..."."""
         declared = {name: declaration for _, name, declaration in declarations(type(self))}

@@ -1,11 +1,11 @@
 """What has to be decided across shards before counting: duplicates, `--part`, and labels from a file."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import compress, islice
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,10 @@ def hash_range(part: str) -> range:
     raise TextvecError(f"--part {part} is not a range of percentages. Write it as 0..80 or 80..100.")
 
 
+#: Says, in a worker, which of a shard's documents to keep.
+Screen = Callable[[Documents], Array]
+
+
 class _Outline(NamedTuple):
     """What choosing needs to know of a shard, whose texts stay in the spool."""
 
@@ -37,6 +41,7 @@ class _Outline(NamedTuple):
     hashes: Array
     size: int
     continues: bool
+    is_wanted: Array  # by the screen
 
 
 @dataclass
@@ -50,25 +55,22 @@ class Chosen:
     notes: Notes
 
     def read(self) -> Documents:
-        old = self.documents.load()
-
-        def kept(values: list[Any]) -> list[Any]:
-            return list(compress(values, self.is_kept))
-
-        self.notes.add(old.notes)
-        texts, labels = kept(old.texts), kept(old.labels if self.labels is None else self.labels)
-        hashes, is_fragment = kept(old.known_hashes or []), old.is_fragment and bool(texts)
-        return Documents(texts, kept(old.ids), labels, self.size, self.notes, hashes, is_fragment, old.continues)
+        documents = self.documents.load()
+        self.notes.add(documents.notes)
+        labels = documents.labels if self.labels is None else self.labels
+        return replace(documents, labels=labels, notes=self.notes).kept(self.is_kept)
 
 
 class Chooser:
-    def __init__(self, dedupe: bool, part: range | None, labels: LabelFile | None) -> None:
-        self._part, self.labels = part, labels
+    def __init__(self, dedupe: bool, part: range | None, labels: LabelFile | None, screen: Screen | None) -> None:
+        self._part, self.labels, self._screen = part, labels, screen
         self._seen = KeyTable() if dedupe else None
 
     def choose(self, shards: Iterable[Shard], runner: Runner) -> Iterator[Shard]:
         earlier_fragments = []  # they wait for their document's hash, which comes with the last
-        read: Iterable[tuple[_Outline, Ref[Documents]]] = runner.map_keeping(_read_and_hash, shards, bool(self.labels))
+        read: Iterable[tuple[_Outline, Ref[Documents]]] = runner.map_keeping(
+            _read_and_hash, shards, bool(self.labels), runner.share(self._screen)
+        )
         all_labels = None
         if self.labels:
             read = list(read)
@@ -80,7 +82,9 @@ class Chooser:
                 continue
             labels = list(islice(all_labels, len(outline.ids))) if all_labels else None
             notes = Notes()
-            is_kept = self._is_kept(outline.hashes, notes).tolist()
+            is_wanted = outline.is_wanted.copy()
+            is_wanted[outline.is_wanted] = self._is_kept(outline.hashes[outline.is_wanted], notes)
+            is_kept = is_wanted.tolist()
             for fragment, size in earlier_fragments if any(is_kept) else ():
                 yield Chosen(fragment, size, is_kept, labels, Notes())
             earlier_fragments = []
@@ -99,7 +103,10 @@ class Chooser:
         return is_kept
 
 
-def _read_and_hash(shard: Shard, with_ids: bool) -> tuple[_Outline, Documents]:
+def _read_and_hash(shard: Shard, with_ids: bool, shared: Ref[Screen | None]) -> tuple[_Outline, Documents]:
     documents = shard.read()
     documents.known_hashes = (hashes := documents.hashes()).tolist()
-    return _Outline(documents.ids if with_ids else [], hashes, documents.size, documents.continues), documents
+    is_wanted = screen(documents) if (screen := shared.load()) else np.ones(len(hashes), bool)
+    return _Outline(
+        documents.ids if with_ids else [], hashes, documents.size, documents.continues, is_wanted
+    ), documents

@@ -1,21 +1,24 @@
 """A corpus on disk or in a pipe, from the reading options to its scan."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from textvec_cli.corpus.advice import is_partly_utf8
+from textvec_cli.corpus.bad_bytes import WithoutBadBytes
 from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.cutting import Cutting
-from textvec_cli.corpus.decoding import Undecodable
-from textvec_cli.corpus.documents import Shard
+from textvec_cli.corpus.decoding import MARK_BAD_BYTES, Undecodable
+from textvec_cli.corpus.documents import Documents, Notes, Shard
 from textvec_cli.corpus.files.folders import matches_something
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.errors import TextvecError, plural, warn
 from textvec_cli.execution.runner import Progress, Runner
+from textvec_cli.model.arrays import Array
+from textvec_cli.pipeline.count_shard import Examine
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.scan import Scan, scan_shards
 from textvec_cli.storage.saved_files import kind_of
@@ -41,16 +44,24 @@ class ReadingSummary:
     has_markup: bool
 
 
+class ByRecord(NamedTuple):
+    """For a command that works record by record: each document comes whole, with its file and line."""
+
+    goes_past_broken: bool = False  # then bad bytes spoil only the record that holds them, too
+    with_own_fields: bool = False
+    screen: Callable[[Documents], Array] | None = None  # which documents to keep, before any other choice
+
+
 @contextmanager
-def open_corpus(job: Job, analyzer: Analyzer) -> Iterator["CorpusRun"]:
+def open_corpus(job: Job, analyzer: Analyzer, by_record: ByRecord | None = None) -> Iterator["CorpusRun"]:
     """A matrix that is made from the run's scan lives in its spool, so it lasts as long as the `with` block."""
-    with job.progress() as progress, CorpusRun(job, analyzer, progress) as run:
+    with job.progress() as progress, CorpusRun(job, analyzer, progress, by_record) as run:
         job.require_safe_outputs(run.is_input)
         yield run
 
 
 class CorpusRun(Runner):
-    def __init__(self, job: Job, analyzer: Analyzer, progress: Progress) -> None:
+    def __init__(self, job: Job, analyzer: Analyzer, progress: Progress, by_record: ByRecord | None) -> None:
         execution, options = job.execution.one_of("scheduler", "jobs"), job.reading
         if options.input_format != "fasttext":  # which is read a line at a time too
             options = options.one_of("input_format", "lines")
@@ -63,6 +74,12 @@ class CorpusRun(Runner):
         shard_bytes = SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if self.scheduler else 1)
         reading = Reading(**vars(options), shard_bytes=shard_bytes, cutting=Cutting(analyzer))
         of_corpus = replace(reading, label_field=None, label_from=None) if options.labels else reading
+        self._screen = by_record.screen if by_record else None
+        if by_record:
+            of_corpus = replace(of_corpus, cutting=None, with_places=True, with_own_fields=by_record.with_own_fields)
+        if by_record and by_record.goes_past_broken:
+            decode_error = MARK_BAD_BYTES if options.decode_error == "strict" else options.decode_error
+            of_corpus = replace(of_corpus, on_error="skip", decode_error=decode_error)
         self.corpus = Corpus(job.sources, of_corpus, job.helper_files)
         self.labels = None
         if options.labels:
@@ -70,7 +87,7 @@ class CorpusRun(Runner):
 
             if self.corpus.formats & {"csv", "tsv"}:
                 reading = replace(reading, delimiter=None)  # the label file's header shows its own
-            with self._suggesting_an_encoding():
+            with self.suggesting_an_encoding():
                 self.labels = LabelFile(Source(options.labels), reading, self.corpus)
         self._refuse_idle_options()
         if not self.labels:
@@ -79,8 +96,8 @@ class CorpusRun(Runner):
     def is_input(self, path: str) -> bool:
         return self.corpus.has_file(path) or self._job.is_input(path)
 
-    def summary(self, scan: Scan) -> ReadingSummary:
-        counts, text_fields = scan.notes.counts, list(self.corpus.text_fields)
+    def summary(self, notes: Notes) -> ReadingSummary:
+        counts, text_fields = notes.counts, list(self.corpus.text_fields)
         return ReadingSummary(
             text_fields if set(text_fields) - {"text"} else [],
             self._options.labels,
@@ -91,26 +108,31 @@ class CorpusRun(Runner):
         )
 
     def scan(self, needs: Literal["statistics", "rows", "sequences"]) -> Scan:
-        with self._suggesting_an_encoding():
-            scan = scan_shards(self._shards(), self.analyzer, self, needs, cache(self.corpus.size))
-        counts = scan.notes.counts
-        self.corpus.require_fields(scan.notes)
-        if not scan.documents:
-            raise TextvecError(f"{self.corpus}: no documents{self._why_no_documents(scan)}")
-        if counts["missing text"]:
-            warn(
-                f"{plural(counts['missing text'], 'record')} had no text (missing, null or NaN), and became empty rows."
-            )
-        if empty := counts["rows of empty cells"]:
-            warn(f"Passed over {plural(empty, 'row')} of empty cells between records; later rows move up.")
-        for name in sorted(scan.notes.nested) if needs != "statistics" else ():
-            warn(f"Where {name} is a list or an object, it is left out. A nested field is named as a.b.")
-        if counts["broken"]:
-            warn(f"Skipped {plural(counts['broken'], 'broken record')}. The first: {scan.notes.broken[0]}.")
+        scan = self.scan_silently(needs)
+        self.finish(scan.notes, scan.documents, with_names=needs != "statistics")
         return scan
 
+    def scan_silently(self, needs: Literal["statistics", "rows", "sequences"], examine: Examine | None = None) -> Scan:
+        with self.suggesting_an_encoding():
+            return scan_shards(self.shards(), self.analyzer, self, needs, cache(self.corpus.size), examine)
+
+    def finish(self, notes: Notes, documents: int, with_names: bool) -> None:
+        """Once all is read: fails if nothing was, and warns of what was passed over."""
+        counts = notes.counts
+        self.corpus.require_fields(notes)
+        if not documents:
+            raise TextvecError(f"{self.corpus}: no documents{self._why_no_documents(notes)}")
+        if missing := counts["missing text"]:
+            warn(f"{plural(missing, 'record')} had no text (missing, null or NaN), and became empty rows.")
+        if empty := counts["rows of empty cells"]:
+            warn(f"Passed over {plural(empty, 'row')} of empty cells between records; later rows move up.")
+        for name in sorted(notes.nested) if with_names else ():
+            warn(f"Where {name} is a list or an object, it is left out. A nested field is named as a.b.")
+        if counts["broken"]:
+            warn(f"Skipped {plural(counts['broken'], 'broken record')}. The first: {notes.broken[0]}.")
+
     @contextmanager
-    def _suggesting_an_encoding(self) -> Iterator[None]:
+    def suggesting_an_encoding(self) -> Iterator[None]:
         try:
             yield
         except Undecodable as error:
@@ -124,16 +146,20 @@ class CorpusRun(Runner):
                 )
             raise TextvecError(f"{error} {remedy}") from error
 
-    def _shards(self) -> Iterator[Shard]:
+    def shards(self) -> Iterator[Shard]:
         options = self._options
         chooser = None
-        if options.dedupe or options.part or self.labels:
+        if options.dedupe or options.part or self.labels or self._screen:
             from textvec_cli.pipeline.choose_documents import Chooser, hash_range
 
-            chooser = Chooser(options.dedupe, hash_range(options.part) if options.part else None, self.labels)
+            chooser = Chooser(
+                options.dedupe, hash_range(options.part) if options.part else None, self.labels, self._screen
+            )
         paths = [source.path for source in self.corpus.sources if source.is_file or source.is_folder]
         file_bytes = sum(source.size or 0 for source in self.corpus.sources)
         shards = self.start(self.corpus.shards(), paths, file_bytes // self.corpus.reading.shard_bytes)
+        if self.corpus.reading.decode_error == MARK_BAD_BYTES:
+            shards = map(WithoutBadBytes, shards)
         return chooser.choose(shards, self) if chooser else shards
 
     def _refuse_idle_options(self) -> None:
@@ -171,9 +197,11 @@ class CorpusRun(Runner):
             reason = "on plain text, which has no records; if this is a table or JSON, --input-format says so"
             options.without(["text_field", "on_error", *of_tables], reason)
 
-    def _why_no_documents(self, scan: Scan) -> str:
-        if scan.notes.counts["outside --part"]:
+    def _why_no_documents(self, notes: Notes) -> str:
+        if notes.left_out:
+            return ": the findings flag every record."
+        if notes.counts["outside --part"]:
             return f" fall in --part {self._options.part}. Widen the range."
-        if scan.notes.broken:
-            return f": every record is broken. The first: {scan.notes.broken[0]}. Check --input-format."
+        if notes.broken:
+            return f": every record is broken. The first: {notes.broken[0]}. Check --input-format."
         return ": it has no records. Check the path, or the command that feeds the pipe."

@@ -2,8 +2,9 @@
 
 import threading
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from textvec_cli.corpus.documents import Documents, Notes, Shard
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon, Tokens
 from textvec_cli.counting.tallies import first_positions, tally_columns
 from textvec_cli.model.arrays import Array, offsets_of
-from textvec_cli.model.matrix import NO_LABEL, RowNames
+from textvec_cli.model.matrix import NO_LABEL, NO_NAMES, RowNames
 from textvec_cli.model.rows import Rows, count
 from textvec_cli.model.tally import Tally
 from textvec_cli.storage.schema import dumps
@@ -21,11 +22,16 @@ from textvec_cli.text.markup import has_markup
 _MARKUP_SAMPLE = 50
 
 
+#: Looks at a shard's documents in the worker, before their words are found. It may change their texts.
+Examine = Callable[[Documents], Any]
+
+
 class Request(NamedTuple):
     analyzer: Analyzer
     keep: Literal["nothing", "bags", "tokens"]  # for the later stages
     #: Shards of one run share a lexicon on each worker, which needs their results to arrive in order.
     run: str | None
+    examine: Examine | None = None
 
 
 class Summary(NamedTuple):
@@ -50,6 +56,7 @@ class Counted:
     names: RowNames
     bags: Rows | None  # counts by word code
     tokens: Tokens | None
+    examined: Any = None
 
 
 _this_thread = threading.local()
@@ -57,6 +64,7 @@ _this_thread = threading.local()
 
 def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None]:
     documents, lexicon = shard.read(), _lexicon_for(request)
+    examined = request.examine(documents) if request.examine else None
     tokens = lexicon.tokenize(documents.texts)
     bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.lengths)
     tally = tally_columns(bags, len(lexicon))
@@ -85,8 +93,8 @@ def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None
     )
     if request.keep == "nothing":
         return summary, None
-    names = _names(documents, list(label_counts))
-    return summary, Counted(names, bags, None) if request.keep == "bags" else Counted(names, None, tokens)
+    names = NO_NAMES if request.examine else _names(documents, list(label_counts))
+    return summary, Counted(names, bags, None) if request.keep == "bags" else Counted(names, None, tokens, examined)
 
 
 def forget_lexicon() -> None:

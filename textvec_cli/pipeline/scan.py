@@ -14,7 +14,7 @@ from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.tally import Tally
-from textvec_cli.pipeline.count_shard import Counted, Request, Summary, count_shard, forget_lexicon
+from textvec_cli.pipeline.count_shard import Counted, Examine, Request, Summary, count_shard, forget_lexicon
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 
 
@@ -54,6 +54,7 @@ class Scan:
     analyzer: Analyzer
     tally: Tally  # by word id; it may have room to spare
     words: Words = field(default_factory=Words)
+    blocks: list[Block] = field(default_factory=list)  # one for each shard, even if it had no documents
     parts: list[Part] = field(default_factory=list)
     documents: int = 0
     tokens: int = 0
@@ -71,7 +72,8 @@ class Scan:
                 self._open_tally = Tally.zeros(0, self.tally.first_seen is not None)
             self._open_tally.make_room(len(self.words))
         (self.tally if self._open_tally is None else self._open_tally).add(ids, summary.tally, self.tokens)
-        self._open_blocks.append(Block(kept, summary.lexicon, self.tokens))
+        self.blocks.append(Block(kept, summary.lexicon, self.tokens))
+        self._open_blocks.append(self.blocks[-1])
         self.tokens += summary.tokens
         self.dropped_tokens.update(dict(zip(WORD_RULES, summary.dropped_tokens, strict=True)))
         self.notes.add(summary.notes)
@@ -96,11 +98,12 @@ def scan_shards(
     runner: Runner,
     needs: Literal["statistics", "rows", "sequences"],
     total_size: Callable[[], int | None] = lambda: None,
+    examine: Examine | None = None,
 ) -> Scan:
     is_ordered = analyzer.joins_words or needs == "sequences"
     keep: Literal["nothing", "bags", "tokens"] = "tokens" if is_ordered else "bags" if needs == "rows" else "nothing"
     # A cluster may run tasks in any order, and twice.
-    request = Request(analyzer, keep, None if runner.scheduler else os.urandom(8).hex())
+    request = Request(analyzer, keep, None if runner.scheduler else os.urandom(8).hex(), examine)
     scan, size = Scan(analyzer, Tally.zeros(0, analyzer.order == "frequency")), 0
     try:
         for summary, kept in runner.map_keeping(count_shard, shards, request):

@@ -30,7 +30,7 @@ def fit_corpus(job: Job, options: TermOptions) -> Counted:
     rules = column_rules(options, analyzer)
     with open_corpus(job, analyzer) as run:
         scan = run.scan("statistics")
-        return Counted(fit(scan, rules, run), run.summary(scan))
+        return Counted(fit(scan, rules, run), run.summary(scan.notes))
 
 
 def is_saved(job: Job) -> bool:

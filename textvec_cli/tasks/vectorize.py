@@ -44,7 +44,7 @@ def vectorize(job: Job, options: MatrixOptions, file: MatrixFile) -> Written:
         scan = run.scan(recipe.needs)
         matrix = recipe.fit(scan, run).transform(scan, run)
         run.stop_workers()
-        return _write(matrix, output, run.summary(scan))
+        return _write(matrix, output, run.summary(scan.notes))
 
 
 def filter_saved(job: Job, rules: Rules, file: MatrixFile) -> Written | Vocabulary:

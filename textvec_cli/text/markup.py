@@ -24,6 +24,14 @@ _MARKUP = rf"""(?isx)
         | [!?] [^<>]* >
       )
 """
+_TAG = rf"(?isx) < (/?) ({_NAME}) (?=([^<>]{{0,999}}/>)|) {_ATTRIBUTES}"
+_HTML_TAG_NAMES = """
+    a abbr article aside b big blockquote body br button caption center cite code col dd del div dl dt em embed
+    figcaption figure font footer form h1 h2 h3 h4 h5 h6 head header hr html i iframe img input ins label li link main
+    meta nav noscript object ol option p pre s script section select small source span strike strong style sub sup svg
+    table tbody td textarea tfoot th thead title tr tt u ul video wbr
+"""
+_HTML_TAGS = frozenset(_HTML_TAG_NAMES.split())
 _COMMON_TAG = r"(?i)</[a-z][a-z0-9]*>|<br ?/?>|<p>"
 
 
@@ -41,6 +49,23 @@ def strip_html(text: str) -> str:
         # Cut numeric entities to eight digits, which is already out of range. Python refuses to convert thousands.
         text = html.unescape(re.sub(r"&#0*([0-9]{1,8})[0-9]*", r"&#\1", text) if "&#" in text else text)
     return text
+
+
+def tags_and_entities(text: str) -> list[str]:
+    """The kinds of markup in a text, such as `<br>` and `&amp;`. A bare `<name>` counts only if HTML has that tag."""
+    kinds = set()
+    for slash, name, closes_itself in set(re.findall(_TAG, text)) if "<" in text else ():
+        if name.lower() in _HTML_TAGS:
+            kinds.add(f"<{name.lower()}>")
+        elif slash or closes_itself:
+            kinds.add("other tags")
+    if "&" in text:
+        from html.entities import html5
+
+        for name in set(re.findall(r"&(#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,30};)", text)):
+            if name[0] == "#" or name in html5:
+                kinds.add("numeric entities" if name[0] == "#" else f"&{name}")
+    return sorted(kinds)
 
 
 def has_markup(text: str) -> bool:

@@ -13,4 +13,6 @@ COMMANDS = {
     "similar": "Find the nearest documents, or near-duplicates.",
     "compare": "Measure drift and leakage between two files.",
     "evaluate": "Score matrices with a baseline classifier.",
+    "check": "Find what is wrong with a corpus, record by record.",
+    "export": "Write documents back out, without the unwanted ones.",
 }

@@ -16,6 +16,7 @@ from textvec_cli.text.analyzer import Analyzer
 
 if TYPE_CHECKING:
     from textvec_cli.pipeline.corpus_run import ReadingSummary
+    from textvec_cli.tasks.export import Exported
     from textvec_cli.tasks.vectorize import Written
 
 CHECK_FAILED = 1
@@ -130,6 +131,17 @@ def show_written(written: "Written", output: Summary) -> None:
     facts = [*written.files_beside.items(), *matrix_facts(written.matrix), *reading_facts(written.reading)]
     title = Heading(f"{'matrix' if is_stream(written.path) else written.path}: {dimensions(written.shape)}")
     summarize([title, *vocabulary_blocks(written.vocabulary, facts)], output, is_stream(written.path))
+
+
+def show_exported(exported: "Exported", output: Summary) -> None:
+    flagged = ", ".join(f"{rule} ({records:,})" for rule, records in sorted(exported.left_out.items()))
+    facts = [*([("flagged", flagged)] if flagged else []), *reading_facts(exported.reading)]
+    name = "" if is_stream(exported.path) else f"{exported.path}: "
+    summarize(
+        [Heading(name + plural(exported.documents, "document")), *[Facts(facts)] * bool(facts)],
+        output,
+        is_stream(exported.path),
+    )
 
 
 def _step(step: Step) -> Fact:

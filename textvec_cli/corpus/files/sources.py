@@ -59,6 +59,11 @@ class Source:
     def __str__(self) -> str:
         return "standard input" if self.path == STANDARD_STREAM else self.path
 
+    @property
+    def place(self) -> str:
+        """What stands before a line number, as in `stdin:3`."""
+        return "stdin" if self.path == STANDARD_STREAM else readable_name(self.path)
+
     @cached_property
     def is_folder(self) -> bool:
         return self.path != STANDARD_STREAM and os.path.isdir(self.path)

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from textvec_cli.corpus.decoding import decoded_chunks
+from textvec_cli.corpus.decoding import BAD_BYTES_MARK, UNDECODABLE, decoded_chunks
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.line_blocks import Lines, line_blocks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
@@ -20,6 +20,7 @@ from textvec_cli.errors import TextvecError
 _NOT_A_RECORD_A_LINE = re.compile(r"\ufeff?\s*(\[|\{[ \t]*[\r\n])")
 _SPACE = re.compile(r"\s*")
 _BLANK = object()
+_BAD_BYTES = BAD_BYTES_MARK.encode()
 _DECODER = msgspec.json.Decoder()
 _NOT_STRICT_JSON = (msgspec.DecodeError, ValueError, RecursionError)
 
@@ -65,6 +66,8 @@ class JsonValues:
 
 def _parse_line(line: bytes) -> Any:
     """The line's value, or the error in it."""
+    if _BAD_BYTES in line:
+        return UnicodeError()
     try:
         return _DECODER.decode(line)
     except _NOT_STRICT_JSON:
@@ -80,17 +83,19 @@ def _parse_line(line: bytes) -> Any:
 
 def _records(values: list[Any], first_number: int, size: int) -> Records:
     if set(map(type, values)) <= {dict}:
-        return Records(columns_of(values), range(first_number, first_number + len(values)), size)
+        return Records(columns_of(values), range(first_number, first_number + len(values)), size, objects=values)
     objects, numbers, broken = [], [], []
     for number, value in enumerate(values, first_number):
         if isinstance(value, dict | str):
             objects.append(value if isinstance(value, dict) else {"text": value})
             numbers.append(number)
+        elif isinstance(value, UnicodeError):
+            broken.append((number, UNDECODABLE))
         elif isinstance(value, Exception):
             broken.append((number, f"it is not JSON ({value})"))
         elif value is not _BLANK:
             broken.append((number, "it is not a JSON object"))
-    return Records(columns_of(objects), numbers, size, broken)
+    return Records(columns_of(objects), numbers, size, broken, objects=objects)
 
 
 def _read_whole(source: Source, reading: Reading) -> Iterator[RecordBlock]:

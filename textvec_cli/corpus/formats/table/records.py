@@ -4,8 +4,10 @@ import csv
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from operator import itemgetter
 
+from textvec_cli.corpus.decoding import BAD_BYTES_MARK, MARK_BAD_BYTES, UNDECODABLE
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.formats.table.choice import settled_batches
 from textvec_cli.corpus.formats.table.layout import Layout, possible_layouts
@@ -46,6 +48,8 @@ class _Table:
     def records(self, batch: RowBatch) -> Records | None:
         """Returns the records in a batch, or None if the header has not been reached yet."""
         broken: list[tuple[int, str]] = []
+        if self._reading.decode_error == MARK_BAD_BYTES and BAD_BYTES_MARK in "".join(chain.from_iterable(batch.rows)):
+            batch = batch._replace(rows=[UNDECODABLE if BAD_BYTES_MARK in "".join(row) else row for row in batch.rows])
         rows, lines = (batch.rows, batch.lines) if self._is_clean(batch) else self._sifted(batch, broken)
         if not self._width:
             return None
@@ -97,7 +101,7 @@ class _Table:
 
     def _take_header(self, row: list[str] | str, line: int) -> None:
         if isinstance(row, str):
-            raise TextvecError(f"{self._place}:{line}: {row}. Mend the line.")
+            raise TextvecError(f"{self._place}:{line}: {row}. Mend the line, or check --encoding.")
         reading = self._reading
         names = [name.strip() for name in row] if reading.header else [str(place + 1) for place in range(len(row))]
         folded_names = list(map(folded, names))

@@ -1,0 +1,107 @@
+"""Every finding as JSON Lines: `check` writes them, and `export` leaves their records out."""
+
+import os
+from dataclasses import dataclass
+from typing import Annotated, BinaryIO, Self
+
+import msgspec
+import numpy as np
+import xxhash
+
+from textvec_cli.checks.rules import RULE_BY_NAME
+from textvec_cli.checks.secrets import masked
+from textvec_cli.checks.verdict import AllFindings
+from textvec_cli.corpus.documents import Column, Documents
+from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.line_blocks import line_blocks
+from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.records import broken_record
+from textvec_cli.errors import TextvecError
+from textvec_cli.model.arrays import Array
+from textvec_cli.storage.schema import dumps
+
+_RULE_NAMES = list(RULE_BY_NAME)
+_BROKEN = _RULE_NAMES.index("broken")
+_REMEDY = "Run `textvec check --findings` again, from the same folder and with the same reading options."
+
+
+class _Line(msgspec.Struct):
+    rule: str
+    place: Annotated[str, msgspec.Meta(pattern=":[0-9]{1,15}$")]
+    text_hash: Annotated[str, msgspec.Meta(pattern="^[0-9a-f]{16}$")] | None = None
+
+
+def write_findings(findings: AllFindings, file: BinaryIO) -> None:
+    for rule, listed in findings.items():
+        file.writelines(dumps({"rule": rule, **vars(finding)}) + b"\n" for finding in listed())
+
+
+@dataclass
+class Unwanted:
+    """The records to leave out. These arrays have an entry for each, in the order of `places`."""
+
+    name: str  # of the findings file
+    places: Array  # as hashes
+    text_hashes: Array
+    rules: Array  # the first that flagged it, as a place in the list of rules
+    skips_other_broken: bool
+
+    @classmethod
+    def read(cls, source: Source, warnings: tuple[str, ...], skips_other_broken: bool) -> Self:
+        """Every error, and these warnings."""
+        decoder, found = msgspec.json.Decoder(_Line), []
+        for block in line_blocks(source, Reading()):
+            for number, text in enumerate(block.split(), block.first_line):
+                try:
+                    line = decoder.decode(text) if text.strip() else None
+                    if line and (RULE_BY_NAME[line.rule].kind == "error" or line.rule in warnings):
+                        found.append(line)
+                except (msgspec.DecodeError, KeyError, RecursionError) as error:
+                    raise TextvecError(f"{source}:{number}: this is not a finding ({error}). {_REMEDY}") from error
+        files, _, numbers = zip(*(line.place.rpartition(":") for line in found), strict=True) if found else ((), (), ())
+        places, firsts = np.unique(_place_hashes(list(files), list(map(int, numbers))), return_index=True)
+        text_hashes = np.array([int(found[at].text_hash or "0", 16) for at in firsts], np.uint64)
+        rules = np.array([_RULE_NAMES.index(found[at].rule) for at in firsts], np.int64)
+        return cls(str(source), places, text_hashes, rules, skips_other_broken)
+
+    def screen(self, documents: Documents) -> Array:
+        """Which of the documents to keep. It counts the others in their notes, by rule."""
+        files, numbers = documents.columns.get(Column.FILE, []), documents.columns.get(Column.NUMBER, [])
+        rows, entries = self._find(files, numbers)
+        has_changed = (self.text_hashes[entries] != documents.hashes()[rows]) | (self.rules[entries] == _BROKEN)
+        for row in rows[has_changed].tolist():
+            raise TextvecError(f"{files[row]}:{numbers[row]}: the text is not the one in {self.name}. {_REMEDY}")
+        broken_rows, broken_entries = self._find(
+            [each[0] for each in documents.broken], [each[1] for each in documents.broken]
+        )
+        listed = set(broken_rows[self.rules[broken_entries] == _BROKEN].tolist())
+        for row, (file, number, cause) in enumerate(documents.broken):
+            if row not in listed and not self.skips_other_broken:
+                raise broken_record(file, number, cause, f"It is not in {self.name}. {_REMEDY}")
+        documents.notes.counts["broken"] -= len(listed)
+        documents.notes.left_out.update(
+            [*(_RULE_NAMES[rule] for rule in self.rules[entries]), *["broken"] * len(listed)]
+        )
+        is_kept = np.ones(len(documents.texts), bool)
+        is_kept[rows] = False
+        return is_kept
+
+    def require_all_met(self, met: int) -> None:
+        if met < len(self.places):
+            raise TextvecError(
+                f"{len(self.places) - met:,} of the records in {self.name} are not in the corpus. {_REMEDY}"
+            )
+
+    def _find(self, files: list[str], numbers: list[int]) -> tuple[Array, Array]:
+        """The rows that are unwanted, and their entries."""
+        places = _place_hashes(files, numbers)
+        entries = self.places.searchsorted(places)
+        rows = (self.places.searchsorted(places, "right") > entries).nonzero()[0]
+        return rows, entries[rows]
+
+
+def _place_hashes(files: list[str], numbers: list[int]) -> Array:
+    """A file is the same however its path is spelled."""
+    hash_of = {file: xxhash.xxh3_64_intdigest(masked(os.path.abspath(file)).encode()) for file in set(files)}
+    hashes: Array = np.fromiter(map(hash_of.__getitem__, files), np.uint64, len(files)) + np.array(numbers, np.uint64)
+    return hashes

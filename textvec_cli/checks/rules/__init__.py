@@ -1,0 +1,29 @@
+"""The rules, a module for each family. To add one, write its class and list it here."""
+
+from textvec_cli.checks.rules.copies import Duplicate, LabelConflict, Leak, NearDuplicate
+from textvec_cli.checks.rules.kinds import Rule
+from textvec_cli.checks.rules.labels import Giveaway, LabelShift, MissingLabel, OddLabel
+from textvec_cli.checks.rules.shapes import Boilerplate, Truncated, Unfamiliar
+from textvec_cli.checks.rules.structure import Broken, DuplicateId, Empty
+from textvec_cli.checks.rules.text import Markup, Mojibake, Secret
+
+RULES: list[Rule] = [
+    Broken(),
+    DuplicateId(),
+    MissingLabel(),
+    LabelConflict(),
+    Mojibake(),
+    Secret(),
+    Leak(),
+    OddLabel(),
+    Empty(),
+    Duplicate(),
+    NearDuplicate(),
+    Markup(),
+    Boilerplate(),
+    Truncated(),
+    Unfamiliar(),
+    Giveaway(),
+    LabelShift(),
+]
+RULE_BY_NAME = {rule.name: rule for rule in RULES}

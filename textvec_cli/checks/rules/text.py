@@ -1,0 +1,80 @@
+"""Rules about the characters of a text."""
+
+import re
+from collections.abc import Iterable
+
+from textvec_cli.checks.rules.kinds import TextRule
+from textvec_cli.text.markup import tags_and_entities
+
+_CONTEXT = 12
+# Every sequence that ftfy finds unlikely holds one of these. Asking it about their surroundings alone is far quicker.
+_SUSPECTS = r"[\x80-\u02ff\u0384-\u0390\u0402-\u040f\u0452-\u045f\u1e00-\u25ff\uf8ff\ufb01\ufb02\ufffd]+"
+
+
+class Mojibake(TextRule):
+    """Flags a record that was decoded wrongly somewhere on its way here, as ftfy judges it, or that holds U+FFFD.
+
+    For example, UTF-8 that is read as Latin-1 turns café into cafÃ©. The garbled words get columns of their own, and
+    the right ones lose their counts.
+
+    Export the text again as UTF-8, or mend it with ftfy.
+    """
+
+    name, kind = "mojibake", "error"
+
+    def kinds_in(self, text: bytes) -> Iterable[tuple[str, str]]:
+        if text.isascii():
+            return ()
+        decoded = text.decode()
+        if (lost := decoded.find("\ufffd")) >= 0:
+            return [("lost characters", f"has lost a character: {_around(decoded, lost)}")]
+        if (unlikely := _first_unlikely(decoded)) is None:
+            return ()
+        evidence = _around(decoded, unlikely.start())
+        # By itself, a control character is most often a dash or a quote from Windows.
+        if re.fullmatch("[\x80-\x9f]", unlikely[0]) and not re.search("[\xc2-\xf4][\x80-\xbf]", decoded):
+            return [("control characters", f"has a stray control character: {evidence}")]
+        return [("wrong encoding", f"was decoded wrongly: {evidence}")]
+
+
+class Secret(TextRule):
+    """Flags a record that holds a private key, or an access token in a provider's documented format.
+
+    Whoever gets the data gets the secret, and a model may learn it by heart. The secret is taken out of the text
+    before any other rule looks, and masked in ids and labels, so no report or baseline shows it.
+
+    Revoke the secret, and take it out of the data and of its history.
+    """
+
+    name, kind, is_never_excused = "secret", "error", True
+    # `checks.reading` makes its marks, since that has to come before every other rule.
+
+
+class Markup(TextRule):
+    """Flags a record that holds HTML tags or entities.
+
+    Their names become words, such as div and nbsp. Against a reference, each tag is judged by itself, so that a corpus
+    full of <br> does not hide a new <div>.
+
+    Extract the text where it is collected, or vectorize with --strip-html.
+    """
+
+    name, kind = "markup", "warning"
+
+    def kinds_in(self, text: bytes) -> Iterable[tuple[str, str]]:
+        if b"<" not in text and b"&" not in text:
+            return ()
+        return [(kind, f"holds {kind}") for kind in tags_and_entities(text.decode())]
+
+
+def _first_unlikely(text: str) -> re.Match[str] | None:
+    """What `ftfy.badness.is_bad` finds."""
+    from ftfy.badness import BADNESS_RE
+
+    stretches = ((max(match.start() - 4, 0), match.end() + 4) for match in re.finditer(_SUSPECTS, text))
+    distinct = {text[start:end]: (start, end) for start, end in reversed(list(stretches))}
+    return next(filter(None, (BADNESS_RE.search(text, start, end) for start, end in sorted(distinct.values()))), None)
+
+
+def _around(text: str, place: int) -> str:
+    return text[max(place - _CONTEXT, 0) : place + _CONTEXT + 3].strip(" \n")

@@ -1,0 +1,36 @@
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from textvec_cli.cli.command import defines
+from textvec_cli.options.checking import ExportOptions
+from textvec_cli.options.declare import names_of
+from textvec_cli.options.output import Summary
+from textvec_cli.options.vectorizing import MatrixOptions
+from textvec_cli.options.weights import WeightOptions
+
+if TYPE_CHECKING:
+    from textvec_cli.pipeline.job import Job
+
+_NOT_OFFERED = (*names_of(WeightOptions), "ngram_range", "order")
+
+
+@defines(
+    "CORPUS...", ("output", "findings", "without_rule", "dedupe", "part", "tokens"), _NOT_OFFERED, reads_corpus=True
+)
+def command(job: Job, options: ExportOptions, summary: Summary, words: MatrixOptions) -> None:
+    """Write a corpus's documents back out, without those that you do not want.
+
+    The word options, the rules and --vocab go with --tokens.
+
+    Examples:
+        textvec export train.jsonl --without bad.jsonl -o clean.jsonl
+        textvec export corpus/ --dedupe --part 0..80 -o train.csv
+        textvec export corpus/ --tokens --stop-words english -o words.txt
+    """
+    from textvec_cli.cli.terminal import write_printably
+    from textvec_cli.cli.views.summaries import show_exported
+    from textvec_cli.tasks.export import export
+
+    show_exported(export(job, options, words, lambda write: partial(write_printably, write)), summary)

@@ -1,0 +1,40 @@
+"""The options of `check` and `export`."""
+
+from textvec_cli.options.declare import Options, choice, option, switch
+from textvec_cli.options.output import Report
+
+
+class CheckOptions(Options):
+    title = "Verdict"
+
+    against: str | None = option(
+        "input", "REFERENCE", "Fail only on what is worse than in this corpus or baseline.", once=True
+    )
+    new_only: bool = switch("Judge only the records that the --against corpus lacks.")
+    holdout: tuple[str, ...] = option(
+        "input", "CORPUS", "Fail on copies of these records; repeatable.", repeatable=True
+    )
+    max: tuple[str, ...] = option(
+        "text", "RULE=X", "Allow a rule a count (5) or a share (1%); repeatable.", repeatable=True
+    )
+    ignore: tuple[str, ...] = option("text", "RULE", "Turn a rule off; repeatable.", repeatable=True)
+    save_baseline: str | None = option("output", "FILE", "Accept the corpus as it is, and save its rates.", once=True)
+    findings: str | None = option("output", "FILE", "Write every finding here, as JSON Lines.", once=True)
+
+
+class CheckOutput(Report):
+    format: str = choice(("text", "github", "junit"), "text (default), github for annotations, or junit.", "text")
+    explain: str | None = option("text", "RULE", "Say what a rule means, and check nothing.", once=True)
+
+
+class ExportOptions(Options):
+    title = "Export"
+
+    output: str | None = option(
+        "output", "FILE", "A .jsonl, .csv or .txt (default: JSON Lines on standard output).", flag="-o --output"
+    )
+    findings: str | None = option(
+        "input", "FINDINGS", "Leave out the records in which `check` found an error.", once=True, flag="--without"
+    )
+    without_rule: tuple[str, ...] = option("text", "RULE", "And those with this warning; repeatable.", repeatable=True)
+    tokens: bool = switch("Write the kept words in place of the text.")

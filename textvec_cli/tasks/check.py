@@ -1,0 +1,123 @@
+"""Checking a corpus, by itself or against a reference."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from textvec_cli.checks.baseline import Baseline, is_baseline, read_baseline
+from textvec_cli.checks.findings_file import write_findings
+from textvec_cli.checks.reading import read_records
+from textvec_cli.checks.records import Records
+from textvec_cli.checks.rules import RULE_BY_NAME
+from textvec_cli.checks.rules.kinds import Batch
+from textvec_cli.checks.verdict import CheckReport, baseline_of, judge, parse_limit
+from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
+from textvec_cli.errors import TextvecError
+from textvec_cli.model.arrays import Array
+from textvec_cli.options.checking import CheckOptions
+from textvec_cli.options.declare import require_choice
+from textvec_cli.pipeline.job import Job
+from textvec_cli.storage.atomic import Writer, write_outputs
+
+# Any record of a holdout may have leaked, whatever its label and whichever part of the input is checked.
+_NOT_FOR_A_HOLDOUT = ("labels", "label_order", "label_field", "label_from", "glob", "exclude", "dedupe", "part")
+
+
+def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
+    limits, ignored = _limits_and_ignored(options)
+    if options.against is None:
+        options = options.without(["new_only"], "without --against")
+    if options.findings is not None and options.findings == options.save_baseline:
+        raise TextvecError("--findings and --save-baseline name the same file. Give each its own.")
+    reference, old_texts = _reference(job, options)
+    holdout = _holdout(job, options.holdout) if options.holdout else None
+    whole = records = read_records(job)
+    notes = []
+    if options.new_only and old_texts is not None:
+        records = whole.take(_new_rows(whole.facts["text_hash"], old_texts))
+        notes += [] if len(records) or not len(whole) else ["there are no new records"]
+    elif reference and reference.is_most_of(whole.facts["text_hash"][whole.distinct]):
+        notes.append("most of these records are the reference's own, and may hide bad new ones: see --new-only")
+    notes += [] if len(whole) else ["there are no records"]
+
+    rules, findings = judge(Batch(records, reference, holdout), limits, ignored)
+    outputs: list[tuple[str, Writer]] = (
+        [(options.findings, partial(write_findings, findings))] if options.findings else []
+    )
+    if options.save_baseline:
+        if not len(whole):
+            raise TextvecError(f"{options.save_baseline}: a baseline needs records, and the corpus has none.")
+        outputs.append((options.save_baseline, baseline_of(whole).write))
+        rules = [replace(rule, status="warning") if rule.status == "failed" else rule for rule in rules]
+        notes.append(f"accepted as it is, and saved in {options.save_baseline}")
+    write_outputs(outputs)
+    return CheckReport(len(whole) > 0 and all(rule.status != "failed" for rule in rules), len(records), rules, notes)
+
+
+def _limits_and_ignored(options: CheckOptions) -> tuple[dict[str, str], set[str]]:
+    """The config's entries hold for the rules that the command line does not name."""
+    limits: dict[str, str] = {}
+    for entry in options.max:
+        name, equals, limit = (part.strip() for part in entry.partition("="))
+        if not equals:
+            raise TextvecError(f"--max {entry} names no limit. Write RULE=X, as in --max duplicate=1%.")
+        require_choice("--max", name, RULE_BY_NAME)
+        parse_limit(RULE_BY_NAME[name], limit, 1)
+        if limits.setdefault(name, limit) != limit:
+            raise TextvecError(f"--max gives {name} two limits. Keep one.")
+    ignored = {name.strip() for entry in options.ignore for name in entry.split(",")}
+    for name in sorted(ignored):
+        require_choice("--ignore", name, RULE_BY_NAME)
+        if name in limits and options.is_typed("max") == options.is_typed("ignore"):
+            raise TextvecError(f"--max {name}={limits[name]} has no effect with --ignore {name}. Leave one out.")
+    if options.is_typed("max"):
+        return limits, ignored - limits.keys()
+    return {name: limit for name, limit in limits.items() if name not in ignored}, ignored
+
+
+def _reference(job: Job, options: CheckOptions) -> tuple[Baseline | None, Array | None]:
+    """Its baseline and, if it is a corpus, its text hashes."""
+    if options.against is None:
+        return None, None
+    if is_baseline(source := Source(options.against)):
+        if options.new_only:
+            raise TextvecError(
+                f"--new-only needs the old corpus itself, and {source} is a baseline, which has no texts."
+            )
+        return read_baseline(source, list(RULE_BY_NAME)), None
+    records = read_records(_reading_other(job, [source]))
+    if not len(records):
+        raise TextvecError(f"{source} is no baseline, and has no records that can be read. Check --against.")
+    return baseline_of(records), records.facts["text_hash"]
+
+
+def _holdout(job: Job, paths: tuple[str, ...]) -> Records:
+    other = _reading_other(job, list(map(Source, paths)))
+    records = read_records(replace(other, reading=other.reading.without(_NOT_FOR_A_HOLDOUT, "")), with_marks=False)
+    for file, number, cause in records.broken:
+        raise TextvecError(f"{file}:{number}: broken record: {cause}. Mend it, since a leak of it could not be found.")
+    if not len(records):
+        raise TextvecError(f"{paths[0]}: the holdout has no records. Check --holdout.")
+    return records
+
+
+def _reading_other(job: Job, sources: list[Source]) -> Job:
+    """The input's reading options, where they apply. A file whose name tells its format is read as that."""
+    reading = job.reading.as_defaults()
+    if all(source.suffix in FORMAT_BY_SUFFIX for source in sources) and not any(
+        source.suffix in FORMAT_BY_SUFFIX for source in job.sources
+    ):
+        reading = reading.without(["input_format", "lines"], "")
+    return replace(
+        job, sources=sources, reading=reading, helper_files=[*job.helper_files, *(each.path for each in job.sources)]
+    )
+
+
+def _new_rows(text_hashes: Array, old: Array) -> Array:
+    """A text is old as many times as the reference has it, so a copy that was added since is new."""
+    order, old = text_hashes.argsort(kind="stable"), np.sort(old)
+    ordered = text_hashes[order]
+    earlier_copies = np.arange(len(order)) - ordered.searchsorted(ordered)
+    return np.sort(order[earlier_copies >= old.searchsorted(ordered, "right") - old.searchsorted(ordered)])

@@ -1,0 +1,126 @@
+"""Writing a corpus's documents back out: as they are, or as their kept words."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import BinaryIO
+
+from textvec_cli.checks.findings_file import Unwanted
+from textvec_cli.checks.rules import RULE_BY_NAME
+from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
+from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
+from textvec_cli.counting.word_columns import WordColumns
+from textvec_cli.errors import TextvecError
+from textvec_cli.execution.spool import Ref
+from textvec_cli.model.arrays import Array, offsets_of, row_sums
+from textvec_cli.model.strings import Spans
+from textvec_cli.options.checking import ExportOptions
+from textvec_cli.options.declare import require_choice
+from textvec_cli.options.vectorizing import MatrixOptions
+from textvec_cli.pipeline.corpus_run import ByRecord, CorpusRun, ReadingSummary, open_corpus
+from textvec_cli.pipeline.job import Job
+from textvec_cli.pipeline.recipe import Recipe
+from textvec_cli.pipeline.scan import Block
+from textvec_cli.storage.atomic import Writer, write_outputs
+from textvec_cli.storage.document_files import DocumentFormat, document_format
+from textvec_cli.text.analyzer import Analyzer
+
+
+@dataclass
+class Exported:
+    path: str
+    documents: int
+    left_out: dict[str, int]  # by the first rule that flagged them
+    reading: ReadingSummary
+
+
+@dataclass
+class _Encoding:
+    file_format: DocumentFormat
+    fields: tuple[str, ...]
+
+    def __call__(self, documents: Documents) -> bytes:
+        return self.file_format.encode(documents, self.fields)
+
+
+def export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Callable[[Writer], Writer]) -> Exported:
+    """`guarded` wraps the writer, so that the command line can keep text from acting on a terminal."""
+    path = options.output or STANDARD_STREAM
+    encoding = _Encoding(document_format(path), ())
+    recipe = _recipe(options, words)
+    unwanted = _unwanted(options, job.reading.on_error == "skip")
+    notes, documents = Notes(), 0
+    by_record = ByRecord(unwanted is not None, with_own_fields=True, screen=unwanted.screen if unwanted else None)
+    with open_corpus(job, recipe.analyzer if recipe else Analyzer(), by_record) as run:
+
+        def write(file: BinaryIO) -> None:
+            nonlocal documents
+            file.write(encoding.file_format.header(encoding.fields))
+            for data, some, more_notes in _as_tokens(run, recipe, encoding) if recipe else _as_they_are(run, encoding):
+                file.write(data)
+                documents += some
+                notes.add(more_notes)
+            if unwanted:
+                unwanted.require_all_met(notes.left_out.total())
+            run.finish(notes, documents, with_names=True)
+
+        write_outputs([(path, guarded(write))])
+        return Exported(path, documents, dict(notes.left_out), run.summary(notes))
+
+
+def _recipe(options: ExportOptions, words: MatrixOptions) -> Recipe | None:
+    if not options.tokens:
+        words.refuse_all("without --tokens")
+        return None
+    recipe = Recipe.from_options(words)
+    if recipe.analyzer.joins_words or recipe.analyzer.splitter.joiner != " ":
+        raise TextvecError("--tokens writes single words, so it cannot take n-grams or characters.")
+    return recipe
+
+
+def _unwanted(options: ExportOptions, skips_other_broken: bool) -> Unwanted | None:
+    if options.findings is None:
+        options.without(["without_rule"], "without --without FINDINGS")
+        return None
+    for name in options.without_rule:
+        require_choice("--without-rule", name, [name for name, rule in RULE_BY_NAME.items() if rule.kind != "note"])
+    return Unwanted.read(Source(options.findings), options.without_rule, skips_other_broken)
+
+
+def _as_they_are(run: CorpusRun, encoding: _Encoding) -> Iterator[tuple[bytes, int, Notes]]:
+    with run.suggesting_an_encoding():
+        yield from run.map(_encoded_shard, run.shards(), encoding)
+
+
+def _encoded_shard(shard: Shard, encoding: _Encoding) -> tuple[bytes, int, Notes]:
+    documents = shard.read()
+    return encoding(documents), len(documents.texts), documents.notes
+
+
+def _as_tokens(run: CorpusRun, recipe: Recipe, encoding: _Encoding) -> Iterator[tuple[bytes, int, Notes]]:
+    scan = run.scan_silently("sequences", _without_texts)
+    yield b"", scan.documents, scan.notes
+    if not scan.documents:
+        return
+    vocabulary = recipe.fit(scan, run).vocabulary
+    assert vocabulary is not None
+    of_word = WordColumns.of(scan.words, vocabulary).of_word
+    shared = run.share((of_word, Spans.of(vocabulary.terms), scan.words.ids_by_lexicon))
+    yield from ((data, 0, Notes()) for data in run.map(_encoded_block, scan.blocks, shared, encoding))
+
+
+def _without_texts(documents: Documents) -> Documents:
+    for own in filter(None, documents.columns.get(Column.RECORD, ())):
+        own.pop("text", None)
+    return replace(documents, texts=[])
+
+
+def _encoded_block(block: Block, shared: Ref[tuple[Array, Spans, dict[str, Array]]], encoding: _Encoding) -> bytes:
+    column_of_word, terms, ids_by_lexicon = shared.load()
+    ids, lengths = block.word_ids(ids_by_lexicon)
+    columns = column_of_word.take(ids)
+    kept = terms.take(columns[columns >= 0])
+    text = kept.packed().replace(b"\0", b" ")
+    bounds = offsets_of(kept.sizes + 1)[offsets_of(row_sums(columns >= 0, offsets_of(lengths)))].tolist()
+    texts = [text[start:end][:-1] for start, end in pairwise(bounds)]
+    return encoding(replace(block.load().examined, texts=texts))
