@@ -66,6 +66,7 @@ TRIGRAMS = "vectorize <novels> --ngram-range 1 3 --min-df 5"
 GIGABYTE = "textvec vectorize <reviews-x24.jsonl> -o large.npz"
 DEVANAGARI, TAMIL = r"[\w\u0900-\u0963]{2,}", r"[\w\u0b80-\u0bd7]{2,}"
 PHRASES = r'"[^"]*"|\w+'
+RATING = r"--id-pattern '(?P<rating>\d+)\.txt'"
 ON_DASK = f"python {HERE}/on_dask.py"
 
 CASES = [
@@ -155,6 +156,17 @@ CASES = [
         plain_and_scipy=PLAIN_AND_SCIPY,
     ),
     beside("command/pairs", None, "similar train.npz --pairs 0.9", TFIDF),
+    beside("rows/where", JSONL, f"{MAIN_JOB} --where 'id~[0-8]_' -o textvec.npz", plain=PLAIN),
+    beside("rows/field", JSONL, f"{MAIN_JOB} {RATING} --field rating -o textvec.npz", plain=PLAIN),
+    beside("rows/group-by", JSONL, f"{MAIN_JOB} {RATING} --group-by rating -o textvec.npz", plain=PLAIN),
+    beside("rows/group-by-id", JSONL, f"{MAIN_JOB} --group-by id -o textvec.npz", plain=PLAIN),
+    beside("rows/chunk", JSONL, f"{MAIN_JOB} --chunk 100 -o textvec.npz", plain=PLAIN),
+    beside(
+        "rows/chunk-novels",
+        "novels",
+        "vectorize <novels> --min-df 5 --chunk 1000 -o textvec.npz",
+        plain="textvec vectorize <novels> --min-df 5 -o plain.npz",
+    ),
     checking("check/reviews", JSONL),
     checking("check/short-records", "short-records.csv"),
     checking("check/equal-texts", "equal-texts.jsonl"),

@@ -40,7 +40,7 @@ def calls_of(name):
     ],
 )
 def test_only_pieces_that_are_not_plain_words_are_analyzed_one_by_one(text, options, terms, analyzed):
-    with calls_of("counting.lexicon.Lexicon._analyzed") as calls:
+    with calls_of("counting.lexicon.Lexicon._analyze_pieces") as calls:
         assert vocab_of([text], *options.split())["terms"] == terms
     assert sorted(piece for _, pieces in calls for piece in pieces if piece) == analyzed
 

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from textvec_cli.analysis.folds import folds_of
 from textvec_cli.errors import TextvecError, needs_extra, plural, warn
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.matrix import EMPTY_TEXT, NO_LABEL, Matrix, texts_among
+from textvec_cli.model.matrix import NO_LABEL, Matrix, texts_among
 from textvec_cli.model.weighting import l2_norms
+from textvec_cli.options.analysis import EvaluateOptions
 
 _MOST_ITERATIONS = 1000
 _MOST_CLASSES = 1000
@@ -54,7 +56,10 @@ class _Split(NamedTuple):
 
 
 def evaluate(
-    candidates: Sequence[Candidate], tests: Sequence[Candidate], folds: int, seed: int, progress: Callable[[int], None]
+    candidates: Sequence[Candidate],
+    tests: Sequence[Candidate],
+    options: EvaluateOptions,
+    progress: Callable[[int], None],
 ) -> Evaluation:
     with needs_extra("evaluate", "evaluate"):
         import sklearn  # noqa: F401
@@ -68,7 +73,7 @@ def evaluate(
         )
     for candidate in candidates:
         _require_small_model(candidate, len(classes))
-    fold_of = None if tests else _folds(candidates[0], folds, seed)
+    fold_of = None if tests else folds_of(candidates[0].matrix, *_labelled(candidates[0]), options, candidates[0].name)
 
     scores, done = [], 0
     majority: list[bool] = []
@@ -84,7 +89,7 @@ def evaluate(
     for score in scores[1:]:
         score.difference = score.accuracy - scores[0].accuracy
         score.within_spread = abs(score.difference) <= max(score.spread, scores[0].spread)
-    return Evaluation(None if tests else folds, len(majority), len(classes), float(np.mean(majority)), scores)
+    return Evaluation(None if tests else options.folds, len(majority), len(classes), float(np.mean(majority)), scores)
 
 
 def _labelled(candidate: Candidate) -> tuple[Array, Array]:
@@ -120,30 +125,6 @@ def _require_same_rows(candidate: Candidate, first: Candidate) -> None:
         )
 
 
-def _folds(candidate: Candidate, folds: int, seed: int) -> Array:
-    """The fold of each labelled row: stratified, and the same for equal texts."""
-    rows, labels = _labelled(candidate)
-    hashes = candidate.matrix.text_hash[rows]
-    groups = np.where(hashes == EMPTY_TEXT, np.arange(len(rows), dtype=np.uint64), hashes)
-    _, firsts, group_of = np.unique(groups, return_index=True, return_inverse=True)
-    names, sizes = np.unique(labels[firsts], return_counts=True)
-    if len(names) < 2 or np.sort(sizes)[-2] < folds:
-        raise TextvecError(
-            f"{candidate.name}: {folds} folds need two classes with {folds} distinct texts each. "
-            "Use fewer --folds, or add documents."
-        )
-    if sizes.min() < folds:
-        warn(
-            f"The class {names[sizes.argmin()]} has {plural(int(sizes.min()), 'distinct text')}, so some folds lack it."
-        )
-    # Shuffle, line the texts up class by class, and deal them out in turn.
-    shuffled = np.random.RandomState(seed).permutation(len(firsts))
-    fold_of_group = np.empty(len(firsts), int)
-    fold_of_group[shuffled[labels[firsts][shuffled].argsort(kind="stable")]] = np.arange(len(firsts)) % folds
-    fold_of: Array = fold_of_group[group_of]
-    return fold_of
-
-
 def _features(candidate: Candidate) -> tuple[Any, Array]:
     rows, labels = _labelled(candidate)
     return candidate.matrix.to_array()[rows], labels
@@ -165,6 +146,8 @@ def _test_split(candidate: Candidate, test: Candidate) -> _Split:
         )
     if shared := int(texts_among(held_out, train).sum()):
         warn(f"{test.name} shares {plural(shared, 'text')} with {candidate.name}, which flatters the score.")
+    if shared := len(set(train.chunk_documents or ()).intersection(held_out.chunk_documents or ())):
+        warn(f"{test.name} and {candidate.name} have chunks of {plural(shared, 'document')} with the same id.")
     return _Split(*_features(candidate), *_features(test))
 
 

@@ -1,7 +1,7 @@
 """A saved matrix, for Python."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from textvec_cli.corpus.files.sources import Source
@@ -18,10 +18,12 @@ class Dataset:
     terms: list[str]  #: the name of each column or id, reserved ones included
     ids: list[str]
     labels: list[str | None]
+    fields: dict[str, list[str | None]] = field(default_factory=dict)  #: those that `--field` named
+    documents: list[str] | None = None  #: if the rows are chunks, the id of the document that each was cut from
 
 
 def load(path: PathLike) -> Dataset:
     """Opens a `.npz` that `textvec vectorize` wrote."""
     saved = load_matrix(Source(os.fspath(path)))
-    names = [*saved.label_names, None]
-    return Dataset(saved.to_array(), saved.column_names, saved.ids, [names[code] for code in saved.labels.tolist()])
+    labels = saved.values_of("label")
+    return Dataset(saved.to_array(), saved.column_names, saved.ids, labels, saved.fields, saved.chunk_documents)

@@ -44,11 +44,16 @@ class _Examined(NamedTuple):
 
 def read_records(job: Job, with_marks: bool = True) -> Records:
     """It goes on past broken records and bad bytes."""
-    with open_corpus(job, _EVERY_WORD, ByRecord(goes_past_broken=True)) as run:
+    # A chunk's edge could cut a secret in two, and then neither half would be found or hidden.
+    with open_corpus(job, _EVERY_WORD, ByRecord(goes_past_broken=True, stays_whole=_holds_a_secret)) as run:
         scan = run.scan_silently("sequences", _examine if with_marks else _examine_without_rules)
-        run.corpus.require_fields(scan.notes)
+        run.require_fields(scan.notes, scan.documents)
         run.stop_workers()
         return _gathered(scan)
+
+
+def _holds_a_secret(text: bytes) -> bool:
+    return bool(secrets.without_secrets(text)[1])
 
 
 def _examine(documents: Documents) -> _Examined:
@@ -121,7 +126,7 @@ def _gathered(scan: Scan) -> Records:
     files: list[str] = []
     lengths, rows_before = [], 0
     for block in scan.blocks:
-        ids, some_lengths = block.word_ids(scan.words.ids_by_lexicon)
+        ids, some_lengths, _ = block.word_ids(scan.words.ids_by_lexicon)
         words[filled : (filled := filled + len(ids))] = ids
         lengths.append(some_lengths.copy())
         shard: _Examined = block.kept.take().examined  # type: ignore[union-attr]

@@ -18,11 +18,13 @@ from textvec_cli.corpus.files.splits import refuse_pooled_splits
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, read_records
 from textvec_cli.corpus.path_labels import folder_fields, labels_from_paths
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import Records, column, folded, no_such_field
+from textvec_cli.corpus.records import Records, column, no_such_field
 from textvec_cli.corpus.text_field import choose_text_fields, fields_with_values
 from textvec_cli.corpus.text_files import TextFiles, stream_text
 from textvec_cli.errors import TextvecError, some
 from textvec_cli.model.arrays import offsets_of, row_groups
+from textvec_cli.options.reading import OWN_FIELDS
+from textvec_cli.text.unicode import folded
 
 _FILES_MEASURED_AT_A_TIME = 1 << 12  # the workers start on these while the next are measured
 _BYTES_PER_FILE = 256  # what opening a file costs, in bytes of text
@@ -86,14 +88,25 @@ class Corpus:
             advice.warn_of_short_lines(self.files)
         return bundled(self._shards(), self.reading.shard_bytes)
 
-    def require_fields(self, notes: Notes) -> None:
-        """Once all is read: a field that was asked for must be in some record."""
+    def require_fields(self, notes: Notes, other_fields: Sequence[str] = ()) -> None:
+        """Once all is read: a field that was asked for must be in some record, or among the `other_fields`."""
         reading = self.reading
+        has_records = bool(notes.fields) and self.formats != {"lines"}
+        known = [*(notes.fields if has_records else ()), *self._folder_fields, *other_fields]
         wanted = [("--text-field", name) for name in reading.text_field]
-        label_field = None if self.has_folder_field(reading.label_name) else reading.label_field
+        is_elsewhere = folded(reading.label_name) in map(folded, [*self._folder_fields, *other_fields])
+        label_field = None if is_elsewhere else reading.label_field
         for flag, name in [*wanted, ("--id-field", reading.id_field), ("--label-field", label_field)]:
-            if name is not None and name not in notes.found and notes.fields and self.formats != {"lines"}:
-                raise no_such_field(str(self), flag, name, [*notes.fields, *self._folder_fields])
+            if (
+                name is not None
+                and name not in notes.found
+                and (has_records or (other_fields and flag == "--label-field"))
+            ):
+                raise no_such_field(str(self), flag, name, known)
+        is_empty = not (notes.fields or "text" in self.formats)
+        for name, flag in reading.named_fields.items():
+            if name not in notes.found and not is_empty:
+                raise no_such_field(str(self), flag, name, list(dict.fromkeys([*OWN_FIELDS, *known])))
 
     def _files_of(self, source: Source, name: str, helper_files: Sequence[str]) -> list[File]:
         if source.holds_files:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from itertools import compress
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 
 from textvec_cli.corpus.text_hash import text_hashes
 from textvec_cli.model.arrays import Array
+from textvec_cli.options.reading import OWN_FIELDS
+from textvec_cli.text.unicode import folded
 
 _PLACES_KEPT = 100
 
@@ -23,6 +25,9 @@ class Column(Enum):
     FILE = "file"
     NUMBER = "number"  # its line, or its place where the format has no lines
     RECORD = "record"  # the JSON object that it came from
+    DOCUMENT = "document"  # of a chunk: the id of the document that it was cut from
+    CHUNKS_BEFORE = "chunks before"  # of a later part of a long document
+    ROW = "row"  # its place in its shard
 
 
 @dataclass
@@ -68,13 +73,18 @@ class Documents:
     continues: bool = False  # the document goes on in the next shard, and its hash comes with the last
     columns: dict[str | Column, list[Any]] = field(default_factory=dict)  # each has a value for every document
     broken: list[tuple[str, int, str]] = field(default_factory=list)  # file, line and cause, if places are wanted
+    #: If a row has several texts: the rows' offsets among the texts, and which texts start a document.
+    grouped: tuple[Array, Array] | None = None
 
     def read(self) -> Documents:
         return self
 
     def kept(self, is_kept: list[bool]) -> Documents:
+        return self if all(is_kept) else self.take(list(compress(range(len(is_kept)), is_kept)))
+
+    def take(self, rows: Sequence[int]) -> Documents:
         def some(values: list[Any]) -> list[Any]:
-            return list(compress(values, is_kept))
+            return list(map(values.__getitem__, rows))
 
         return replace(
             self,
@@ -82,9 +92,28 @@ class Documents:
             ids=some(self.ids),
             labels=some(self.labels),
             known_hashes=self.known_hashes and some(self.known_hashes),
-            is_fragment=self.is_fragment and any(is_kept),
+            is_fragment=self.is_fragment and bool(rows),
+            continues=self.continues and bool(rows),
             columns={name: some(values) for name, values in self.columns.items()},
         )
+
+    def values_of(self, name: str) -> list[str | None]:
+        """Each document's value of a field. `id` and `label` always mean its own."""
+        if (name := folded(name)) in OWN_FIELDS:
+            return list(self.ids) if name == "id" else self.labels
+        return self.columns.get(name) or [None] * len(self.ids)
+
+    def add_field(self, name: str, values: list[str | None]) -> None:
+        """Where a value is missing, the one that the document had stays."""
+        if (had := self.columns.get(name := folded(name))) and None in values:
+            values = [old if new is None else new for old, new in zip(had, values, strict=True)]
+        self.columns[name] = values
+        self.notes.found.add(name)
+
+    def place(self, row: int) -> str:
+        """Where a document is, for a message."""
+        files, numbers = self.columns.get(Column.FILE), self.columns.get(Column.NUMBER)
+        return f"{files[row]}:{numbers[row]}" if files and numbers and files[row] else self.ids[row]
 
     def hashes(self) -> Array:
         return text_hashes(self.texts) if self.known_hashes is None else np.array(self.known_hashes, np.uint64)
@@ -118,7 +147,7 @@ def bundled(shards: Iterable[Shard], shard_bytes: int) -> Iterator[Shard]:
     """The same documents, with neighbouring small shards joined. A fragment always stays alone."""
     bundle = Bundle([], 0)
     for shard in shards:
-        stands_alone = shard.size >= shard_bytes // 2 or (isinstance(shard, Documents) and shard.is_fragment)
+        stands_alone = shard.size >= shard_bytes // 2 or is_fragment(shard)
         if bundle.shards and (stands_alone or bundle.size >= shard_bytes):
             yield bundle
             bundle = Bundle([], 0)
@@ -129,3 +158,23 @@ def bundled(shards: Iterable[Shard], shard_bytes: int) -> Iterator[Shard]:
             bundle.size += shard.size
     if bundle.shards:
         yield bundle
+
+
+@dataclass
+class _Changed:
+    shard: Shard
+    change: Callable[[Documents], Documents]
+    size: int
+
+    def read(self) -> Documents:
+        return self.change(self.shard.read())
+
+
+def changed(shards: Iterable[Shard], change: Callable[[Documents], Documents]) -> Iterator[Shard]:
+    """Each shard is changed by the worker that reads it. A fragment is changed here, so that it still shows as one."""
+    for shard in shards:
+        yield change(shard) if is_fragment(shard) else _Changed(shard, change, shard.size)
+
+
+def is_fragment(shard: Shard) -> TypeGuard[Documents]:
+    return isinstance(shard, Documents) and shard.is_fragment

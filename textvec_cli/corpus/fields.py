@@ -7,11 +7,13 @@ from typing import Any
 
 from textvec_cli.corpus import values
 from textvec_cli.corpus.documents import Column, Documents, Notes
+from textvec_cli.corpus.path_labels import add_folder_fields
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import RecordBlock, Records, broken_record, column, folded
+from textvec_cli.corpus.records import RecordBlock, Records, broken_record, column
 from textvec_cli.corpus.text_field import text_by_field
 from textvec_cli.corpus.values import NESTED
 from textvec_cli.errors import TextvecError
+from textvec_cli.text.unicode import folded
 
 Converter = Callable[[Sequence[Any]], list[Any]]
 
@@ -56,6 +58,10 @@ class Fields:
         elif self.file_label is not None:
             labels = [self.file_label if label is None else label for label in labels]
         documents = Documents(texts, self._ids(ids, records.numbers), labels, records.size, notes)
+        add_folder_fields(documents, [self.name] * len(texts), reading)
+        for name in reading.named_fields:
+            if column(records.columns, name) is not None:
+                documents.add_field(name, read_names(name, label_converter(records)))
         if reading.with_places:
             documents.columns |= {Column.FILE: [self.place] * len(texts), Column.NUMBER: list(records.numbers)}
         if reading.with_own_fields and records.objects:
@@ -96,7 +102,7 @@ class Fields:
     def without_other_fields(self, records: Records) -> Records:
         """Those keep their names, for messages, but their values need not be built or sent to a worker."""
         late = [name for name in records.columns if self.weighed is not None and name not in self.weighed]
-        names = (*self.text, *late, self.reading.id_name, self.reading.label_name)
+        names = (*self.text, *late, self.reading.id_name, self.reading.label_name, *self.reading.named_fields)
         wanted = {folded(each) for name in names for each in (name, name.partition(".")[0])}
         columns = records.columns
         return replace(records, columns={key: columns[key] if folded(key) in wanted else () for key in columns})

@@ -1,4 +1,4 @@
-"""Labels from a file of their own: a table joined on id, or a label a line."""
+"""Labels and fields from a file of their own: a table joined on id, or a label a line."""
 
 import os
 import re
@@ -13,11 +13,14 @@ from textvec_cli.corpus.fields import label_converter
 from textvec_cli.corpus.files.sources import Source, split_suffixes
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, read_records
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import broken_record, column, folded, no_such_field
+from textvec_cli.corpus.records import broken_record, column, no_such_field
 from textvec_cli.corpus.values import NESTED, as_names
 from textvec_cli.errors import TextvecError, plural, some, warn
+from textvec_cli.text.unicode import folded
 
-Labels = list[str | None]
+Values = list[str | None]
+#: For each document, its label and named fields from the file, or None if the file has no line for it.
+Labels = list[tuple[str | None, ...] | None]
 
 
 def _stem(path: str) -> str:
@@ -50,16 +53,22 @@ class LabelFile:
         self.source, self._reading, self._files = source, reading, FileOrder.of(corpus)
         file_format = FORMAT_BY_SUFFIX.get(source.suffix, "lines")
         label_field = reading.label_name
-        # The reader finds a table's header by its text field, which here is the label.
-        blocks = read_records(file_format, source, replace(reading, text_field=(label_field,), header=True))
+        # The reader finds a table's header by its text fields, which here are those that are asked for.
+        asked_for = (label_field, *reading.named_fields)
+        blocks = read_records(file_format, source, replace(reading, text_field=asked_for, header=True))
         self._blocks = [block.parse() for block in blocks]
         for records in self._blocks:
             if records.broken:
                 raise broken_record(str(source), *records.broken[0], "Mend it.")
-        self._fields = list(dict.fromkeys(name for records in self._blocks for name in records.columns))
+        self.fields = list(dict.fromkeys(name for records in self._blocks for name in records.columns))
         self.is_table = file_format != "lines"
-        self._labels = self._column(label_field if self.is_table else "text", "--label-field")
-        others = [name for name in self._fields if self.is_table and folded(name) != folded(label_field)]
+        named = [name for name in reading.named_fields if self.is_table and self._has(name)]
+        self.has_labels = not (self.is_table and named) or self._has(label_field)
+        #: What each value of a line is.
+        self.names = ["label"] * self.has_labels + named
+        columns = [label_field if self.is_table else "text"] * self.has_labels + named
+        self._labels: Labels = list(zip(*(self._column(name, "--label-field") for name in columns), strict=True))
+        others = [name for name in self.fields if self.is_table and folded(name) != folded(label_field)]
         asked = [name for name in others if folded(name) == folded(reading.id_field or "")]
         self._keys = {name: self._column(name, "--id-field") for name in asked or others}
         self.joined_on: str | None = None
@@ -71,15 +80,18 @@ class LabelFile:
         labels = self._by_best_column(ids) if self._keys else None if self.is_table else self._by_first_word(ids)
         if labels is None:
             return self._by_position(len(ids))
-        if unlabelled := labels.count(None):
-            warn(f"{self.source} has no label for {plural(unlabelled, 'document')}.")
+        if lacking := sum(line is None or (self.has_labels and line[0] is None) for line in labels):
+            warn(f"{self.source} has no {'label' if self.has_labels else 'line'} for {plural(lacking, 'document')}.")
         return labels
 
-    def _column(self, name: str, flag: str) -> Labels:
+    def _has(self, name: str) -> bool:
+        return any(column(records.columns, name) is not None for records in self._blocks)
+
+    def _column(self, name: str, flag: str) -> Values:
         columns = [(column(records.columns, name), records) for records in self._blocks]
         if all(values is None for values, _ in columns):
-            raise no_such_field(str(self.source), flag, name, self._fields)
-        found: Labels = []
+            raise no_such_field(str(self.source), flag, name, self.fields)
+        found: Values = []
         for values, records in columns:
             convert = label_converter(records) if flag == "--label-field" else as_names
             found += convert(values) if values else [None] * len(records.numbers)
@@ -106,9 +118,9 @@ class LabelFile:
 
     def _by_first_word(self, ids: Sequence[str]) -> Labels | None:
         """For lines such as `a.txt pos`. None if each line is just a label."""
-        lines = [line for line in self._labels if line]
+        lines = [line[0] for line in self._labels if line and line[0]]
         pairs = [line.split(None, 1) for line in lines]
-        label_of: dict[str, str | None] = {pair[0]: pair[1] for pair in pairs if len(pair) == 2}
+        label_of: dict[str, tuple[str | None, ...]] = {pair[0]: (pair[1],) for pair in pairs if len(pair) == 2}
         if lines and len(label_of) == len(lines) and label_of.keys() <= set(ids):
             self.joined_on = "the first word"
             return list(map(label_of.get, ids))
@@ -144,7 +156,7 @@ class LabelFile:
         ]
         for rival, spell in sorted(rivals, key=matches.__getitem__):
             theirs = self._joined(rival, keys[spell], ids)
-            if any(label not in (None, other) for label, other in zip(labels, theirs, strict=True)):
+            if any(label not in (None, (None,), other) for label, other in zip(labels, theirs, strict=True)):
                 raise TextvecError(
                     f"{self.source}: the columns {name} and {rival} both hold ids, and give different labels. "
                     f"Remove one, or name the right one, as in --id-field {shlex.quote(name)}."
@@ -154,10 +166,13 @@ class LabelFile:
         return labels
 
     def _joined(self, name: str, keys: list[str], ids: Sequence[str]) -> Labels:
-        label_of: dict[str, str | None] = {}
+        label_of: dict[str, tuple[str | None, ...] | None] = {}
         for key, label in zip(self._keys[name], self._labels, strict=True):
             if key is not None and label_of.setdefault(key, label) != label:
-                raise TextvecError(f"{self.source}: {key} has two labels, {label_of[key]} and {label}. Keep one.")
+                differing = zip(self.names, label_of[key] or (), label or (), strict=True)
+                what, one, other = next(each for each in differing if each[1] != each[2])
+                kind = "labels" if what == "label" else f"values of {what}"
+                raise TextvecError(f"{self.source}: {key} has two {kind}, {one} and {other}. Keep one.")
         id_of: dict[str, str] = {}
         for key, document in zip(keys, ids, strict=True):
             if key in label_of and id_of.setdefault(key, document) != document:  # one name in two folders

@@ -2,10 +2,11 @@
 
 from urllib.parse import unquote
 
+from textvec_cli.corpus.documents import Documents
 from textvec_cli.corpus.files.sources import split_suffixes
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import folded
 from textvec_cli.corpus.values import cells_as_labels
+from textvec_cli.text.unicode import folded
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
@@ -13,6 +14,20 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 def folder_fields(folder: str) -> dict[str, str | None]:
     """`year=2020/label=so%20so` gives year 2020 and label `so so`."""
     return {key: value for key, value in map(_key_and_value, folder.split("/")) if key}
+
+
+def add_folder_fields(documents: Documents, paths: list[str], reading: Reading) -> None:
+    """Gives the documents those named fields that the folders of their paths hold."""
+    if not reading.named_fields:
+        return
+    fields_of = {
+        path: {folded(key): value for key, value in folder_fields(path.rpartition("/")[0]).items()}
+        for path in set(paths)
+        if "=" in path
+    }
+    for name in reading.named_fields:
+        if any(name in fields for fields in fields_of.values()):
+            documents.add_field(name, [fields_of.get(path, {}).get(name) for path in paths])
 
 
 def labels_from_paths(names: list[str], reading: Reading) -> list[str | None]:

@@ -3,10 +3,16 @@
 import codecs
 import re
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from textvec_cli.corpus.cutting import Cutting
 from textvec_cli.errors import TextvecError
-from textvec_cli.options.reading import ReadingOptions
+from textvec_cli.options.reading import OWN_FIELDS, ReadingOptions
+from textvec_cli.text.patterns import compile_pattern
+from textvec_cli.text.unicode import folded
+
+if TYPE_CHECKING:
+    from decimal import Decimal
 
 LARGEST_RECORD = 256 << 20
 
@@ -29,6 +35,42 @@ class Reading(ReadingOptions):
             raise TextvecError(f"--label-from {self.label_from} is not known. Use folder:1, folder:2, ... or filename.")
         if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]', self.delimiter_character):
             raise TextvecError(f"--delimiter {self.delimiter} cannot part cells. Give one character, or the word tab.")
+        if self.compiled_id_pattern and not self.compiled_id_pattern.groupindex:
+            raise TextvecError(
+                f"--id-pattern {self.id_pattern} names no field. Name a group, as in '(?P<year>[0-9]{{4}})'."
+            )
+        if self.bin_width == 0:
+            raise TextvecError(f"--group-by {self.group_by}: a bin must be wider than 0, as in year:10.")
+
+    @cached_property
+    def compiled_id_pattern(self) -> re.Pattern[str] | None:
+        return None if self.id_pattern is None else compile_pattern(self.id_pattern, "--id-pattern")
+
+    @cached_property
+    def bin_width(self) -> "Decimal | None":
+        if not (match := re.search(r"(?a).:(\d+(\.\d+)?)$", self.group_by or "")):
+            return None
+        from decimal import Decimal
+
+        return Decimal(match[1])
+
+    @property
+    def group_field(self) -> str | None:
+        return self.group_by.rpartition(":")[0] if self.group_by and self.bin_width is not None else self.group_by
+
+    @property
+    def saved_fields(self) -> dict[str, str]:
+        """Those of `--field`: the folded name of each, and the name as it was written."""
+        return {folded(name): name.strip() for name in self.field}
+
+    @cached_property
+    def named_fields(self) -> dict[str, str]:
+        """The folded name of each field that has to be read beside the id and the label, with the flag that asks."""
+        named = [(name, "--field") for name in self.field] + [
+            (re.split("[<>=!~]", condition)[0], "--where") for condition in self.where
+        ]
+        named += [(self.group_field, "--group-by")] if self.group_field is not None else []
+        return {folded(name): flag for name, flag in named if folded(name) not in OWN_FIELDS}
 
     @property
     def delimiter_character(self) -> str:

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any, Protocol
 
 from textvec_cli.errors import TextvecError, some
-from textvec_cli.text.unicode import compose
+from textvec_cli.text.unicode import folded
 
 
 class BinaryColumn(TextvecError):
@@ -59,11 +59,6 @@ class LazyColumns(Mapping[str, Sequence[Any]]):
 
 def columns_of(objects: Sequence[dict[str, Any]]) -> LazyColumns:
     return LazyColumns(dict.fromkeys(chain.from_iterable(objects)), lambda name: [each.get(name) for each in objects])
-
-
-def folded(name: str) -> str:
-    """Field names match whatever their case and surrounding spaces."""
-    return compose(name.strip()).casefold()
 
 
 def looks_like_a_name(cell: str) -> bool:

@@ -8,9 +8,10 @@ from contextlib import suppress
 from typing import Any
 
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import BinaryColumn, Records, column, folded, looks_like_a_name, no_such_field
+from textvec_cli.corpus.records import BinaryColumn, Records, column, looks_like_a_name, no_such_field
 from textvec_cli.corpus.values import MISSING_CELLS, is_list_of_strings
 from textvec_cli.errors import TextvecError, some
+from textvec_cli.text.unicode import folded
 
 _DATE_WORDS = (
     "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|nov(ember)?|"

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from textvec_cli.corpus.decoding import as_utf8, decoded_chunks, with_unix_newlines
 from textvec_cli.corpus.disguised_records import refuse_records_as_one_text
 from textvec_cli.corpus.documents import Column, Documents
 from textvec_cli.corpus.files.archives import Member
 from textvec_cli.corpus.files.sources import Source, cannot_read, readable_name
+from textvec_cli.corpus.path_labels import add_folder_fields
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
 from textvec_cli.corpus.text_hash import RunningHash
 from textvec_cli.text.unicode import utf8
@@ -43,6 +44,7 @@ class TextFiles:
 
 
 def _placed(documents: Documents, paths: Sequence[str], reading: Reading) -> Documents:
+    add_folder_fields(documents, documents.ids, reading)
     if reading.with_places:
         documents.columns |= {Column.FILE: list(map(readable_name, paths)), Column.NUMBER: [1] * len(paths)}
     return documents
@@ -88,9 +90,8 @@ def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator
             pending[-1:] = cutting.shortened(pending[-1], chunk)
         else:
             pending.append(chunk[:cut])
-            yield Documents(
-                pending_text(), [source.name], [label], size + cut, known_hashes=[0], is_fragment=True, continues=True
-            )
+            fragment = Documents(pending_text(), [source.name], [label], size + cut, known_hashes=[0])
+            yield _placed(replace(fragment, is_fragment=True, continues=True), [source.place], reading)
             pending.append(chunk[cut:])
             size = -cut
         size += len(chunk)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from textvec_cli.counting.piece_codes import UNSEEN, PieceCodes
-from textvec_cli.counting.pieces import batches
+from textvec_cli.counting.pieces import batches, cleaned
 from textvec_cli.counting.plain_words import PlainPieces, lengths_in_characters
 from textvec_cli.counting.string_table import StringTable
+from textvec_cli.counting.word_places import CutBatch, WordPlaces
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.arrays import Array, joined, one_of_each, with_room
+from textvec_cli.model.arrays import Array, joined, offsets_of, one_of_each, sizes_of, with_room
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 
@@ -27,6 +28,20 @@ _REUSED_BLOCK_BYTES = 30 << 20
 class Tokens(NamedTuple):
     codes: Array  # of every word of every document, in order
     lengths: Array  # of the documents
+    #: Where no n-gram may cross: one flag for the place before each word, and one for the end.
+    breaks: Array | None = None
+
+    def kept(self, words: Array) -> "Tokens":
+        """Only the words at these places. The caller sets the lengths."""
+        breaks = None if self.breaks is None else np.append(self.breaks.take(words), False)
+        return Tokens(self.codes.take(words), self.lengths, breaks)
+
+    def in_groups(self, offsets: Array, starts_anew: Array) -> "Tokens":
+        """Runs of documents as one each, with a break before every document that `starts_anew`."""
+        word_offsets = offsets_of(self.lengths)
+        breaks = np.zeros(len(self.codes) + 1, bool) if self.breaks is None else self.breaks
+        breaks[word_offsets[:-1][starts_anew]] = True
+        return Tokens(self.codes, sizes_of(word_offsets[offsets]), breaks)
 
 
 class Lexicon:
@@ -79,9 +94,20 @@ class Lexicon:
         return codes
 
     def tokenize(self, texts: list[bytes]) -> Tokens:
+        return self._tokenize(cleaned(texts, self.analyzer), None)
+
+    def tokenize_with_places(self, texts: list[bytes]) -> tuple[Tokens, WordPlaces]:
+        cut: list[CutBatch] = []
+        tokens = self._tokenize(texts := cleaned(texts, self.analyzer), cut)
+        return tokens, WordPlaces(texts, cut, tokens.lengths, self.analyzer.splitter)
+
+    def _tokenize(self, texts: list[bytes], cut: list[CutBatch] | None) -> Tokens:
         codes, document_ends, words_before = [], [], 0
-        for batch in batches(texts, self.analyzer):
-            batch_codes, ends = self._many_words.expand(self._piece_codes(batch.pieces), batch.document_ends)
+        for batch in batches(texts, self.analyzer.splitter):
+            piece_codes = self._piece_codes(batch.pieces)
+            batch_codes, ends = self._many_words.expand(piece_codes, batch.document_ends)
+            if cut is not None:
+                cut.append(CutBatch(batch.pieces, self._many_words.sizes(piece_codes)))
             codes.append(batch_codes)
             document_ends.append(ends + words_before)
             words_before += len(batch_codes)

@@ -77,6 +77,7 @@ class Passage(NamedTuple):
     positions: Array  # of each word among all words, dropped ones too
     lengths: Array
     carried: int
+    stretches: Array | None = None  # if there are breaks: for each word, how many stand before it
 
     def starts(self, size: int) -> tuple[Array, Array]:
         """Returns where in `words` each n-gram of this size begins, and the offsets that group those by document.
@@ -85,26 +86,35 @@ class Passage(NamedTuple):
         """
         first = self.offsets[:-1] + max(self.carried - size + 1, 0)
         number = np.maximum(self.offsets[1:] - size + 1 - first, 0)
-        return ranges(first, number), offsets_of(number)
+        starts, offsets = ranges(first, number), offsets_of(number)
+        if self.stretches is None or size == 1:
+            return starts, offsets
+        is_unbroken = (self.stretches[: 1 - size] == self.stretches[size - 1 :]).take(starts)
+        return starts[is_unbroken], offsets_of(row_sums(is_unbroken, offsets))
 
 
-def passage_of(tokens: Tokens, earlier: Iterable[Array], longest: int) -> Passage:
+def passage_of(tokens: Tokens, earlier: Iterable[Tokens], longest: int) -> Passage:
     """Returns the passage for these tokens, ready for n-grams of up to `longest` words.
 
     If the tokens continue a document, `earlier` holds the word ids of its earlier fragments, the nearest first.
     """
     positions = (tokens.codes != DROPPED).nonzero()[0]
     words, offsets = tokens.codes.take(positions), positions.searchsorted(offsets_of(tokens.lengths))
+    stretches = None if tokens.breaks is None else tokens.breaks.cumsum(dtype=np.int32).take(positions)
     carried = distance = 0
-    for ids in earlier:
+    for ids, _, breaks in earlier:
         distance += len(ids)
         last = (ids != DROPPED).nonzero()[0][-(longest - 1 - carried) :]
+        last_break = -1 if breaks is None else int(breaks.nonzero()[0].max(initial=-1))
+        last = last[last >= last_break]
         words, positions = (np.concatenate([ids.take(last), words]), np.concatenate([last - distance, positions]))
         carried += len(last)
-        if carried == longest - 1:
+        if carried == longest - 1 or last_break >= 0:
             break
     offsets[1:] += carried
-    return Passage(words, offsets, positions, tokens.lengths, carried)
+    if stretches is not None and carried:
+        stretches = np.concatenate([np.zeros(carried, np.int32), stretches])
+    return Passage(words, offsets, positions, tokens.lengths, carried, stretches)
 
 
 class Ngrams(NamedTuple):

@@ -37,6 +37,13 @@ class PieceCodes:
         collapsed[~is_run], collapsed[is_run] = codes[~in_run], _FIRST_RUN - np.arange(first, self._count)
         return collapsed
 
+    def sizes(self, collapsed: Array) -> Array:
+        """How many words each piece has."""
+        sizes, places = np.ones(len(collapsed), np.int32), (collapsed < 0).nonzero()[0]
+        runs = _FIRST_RUN - collapsed.take(places)
+        sizes[places] = self._offsets.take(runs + 1) - self._offsets.take(runs)
+        return sizes
+
     def expand(self, collapsed: Array, boundaries: Array) -> tuple[Array, Array]:
         """Undoes `collapse`. Returns the word codes, and `boundaries` converted from piece counts to word counts.
 

@@ -25,15 +25,20 @@ class Batch(NamedTuple):
     document_ends: Array  # for each document that ends in this batch, how many of the pieces come before its end
 
 
-def batches(texts: list[bytes], analyzer: Analyzer) -> Iterator[Batch]:
-    """Cuts UTF-8 documents into pieces in the way that suits the tokenizer, and yields them a batch at a time."""
-    splitter, cleaned = analyzer.splitter, analyzer.clean_each(map(bytes.decode, texts))
+def cleaned(texts: list[bytes], analyzer: Analyzer) -> list[bytes]:
+    """UTF-8 documents, after the steps that have to see each one whole."""
+    if not (analyzer.strip_html or analyzer.splitter.normalizes_first):
+        return texts
+    return list(map(str.encode, analyzer.clean_each(map(bytes.decode, texts))))
+
+
+def batches(texts: list[bytes], splitter: Tokenizer) -> Iterator[Batch]:
+    """Cuts cleaned documents into pieces in the way that suits the tokenizer, and yields them a batch at a time."""
     if splitter.separators:
-        needs_cleaning = analyzer.strip_html or splitter.normalizes_first
-        return _between_separators(list(map(str.encode, cleaned)) if needs_cleaning else texts, splitter)
+        return _between_separators(texts, splitter)
     if isinstance(splitter, Characters):
-        return _characters(list(map(splitter.squeeze_spaces, cleaned)))
-    return _whole_words(list(cleaned), splitter)
+        return _characters(list(map(splitter.squeeze_spaces, map(bytes.decode, texts))))
+    return _whole_words(list(map(bytes.decode, texts)), splitter)
 
 
 def _between_separators(texts: list[bytes], splitter: Tokenizer) -> Iterator[Batch]:

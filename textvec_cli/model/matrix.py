@@ -16,6 +16,7 @@ from textvec_cli.model.csr import to_csr
 from textvec_cli.model.rows import IGNORED, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
+from textvec_cli.text.unicode import folded
 
 NO_LABEL = -1
 EMPTY_TEXT = 0  # the `text_hash` of a text that is empty or all white space
@@ -28,6 +29,8 @@ class RowNames:
     ids_json: bytes  # a JSON array; as Python strings, millions of ids would outweigh the counts
     text_hash: Array
     labels: Array  # codes into the label names
+    fields_json: dict[str, bytes] = field(default_factory=dict)  # a JSON array for each saved field
+    documents_json: bytes | None = None  # if the rows are chunks: the ids of their documents
 
 
 #: For rows that never leave memory.
@@ -39,7 +42,7 @@ class NamedRows(RowNames, Rows):
     @classmethod
     def of(cls, rows: Rows, names: RowNames = NO_NAMES) -> "NamedRows":
         cells = (rows.indptr, rows.indices, rows.data, rows.lengths, rows.unknown)
-        return cls(*cells, names.ids_json, names.text_hash, names.labels)
+        return cls(*cells, names.ids_json, names.text_hash, names.labels, names.fields_json, names.documents_json)
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,35 @@ class Matrix:
     @cached_property
     def labels(self) -> Array:
         return joined([block.labels.copy() for block in self.blocks], np.int32)
+
+    @cached_property
+    def fields(self) -> dict[str, list[str | None]]:
+        """The values of each saved field."""
+        fields: dict[str, list[str | None]] = {}
+        for block in self.blocks:
+            for name, values in block.fields_json.items():
+                fields.setdefault(name, []).extend(json.loads(values))
+        return fields
+
+    @cached_property
+    def chunk_documents(self) -> list[str] | None:
+        """If the rows are chunks, the id of the document that each was cut from."""
+        parts = [block.documents_json for block in self.blocks if block.documents_json is not None]
+        return [name for part in parts for name in json.loads(part)] if parts else None
+
+    def values_of(self, name: str) -> list[str | None]:
+        """Each row's value of a saved field. `id` and `label` always mean its own."""
+        if folded(name) == "id":
+            return list(self.ids)
+        if folded(name) == "label":
+            return list(map([*self.label_names, None].__getitem__, self.labels.tolist()))
+        for saved, values in self.fields.items():
+            if folded(saved) == folded(name):
+                return values
+        raise TextvecError(
+            f"The matrix has no field {name}. Its fields are: {some(['id', 'label', *self.fields], 20)}. "
+            f"To save one, vectorize with --field {name}."
+        )
 
     def label_of(self, row: int) -> str | None:
         return None if self.labels[row] == NO_LABEL else self.label_names[self.labels[row]]

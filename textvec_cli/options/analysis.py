@@ -75,6 +75,7 @@ class EvaluateOptions(Options):
         "input", "MATRIX", "Score on this held-out matrix; give one for each MATRIX, in order.", repeatable=True
     )
     folds: int = whole_number("K", "Without --test, cross-validate (default: 5).", 5, least=2)
+    keep_together: str | None = option("text", "FIELD", "Keep the rows with one value of it in one fold.", once=True)
     seed: int = whole_number("N", "Seed of the folds (default: 0).", 0, least=0)
 
 

@@ -12,10 +12,12 @@ RECORD_FORMATS = {
     "parquet": (".parquet",),
     "fasttext": (),
 }
+#: These names always mean a document's own id and label, wherever those came from.
+OWN_FIELDS = ("id", "label")
 _INPUT_FORMATS = ("text", *RECORD_FORMATS)
 
 
-class ReadingOptions(Options):
+class SourceOptions(Options):
     title = "Reading"
 
     input_format: str | None = choice(
@@ -48,6 +50,21 @@ class ReadingOptions(Options):
     part: str | None = option(
         "text", "LOW..HIGH", "Keep this percent range of text hashes: 0..80 and 80..100 are a stable split."
     )
+
+
+class ReadingOptions(SourceOptions):
+    title = "Fields and rows"
+
+    field: tuple[str, ...] = option("text", "NAME", "Keep this field with each row; repeatable.", repeatable=True)
+    id_pattern: str | None = option("text", "REGEX", "Its named groups, searched in each id, are fields.", once=True)
+    where: tuple[str, ...] = option(
+        "text", "CONDITION", "Read only such documents, as in 'date>=1800'; repeatable.", repeatable=True
+    )
+    group_by: str | None = option(
+        "text", "FIELD", "Make one row of each value's documents; year:10 makes bins of ten.", once=True
+    )
+    chunk: int | None = whole_number("N", "Make a row of every N words.", most=1 << 30)
+    drop_tail: bool = switch("With --chunk: leave out each document's shorter last row.")
 
 
 class Execution(Options):

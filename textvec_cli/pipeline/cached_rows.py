@@ -66,8 +66,8 @@ class _Cache:
         if self._lexicon.is_full:
             self._start_lexicon()
         lexicon, first_new = self._lexicon, len(self._lexicon)
-        codes, lengths = lexicon.tokenize(texts)
+        codes, lengths, breaks = lexicon.tokenize(texts)
         new_ids = self._columns.ids_of_later(lexicon.take_new_words(), self._vocabulary)
         self._id_of_code = with_room(self._id_of_code, len(lexicon))
         self._id_of_code[first_new : len(lexicon)] = new_ids
-        return Tokens(self._id_of_code.take(codes), lengths)
+        return Tokens(self._id_of_code.take(codes), lengths, breaks)

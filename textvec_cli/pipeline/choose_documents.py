@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from textvec_cli.corpus.documents import Documents, Notes, Shard
-from textvec_cli.corpus.labels import LabelFile
 from textvec_cli.counting.keys import KeyTable
 from textvec_cli.errors import TextvecError
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import EMPTY_TEXT, repeats
+
+if TYPE_CHECKING:
+    from textvec_cli.corpus.labels import LabelFile, Labels
 
 _PERCENT_RANGE = re.compile(r"(?a)(\d{1,3}(?:\.\d{1,9})?)?%?\.\.(\d{1,3}(?:\.\d{1,9})?)?%?")
 
@@ -30,65 +33,76 @@ def hash_range(part: str) -> range:
     raise TextvecError(f"--part {part} is not a range of percentages. Write it as 0..80 or 80..100.")
 
 
-#: Says, in a worker, which of a shard's documents to keep.
-Screen = Callable[[Documents], Array]
-
-
 class _Outline(NamedTuple):
-    """What choosing needs to know of a shard, whose texts stay in the spool."""
+    """What deciding needs to know of a shard, whose texts stay in the spool."""
 
     ids: list[str]
     hashes: Array
     size: int
+    is_fragment: bool
     continues: bool
-    is_wanted: Array  # by the screen
 
 
 @dataclass
-class Chosen:
-    """Some of the documents of a shard that has been read once already."""
+class _Spooled:
+    """A shard that has been read once already."""
 
     documents: Ref[Documents]
     size: int
-    is_kept: list[bool]
-    labels: list[str | None] | None
-    notes: Notes
+    change: Callable[[Documents], Documents]
 
     def read(self) -> Documents:
-        documents = self.documents.load()
-        self.notes.add(documents.notes)
-        labels = documents.labels if self.labels is None else self.labels
-        return replace(documents, labels=labels, notes=self.notes).kept(self.is_kept)
+        return self.change(self.documents.load())
+
+
+_Read = tuple[_Outline, Ref[Documents]]
+
+
+def _decided(read: Iterable[_Read], decide: Callable[[_Outline], Callable[[Documents], Documents]]) -> Iterator[Shard]:
+    """`decide` gives the change to make to a shard. Fragments wait for their document's last, which has its hash."""
+    waiting: list[_Read] = []
+    for last in read:
+        waiting.append(last)
+        if not last[0].continues:
+            change = decide(last[0])
+            for outline, documents in waiting:
+                shard = _Spooled(documents, outline.size, change)
+                yield shard.read() if outline.is_fragment else shard
+            waiting = []
+
+
+def with_labels(shards: Iterable[Shard], file: "LabelFile", runner: Runner) -> Iterator[Shard]:
+    read = list(runner.map_keeping(_read_ids, shards))
+    lines = iter(file.labels_for([name for outline, _ in read if not outline.continues for name in outline.ids]))
+    yield from _decided(read, lambda outline: partial(_labelled, file.names, list(islice(lines, len(outline.ids)))))
+
+
+def _labelled(names: list[str], lines: "Labels", documents: Documents) -> Documents:
+    for at, name in enumerate(names):
+        values = [line[at] if line else None for line in lines]
+        if name == "label":
+            documents.labels = values
+        else:
+            documents.add_field(name, values)
+    return documents
+
+
+def _kept(is_kept: list[bool], notes: Notes, documents: Documents) -> Documents:
+    if not documents.continues:
+        documents.notes.add(notes)
+    return documents.kept(is_kept)
 
 
 class Chooser:
-    def __init__(self, dedupe: bool, part: range | None, labels: LabelFile | None, screen: Screen | None) -> None:
-        self._part, self.labels, self._screen = part, labels, screen
-        self._seen = KeyTable() if dedupe else None
+    def __init__(self, dedupe: bool, part: range | None) -> None:
+        self._part, self._seen = part, KeyTable() if dedupe else None
 
     def choose(self, shards: Iterable[Shard], runner: Runner) -> Iterator[Shard]:
-        earlier_fragments = []  # they wait for their document's hash, which comes with the last
-        read: Iterable[tuple[_Outline, Ref[Documents]]] = runner.map_keeping(
-            _read_and_hash, shards, bool(self.labels), runner.share(self._screen)
-        )
-        all_labels = None
-        if self.labels:
-            read = list(read)
-            ids = [name for outline, _ in read if not outline.continues for name in outline.ids]
-            all_labels = iter(self.labels.labels_for(ids))
-        for outline, documents in read:
-            if outline.continues:
-                earlier_fragments.append((documents, outline.size))
-                continue
-            labels = list(islice(all_labels, len(outline.ids))) if all_labels else None
+        def decide(outline: _Outline) -> Callable[[Documents], Documents]:
             notes = Notes()
-            is_wanted = outline.is_wanted.copy()
-            is_wanted[outline.is_wanted] = self._is_kept(outline.hashes[outline.is_wanted], notes)
-            is_kept = is_wanted.tolist()
-            for fragment, size in earlier_fragments if any(is_kept) else ():
-                yield Chosen(fragment, size, is_kept, labels, Notes())
-            earlier_fragments = []
-            yield Chosen(documents, outline.size, is_kept, labels, notes)
+            return partial(_kept, self._is_kept(outline.hashes, notes).tolist(), notes)
+
+        return _decided(runner.map_keeping(_read_hashes, shards), decide)
 
     def _is_kept(self, hashes: Array, notes: Notes) -> Array:
         is_kept = np.ones(len(hashes), bool)
@@ -103,10 +117,12 @@ class Chooser:
         return is_kept
 
 
-def _read_and_hash(shard: Shard, with_ids: bool, shared: Ref[Screen | None]) -> tuple[_Outline, Documents]:
+def _read_ids(shard: Shard) -> tuple[_Outline, Documents]:
+    documents = shard.read()
+    return _Outline(documents.ids, np.zeros(0), documents.size, documents.is_fragment, documents.continues), documents
+
+
+def _read_hashes(shard: Shard) -> tuple[_Outline, Documents]:
     documents = shard.read()
     documents.known_hashes = (hashes := documents.hashes()).tolist()
-    is_wanted = screen(documents) if (screen := shared.load()) else np.ones(len(hashes), bool)
-    return _Outline(
-        documents.ids if with_ids else [], hashes, documents.size, documents.continues, is_wanted
-    ), documents
+    return _Outline([], hashes, documents.size, documents.is_fragment, documents.continues), documents

@@ -3,33 +3,38 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
-from typing import Literal, NamedTuple
+from functools import cache, partial
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from textvec_cli.corpus.advice import is_partly_utf8
-from textvec_cli.corpus.bad_bytes import WithoutBadBytes
+from textvec_cli.corpus.bad_bytes import without_bad_bytes
 from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.cutting import Cutting
 from textvec_cli.corpus.decoding import MARK_BAD_BYTES, Undecodable
-from textvec_cli.corpus.documents import Documents, Notes, Shard
-from textvec_cli.corpus.files.folders import matches_something
+from textvec_cli.corpus.documents import Documents, Notes, Shard, changed
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.errors import TextvecError, plural, warn
 from textvec_cli.execution.runner import Progress, Runner
 from textvec_cli.model.arrays import Array
-from textvec_cli.pipeline.count_shard import Examine
+from textvec_cli.pipeline.choose_rows import chosen_documents
+from textvec_cli.pipeline.count_shard import Examine, Extras
+from textvec_cli.pipeline.idle_options import refuse_idle_options
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.scan import Scan, scan_shards
 from textvec_cli.storage.saved_files import kind_of
 from textvec_cli.text.analyzer import Analyzer
+
+if TYPE_CHECKING:
+    from textvec_cli.pipeline.chunks import Chunking
+    from textvec_cli.pipeline.grouping import Grouper
 
 SHARD_BYTES = 2 << 20
 _CLUSTER_SHARDS_ARE_LARGER_BY = 4  # each starts with an empty lexicon
 
 
 _MARKUP_IS_FREQUENT = 0.1
-_LEFT_OUT = ("duplicates", "outside --part", "title lines", "repeated headers")
+_LEFT_OUT = ("duplicates", "outside --where", "outside --part", "short last chunks", "title lines", "repeated headers")
 
 
 @dataclass
@@ -42,6 +47,7 @@ class ReadingSummary:
     skipped_files: dict[str, int]
     left_out: dict[str, int]
     has_markup: bool
+    lost_by_groups: dict[str, int]  # by field: the groups that have no value, since their documents differ
 
 
 class ByRecord(NamedTuple):
@@ -50,6 +56,7 @@ class ByRecord(NamedTuple):
     goes_past_broken: bool = False  # then bad bytes spoil only the record that holds them, too
     with_own_fields: bool = False
     screen: Callable[[Documents], Array] | None = None  # which documents to keep, before any other choice
+    stays_whole: Callable[[bytes], bool] | None = None  # which texts `--chunk` must not cut
 
 
 @contextmanager
@@ -66,6 +73,8 @@ class CorpusRun(Runner):
         if options.input_format != "fasttext":  # which is read a line at a time too
             options = options.one_of("input_format", "lines")
             options = replace(options, input_format="lines") if options.lines else options
+        options = options.one_of("chunk", "group_by")
+        options = options if options.chunk else options.without(["drop_tail"], "without --chunk")
         super().__init__(execution.jobs, execution.scheduler, progress)
         for source in job.sources:
             if (kind := kind_of(source)) != "corpus":
@@ -73,23 +82,26 @@ class CorpusRun(Runner):
         self.analyzer, self._job, self._options = analyzer, job, options
         shard_bytes = SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if self.scheduler else 1)
         reading = Reading(**vars(options), shard_bytes=shard_bytes, cutting=Cutting(analyzer))
-        of_corpus = replace(reading, label_field=None, label_from=None) if options.labels else reading
-        self._screen = by_record.screen if by_record else None
+        self._by_record = by_record
+        self._grouper: Grouper | None = None
+        of_corpus = replace(reading, with_places=bool(reading.where or reading.group_by))
         if by_record:
             of_corpus = replace(of_corpus, cutting=None, with_places=True, with_own_fields=by_record.with_own_fields)
         if by_record and by_record.goes_past_broken:
             decode_error = MARK_BAD_BYTES if options.decode_error == "strict" else options.decode_error
             of_corpus = replace(of_corpus, on_error="skip", decode_error=decode_error)
-        self.corpus = Corpus(job.sources, of_corpus, job.helper_files)
         self.labels = None
         if options.labels:
             from textvec_cli.corpus.labels import LabelFile
 
+            self.corpus = Corpus(job.sources, replace(of_corpus, label_field=None, label_from=None), job.helper_files)
             if self.corpus.formats & {"csv", "tsv"}:
                 reading = replace(reading, delimiter=None)  # the label file's header shows its own
             with self.suggesting_an_encoding():
                 self.labels = LabelFile(Source(options.labels), reading, self.corpus)
-        self._refuse_idle_options()
+        if not (self.labels and self.labels.has_labels):
+            self.corpus = Corpus(job.sources, of_corpus, job.helper_files)
+        refuse_idle_options(options, self.corpus, self.labels)
         if not self.labels:
             self.corpus.warn_of_odd_labels()
 
@@ -105,6 +117,7 @@ class CorpusRun(Runner):
             dict(sorted(self.corpus.skipped.items())),
             {kind: counts[kind] for kind in _LEFT_OUT if counts[kind]},
             counts["markup"] > _MARKUP_IS_FREQUENT * counts["sampled"] and not self.analyzer.strip_html,
+            dict(self._grouper.lost) if self._grouper else {},
         )
 
     def scan(self, needs: Literal["statistics", "rows", "sequences"]) -> Scan:
@@ -113,13 +126,30 @@ class CorpusRun(Runner):
         return scan
 
     def scan_silently(self, needs: Literal["statistics", "rows", "sequences"], examine: Examine | None = None) -> Scan:
+        # The counting workers cut the chunks, unless a command examines their texts first or counts characters.
+        cuts_texts = (self._by_record and self._by_record.stays_whole) or self.analyzer.splitter.joiner != " "
+        chunking = None if cuts_texts else self._chunking()
+        extras = Extras(examine, chunking, tuple(self.corpus.reading.saved_fields.values()))
         with self.suggesting_an_encoding():
-            return scan_shards(self.shards(), self.analyzer, self, needs, cache(self.corpus.size), examine)
+            shards = self.shards(leave_chunks_uncut=chunking is not None)
+            return scan_shards(shards, self.analyzer, self, needs, cache(self.corpus.size), extras)
+
+    def require_fields(self, notes: Notes, documents: int = 1) -> None:
+        """Once all is read: fails if a field is unknown, or if a pattern or a condition matched nothing."""
+        pattern, counts = self.corpus.reading.compiled_id_pattern, notes.counts
+        self.corpus.require_fields(notes, [*(self.labels.fields if self.labels else ()), *self._pattern_fields])
+        if pattern and counts["ids without the pattern"] == counts["ids"] > 0:
+            raise TextvecError(
+                f"--id-pattern {pattern.pattern} matches no id. The first file is {self.corpus.files[0].name}."
+            )
+        if not documents and counts["outside --where"] and not any(counts[kind] for kind in _LEFT_OUT[2:4]):
+            conditions = " and ".join(f"--where {each}" for each in self._options.where)
+            raise TextvecError(f"{self.corpus}: no documents match {conditions}. Check the value, and its case.")
 
     def finish(self, notes: Notes, documents: int, with_names: bool) -> None:
         """Once all is read: fails if nothing was, and warns of what was passed over."""
         counts = notes.counts
-        self.corpus.require_fields(notes)
+        self.require_fields(notes, documents)
         if not documents:
             raise TextvecError(f"{self.corpus}: no documents{self._why_no_documents(notes)}")
         if missing := counts["missing text"]:
@@ -128,6 +158,8 @@ class CorpusRun(Runner):
             warn(f"Passed over {plural(empty, 'row')} of empty cells between records; later rows move up.")
         for name in sorted(notes.nested) if with_names else ():
             warn(f"Where {name} is a list or an object, it is left out. A nested field is named as a.b.")
+        if unmatched := counts["ids without the pattern"]:
+            warn(f"--id-pattern does not match {plural(unmatched, 'id')}, whose fields are missing.")
         if counts["broken"]:
             warn(f"Skipped {plural(counts['broken'], 'broken record')}. The first: {notes.broken[0]}.")
 
@@ -146,62 +178,46 @@ class CorpusRun(Runner):
                 )
             raise TextvecError(f"{error} {remedy}") from error
 
-    def shards(self) -> Iterator[Shard]:
-        options = self._options
-        chooser = None
-        if options.dedupe or options.part or self.labels or self._screen:
-            from textvec_cli.pipeline.choose_documents import Chooser, hash_range
-
-            chooser = Chooser(
-                options.dedupe, hash_range(options.part) if options.part else None, self.labels, self._screen
-            )
+    def shards(self, leave_chunks_uncut: bool = False) -> Iterator[Shard]:
+        """The documents that become rows."""
+        reading, by_record = self.corpus.reading, self._by_record or ByRecord()
         paths = [source.path for source in self.corpus.sources if source.is_file or source.is_folder]
         file_bytes = sum(source.size or 0 for source in self.corpus.sources)
-        shards = self.start(self.corpus.shards(), paths, file_bytes // self.corpus.reading.shard_bytes)
-        if self.corpus.reading.decode_error == MARK_BAD_BYTES:
-            shards = map(WithoutBadBytes, shards)
-        return chooser.choose(shards, self) if chooser else shards
+        shards = self.start(self.corpus.shards(), paths, file_bytes // reading.shard_bytes)
+        if reading.decode_error == MARK_BAD_BYTES:
+            shards = changed(shards, without_bad_bytes)
+        shards = chosen_documents(shards, reading, self.labels, by_record.screen, self)
+        if reading.group_by is not None:
+            from textvec_cli.pipeline.grouping import Grouper
 
-    def _refuse_idle_options(self) -> None:
-        options, formats = self._options, self.corpus.formats
-        folders = [source for source in self.corpus.sources if source.holds_files]
-        if not folders:
-            options.without(["glob", "exclude"], "unless a corpus is a folder")
-        for pattern in options.exclude if options.is_typed("exclude") else ():
-            if not self.corpus.skipped[f"--exclude {pattern}"] and not matches_something(pattern, folders):
-                message = (
-                    f"--exclude {pattern} matches nothing. Paths start inside the folder: {self.corpus.files[0].name}"
-                )
-                if "/" in pattern:  # it names a place, so it is more likely a slip than a precaution
-                    raise TextvecError(message)
-                warn(message)
-        if not formats & {"csv", "tsv"}:
-            of_the_labels = [] if self.labels and self.labels.is_table else ["delimiter", "quotes"]
-            options.without(
-                ["header", *of_the_labels], "unless the input is CSV or TSV; --input-format says that it is"
-            )
-        if not self.labels:
-            options.without(["label_order"], "without --labels")
-        if formats == {"parquet"} and not self.labels:
-            options.without(["encoding", "decode_error"], "on Parquet, which is always UTF-8")
-        if self.labels:
-            options.without(["label_from"], "with --labels")
-        if self.labels and not self.labels.is_table:
-            options.without(["label_field"], "with a file of a label a line")
-        if options.is_typed("label_from"):
-            options.without(["label_field"], "with --label-from")
-        if formats <= {"text", "lines"}:
-            of_tables = [] if self.labels and self.labels.is_table else ["id_field", "label_field"]
-            if self.corpus.has_folder_field(self.corpus.reading.label_name):
-                of_tables = of_tables[:1]
-            reason = "on plain text, which has no records; if this is a table or JSON, --input-format says so"
-            options.without(["text_field", "on_error", *of_tables], reason)
+            self._grouper = Grouper(reading, self.require_fields)
+            return self._grouper.group(shards, self)
+        if (chunking := self._chunking()) is None:
+            return shards
+        words = self.analyzer if leave_chunks_uncut else Analyzer(fold=True)
+        shards = chunking.with_whole_chunks(shards, words)
+        cut = partial(chunking.cut_texts, analyzer=words, stays_whole=by_record.stays_whole)
+        return shards if leave_chunks_uncut else changed(shards, cut)
+
+    def _chunking(self) -> "Chunking | None":
+        if self._options.chunk is None:
+            return None
+        from textvec_cli.pipeline.chunks import Chunking
+
+        return Chunking(self._options.chunk, self._options.drop_tail)
+
+    @property
+    def _pattern_fields(self) -> list[str]:
+        pattern = self.corpus.reading.compiled_id_pattern
+        return list(pattern.groupindex) if pattern else []
 
     def _why_no_documents(self, notes: Notes) -> str:
         if notes.left_out:
             return ": the findings flag every record."
         if notes.counts["outside --part"]:
             return f" fall in --part {self._options.part}. Widen the range."
+        if notes.counts["short last chunks"]:
+            return f" have {self._options.chunk:,} words. Lower --chunk, or leave out --drop-tail."
         if notes.broken:
             return f": every record is broken. The first: {notes.broken[0]}. Check --input-format."
         return ": it has no records. Check the path, or the command that feeds the pipe."

@@ -4,11 +4,11 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from textvec_cli.corpus.documents import Documents, Notes, Shard
+from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon, Tokens
 from textvec_cli.counting.tallies import first_positions, tally_columns
 from textvec_cli.model.arrays import Array, offsets_of
@@ -19,6 +19,9 @@ from textvec_cli.storage.schema import dumps
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.markup import has_markup
 
+if TYPE_CHECKING:
+    from textvec_cli.pipeline.chunks import Chunking
+
 _MARKUP_SAMPLE = 50
 
 
@@ -26,12 +29,23 @@ _MARKUP_SAMPLE = 50
 Examine = Callable[[Documents], Any]
 
 
+class Extras(NamedTuple):
+    """What a worker may have to do with a shard, beside counting it."""
+
+    examine: Examine | None = None
+    chunking: "Chunking | None" = None
+    fields: tuple[str, ...] = ()  # to keep with the rows
+
+
+NO_EXTRAS = Extras()
+
+
 class Request(NamedTuple):
     analyzer: Analyzer
     keep: Literal["nothing", "bags", "tokens"]  # for the later stages
     #: Shards of one run share a lexicon on each worker, which needs their results to arrive in order.
     run: str | None
-    examine: Examine | None = None
+    extras: Extras
 
 
 class Summary(NamedTuple):
@@ -64,8 +78,13 @@ _this_thread = threading.local()
 
 def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None]:
     documents, lexicon = shard.read(), _lexicon_for(request)
-    examined = request.examine(documents) if request.examine else None
-    tokens = lexicon.tokenize(documents.texts)
+    (examine, chunking, fields), tokens = request.extras, None
+    if chunking:
+        documents, tokens = chunking.cut(documents, lexicon)
+    examined = examine(documents) if examine else None
+    tokens = tokens or lexicon.tokenize(documents.texts)
+    if documents.grouped:
+        tokens = tokens.in_groups(*documents.grouped)
     bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.lengths)
     tally = tally_columns(bags, len(lexicon))
     if request.analyzer.order == "frequency":
@@ -83,7 +102,7 @@ def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None
         codes.astype(np.int32),
         tally.take(codes).narrowed(),
         tally.tf[:FIRST_WORD_CODE].tolist(),
-        len(documents.texts),
+        len(tokens.lengths),
         len(tokens.codes),
         label_counts,
         documents.notes,
@@ -93,7 +112,7 @@ def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None
     )
     if request.keep == "nothing":
         return summary, None
-    names = NO_NAMES if request.examine else _names(documents, list(label_counts))
+    names = NO_NAMES if examine else _names(documents, list(label_counts), fields)
     return summary, Counted(names, bags, None) if request.keep == "bags" else Counted(names, None, tokens, examined)
 
 
@@ -110,10 +129,14 @@ def _lexicon_for(request: Request) -> Lexicon:
     return lexicon
 
 
-def _names(documents: Documents, labels: list[str]) -> RowNames:
+def _names(documents: Documents, labels: list[str], fields: tuple[str, ...]) -> RowNames:
     if labels:
         code_of: dict[str | None, int] = {label: code for code, label in enumerate(labels)} | {None: NO_LABEL}
         codes = np.fromiter(map(code_of.__getitem__, documents.labels), np.int32, len(documents.labels))
     else:
         codes = np.full(len(documents.labels), NO_LABEL, np.int32)
-    return RowNames(dumps(documents.ids), documents.hashes(), codes)
+    values = {name: dumps(documents.values_of(name)) for name in fields}
+    sources = documents.columns.get(Column.DOCUMENT)
+    return RowNames(
+        dumps(documents.ids), documents.hashes(), codes, values, None if sources is None else dumps(sources)
+    )

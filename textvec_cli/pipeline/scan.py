@@ -14,7 +14,7 @@ from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.tally import Tally
-from textvec_cli.pipeline.count_shard import Counted, Examine, Request, Summary, count_shard, forget_lexicon
+from textvec_cli.pipeline.count_shard import NO_EXTRAS, Counted, Extras, Request, Summary, count_shard, forget_lexicon
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 
 
@@ -31,13 +31,13 @@ class Block(NamedTuple):
         return counted
 
     def word_ids(self, ids_by_lexicon: Mapping[str, Array]) -> Tokens:
-        codes, lengths = cast(Tokens, self.load().tokens)
-        return Tokens(ids_by_lexicon[self.lexicon].take(codes), lengths)
+        tokens = cast(Tokens, self.load().tokens)
+        return tokens._replace(codes=ids_by_lexicon[self.lexicon].take(tokens.codes))
 
 
 def passage_in(blocks: list[Block], ids_by_lexicon: Mapping[str, Array], longest: int) -> Passage:
     """The passage of the last block. Any others are the earlier fragments of its document."""
-    earlier = (block.word_ids(ids_by_lexicon).codes for block in reversed(blocks[:-1]))
+    earlier = (block.word_ids(ids_by_lexicon) for block in reversed(blocks[:-1]))
     return passage_of(blocks[-1].word_ids(ids_by_lexicon), earlier, longest)
 
 
@@ -98,12 +98,12 @@ def scan_shards(
     runner: Runner,
     needs: Literal["statistics", "rows", "sequences"],
     total_size: Callable[[], int | None] = lambda: None,
-    examine: Examine | None = None,
+    extras: Extras = NO_EXTRAS,
 ) -> Scan:
     is_ordered = analyzer.joins_words or needs == "sequences"
     keep: Literal["nothing", "bags", "tokens"] = "tokens" if is_ordered else "bags" if needs == "rows" else "nothing"
     # A cluster may run tasks in any order, and twice.
-    request = Request(analyzer, keep, None if runner.scheduler else os.urandom(8).hex(), examine)
+    request = Request(analyzer, keep, None if runner.scheduler else os.urandom(8).hex(), extras)
     scan, size = Scan(analyzer, Tally.zeros(0, analyzer.order == "frequency")), 0
     try:
         for summary, kept in runner.map_keeping(count_shard, shards, request):

@@ -23,10 +23,12 @@ class DocumentFormat(NamedTuple):
     encode: Callable[[Documents, tuple[str, ...]], bytes]
 
 
-def document_format(path: str) -> DocumentFormat:
+def document_format(path: str, fields: tuple[str, ...]) -> DocumentFormat:
     suffix = os.path.splitext(path)[1].lower() or (".jsonl" if is_stream(path) else "")
     if suffix not in _FORMATS:
         raise TextvecError(f"-o {path}: the name must end in one of {', '.join(_FORMATS)}.")
+    if fields and suffix == ".txt":
+        raise TextvecError(f"-o {path}: a text a line has no room for --field {fields[0]}. Write .jsonl or .csv.")
     return _FORMATS[suffix]
 
 
@@ -37,7 +39,7 @@ def _no_header(fields: tuple[str, ...]) -> bytes:
 def _as_json_lines(documents: Documents, fields: tuple[str, ...]) -> bytes:
     own_records = documents.columns.get(Column.RECORD) or [None] * len(documents.texts)
     names = ("id", "label", *fields)
-    columns = zip(documents.ids, documents.labels, *(documents.columns[name] for name in fields), strict=True)
+    columns = zip(documents.ids, documents.labels, *(documents.values_of(name) for name in fields), strict=True)
     lines = []
     for own, values, text in zip(own_records, columns, documents.texts, strict=True):
         record = dict(zip(names, values, strict=True)) | {"text": text.decode()}
@@ -64,7 +66,7 @@ def _csv_header(fields: tuple[str, ...]) -> bytes:
 
 def _as_csv(documents: Documents, fields: tuple[str, ...]) -> bytes:
     columns = documents.ids, documents.labels, map(bytes.decode, documents.texts)
-    return b"".join(map(_csv_row, zip(*columns, *(documents.columns[name] for name in fields), strict=True)))
+    return b"".join(map(_csv_row, zip(*columns, *(documents.values_of(name) for name in fields), strict=True)))
 
 
 def _csv_row(cells: tuple[str | None, ...]) -> bytes:

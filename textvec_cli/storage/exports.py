@@ -1,4 +1,4 @@
-"""Formats that other tools read: Matrix Market, svmlight and CSV."""
+"""Formats that other tools read: Matrix Market, svmlight, CSV and a long TSV."""
 
 import json
 import re
@@ -8,10 +8,11 @@ from typing import BinaryIO
 import numpy as np
 
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.arrays import Array, row_groups, sizes_of
+from textvec_cli.model.arrays import Array, row_groups, row_numbers, sizes_of
 from textvec_cli.model.matrix import NO_LABEL, Matrix
 from textvec_cli.model.strings import Spans
 from textvec_cli.model.vocabulary import are_whole_numbers
+from textvec_cli.storage.replacing import LONG_TABLE_HEADER
 from textvec_cli.storage.schema import dumps
 
 _ENTRIES_AT_A_TIME = 1 << 15
@@ -98,10 +99,28 @@ def write_csv(matrix: Matrix, file: BinaryIO) -> None:
         file.write((",".join([csv_cell(matrix.ids[row]), *label, *cells]) + "\n").encode())
 
 
+def write_long_table(matrix: Matrix, file: BinaryIO) -> None:
+    """A line for each stored value, as tidytext and pandas take it."""
+    file.write(LONG_TABLE_HEADER)
+    terms = Spans.of([_long_table_cell(name) + "\t" for name in matrix.column_names])
+    for first, offsets, indices, values in _chunks(matrix):
+        ids = Spans.of([_long_table_cell(name) + "\t" for name in matrix.ids[first : first + len(offsets) - 1]])
+        cells = (ids.take(row_numbers(offsets)), terms.take(indices), _numerals(values))
+        file.write(
+            b"\n".join([*map(b"".join, zip(*(each.packed().split(b"\0")[:-1] for each in cells), strict=True)), b""])
+        )
+
+
+def _long_table_cell(text: str) -> str:
+    cell = tsv_cell(text).replace("\0", "\ufffd")
+    return '"' + cell.replace('"', '""') + '"' if re.search('["\t\r\n]', cell) else cell
+
+
 EXPORTS: dict[str, Callable[[Matrix, BinaryIO], None]] = {
     ".mtx": write_matrix_market,
     ".svmlight": write_svmlight,
     ".csv": write_csv,
+    ".tsv": write_long_table,
 }
 
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import Any, BinaryIO
 
 import msgspec
@@ -62,6 +63,20 @@ def write_matrix(matrix: Matrix, encoded_vocabulary: list[bytes], file: BinaryIO
         archive.add_blocks("unknown", np.int64, documents, (block.unknown for block in matrix.blocks))
         archive.add_blocks("text_hash", np.uint64, documents, (block.text_hash for block in matrix.blocks))
         archive.add_blocks("labels", np.int32, documents, (block.labels for block in matrix.blocks))
+        for first in matrix.blocks[:1]:
+            if first.fields_json:
+                _add_json(archive, "fields", partial(_fields_object, matrix, list(first.fields_json)))
+            if first.documents_json is not None:
+                _add_json(
+                    archive, "documents", lambda: _joined_arrays(b.documents_json or b"[]" for b in matrix.blocks)
+                )
+
+
+def _fields_object(matrix: Matrix, names: list[str]) -> Iterator[bytes]:
+    for number, name in enumerate(names):
+        yield (b"," if number else b"{") + dumps(name) + b":"
+        yield from _joined_arrays(block.fields_json[name] for block in matrix.blocks)
+    yield b"}"
 
 
 def _header(matrix: Matrix, encoded_vocabulary: list[bytes]) -> Iterator[bytes]:
@@ -133,9 +148,7 @@ def unchecked_matrix(members: dict[str, Array], name: str) -> tuple[Matrix, list
     with loading(name):
         header = converted(_parse_header(members), _Header)
         weighting = settings_from_json(header.weighting, Weighting, "weighting")
-        ids_json = _member(members, "ids", "u").tobytes()
-        converted(parse_json(ids_json), list[str], "ids")
-        names = RowNames(ids_json, _member(members, "text_hash", "u"), _member(members, "labels", "i"))
+        names = _row_names(members)
         matrix = Matrix(
             vocabulary_from_json(header.vocabulary),
             weighting,
@@ -150,6 +163,20 @@ def unchecked_matrix(members: dict[str, Array], name: str) -> tuple[Matrix, list
         if matrix.is_sparse:
             return matrix, matrix_checks(matrix, tuple(_member(members, "shape", "i").tolist()), _csr_rows(members))
     return matrix, matrix_checks(matrix, members["sequences"].shape, members["sequences"])
+
+
+def _row_names(members: dict[str, Array]) -> RowNames:
+    def json_member(key: str, kind: Any) -> tuple[bytes, Any]:
+        data = _member(members, key, "u").tobytes()
+        return data, converted(parse_json(data), kind, key)
+
+    ids_json, ids = json_member("ids", list[str])
+    fields = json_member("fields", dict[str, list[str | None]])[1] if "fields" in members else {}
+    documents_json, documents = json_member("documents", list[str]) if "documents" in members else (None, ids)
+    if any(len(values) != len(ids) for values in (documents, *fields.values())):
+        raise Damaged("its fields or documents do not have a value for each id")
+    arrays = _member(members, "text_hash", "u"), _member(members, "labels", "i")
+    return RowNames(ids_json, *arrays, {name: dumps(values) for name, values in fields.items()}, documents_json)
 
 
 def _csr_rows(members: dict[str, Array]) -> Rows:

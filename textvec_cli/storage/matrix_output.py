@@ -20,7 +20,12 @@ from textvec_cli.storage.atomic import Writer, is_stream, write_outputs
 from textvec_cli.storage.matrix_file import write_matrix
 from textvec_cli.storage.vocabulary_file import encode_vocabulary
 
-_FORMS_THAT_FIT = {".mtx": ("one-hot", "multi-hot"), ".svmlight": ("multi-hot",), ".csv": ("ids", "multi-hot")}
+_FORMS_THAT_FIT = {
+    ".mtx": ("one-hot", "multi-hot"),
+    ".svmlight": ("multi-hot",),
+    ".csv": ("ids", "multi-hot"),
+    ".tsv": ("multi-hot",),
+}
 
 
 class MatrixOutput:

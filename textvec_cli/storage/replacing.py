@@ -21,11 +21,12 @@ from textvec_cli.storage.matrix_file import read_header
 from textvec_cli.storage.npz import read_npz
 from textvec_cli.storage.schema import Damaged, parse_json, to_json
 
-MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv")
+MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv", ".tsv")
+LONG_TABLE_HEADER = b"id\tterm\tvalue\n"
 VOCABULARY_ENDING, ROWS_ENDING = ".vocab.json", ".rows.csv"
 
 _REMEDY = "Choose another name with -o, or use --force."
-_START_OF_CSV_EXPORT = "\ufeff[id],".encode()
+_START_OF_TABLE = {".csv": "\ufeff[id],".encode(), ".tsv": LONG_TABLE_HEADER}
 
 #: Whether a path is one of the run's inputs, under any name.
 IsInput = Callable[[str], bool]
@@ -114,12 +115,9 @@ def require_rows_are_free(rows_path: str, matrix_path: str) -> None:
 
 def _matrices_beside(vocabulary_path: str) -> list[str]:
     paths = [vocabulary_path.removesuffix(VOCABULARY_ENDING) + suffix for suffix in MATRIX_SUFFIXES]
-    # A .csv could be the corpus, so it counts as a matrix only if it starts as textvec's exports do.
-    return [
-        path
-        for path in filter(os.path.isfile, paths)
-        if not path.endswith(".csv") or _read(path, len(_START_OF_CSV_EXPORT)) == _START_OF_CSV_EXPORT
-    ]
+    # A table could be the corpus, so it counts as a matrix only if it starts as textvec's exports do.
+    starts = {path: _START_OF_TABLE.get(os.path.splitext(path)[1], b"") for path in filter(os.path.isfile, paths)}
+    return [path for path, start in starts.items() if _read(path, len(start)) == start]
 
 
 def _header(path: str) -> dict[str, Any]:

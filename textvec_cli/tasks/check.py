@@ -22,7 +22,10 @@ from textvec_cli.pipeline.job import Job
 from textvec_cli.storage.atomic import Writer, write_outputs
 
 # Any record of a holdout may have leaked, whatever its label and whichever part of the input is checked.
-_NOT_FOR_A_HOLDOUT = ("labels", "label_order", "label_field", "label_from", "glob", "exclude", "dedupe", "part")
+_NOT_FOR_A_HOLDOUT = (
+    *("labels", "label_order", "label_field", "label_from", "glob", "exclude", "dedupe", "part"),
+    *("where", "id_pattern", "field"),
+)
 
 
 def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
@@ -31,6 +34,8 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
         options = options.without(["new_only"], "without --against")
     if options.findings is not None and options.findings == options.save_baseline:
         raise TextvecError("--findings and --save-baseline name the same file. Give each its own.")
+    if options.holdout and job.reading.group_by is not None:
+        raise TextvecError("--holdout cannot find a leaked record inside a group. Leave out --group-by.")
     reference, old_texts = _reference(job, options)
     holdout = _holdout(job, options.holdout) if options.holdout else None
     whole = records = read_records(job)

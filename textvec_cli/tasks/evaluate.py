@@ -12,7 +12,7 @@ from textvec_cli.storage.saved_files import load_matrix
 
 def evaluate_files(job: Job, options: EvaluateOptions) -> Evaluation:
     if options.test:
-        options = options.without(["folds", "seed"], "with --test")
+        options = options.without(["folds", "seed", "keep_together"], "with --test")
         if len(options.test) != len(job.sources):
             raise TextvecError(
                 "Each matrix needs a --test of its own, made with its vocabulary. Give them in the same order."
@@ -20,9 +20,7 @@ def evaluate_files(job: Job, options: EvaluateOptions) -> Evaluation:
     candidates, tests = _loaded(job.sources), _loaded(map(Source, options.test))
     fits = len(candidates) * (1 if tests else options.folds)
     with job.progress() as progress:
-        return evaluate(
-            candidates, tests, options.folds, options.seed, lambda done: progress("Fitting", done, lambda: fits)
-        )
+        return evaluate(candidates, tests, options, lambda done: progress("Fitting", done, lambda: fits))
 
 
 def _loaded(sources: Iterable[Source]) -> list[Candidate]:

@@ -24,6 +24,9 @@ from textvec_cli.pipeline.scan import Block
 from textvec_cli.storage.atomic import Writer, write_outputs
 from textvec_cli.storage.document_files import DocumentFormat, document_format
 from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.unicode import folded
+
+_ALWAYS_WRITTEN = ("id", "label", "text")
 
 
 @dataclass
@@ -46,11 +49,15 @@ class _Encoding:
 def export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Callable[[Writer], Writer]) -> Exported:
     """`guarded` wraps the writer, so that the command line can keep text from acting on a terminal."""
     path = options.output or STANDARD_STREAM
-    encoding = _Encoding(document_format(path), ())
+    fields = tuple({folded(name): name for name in job.reading.field if folded(name) not in _ALWAYS_WRITTEN}.values())
+    encoding = _Encoding(document_format(path, fields), fields)
     recipe = _recipe(options, words)
     unwanted = _unwanted(options, job.reading.on_error == "skip")
     notes, documents = Notes(), 0
-    by_record = ByRecord(unwanted is not None, with_own_fields=True, screen=unwanted.screen if unwanted else None)
+    is_by_document = job.reading.chunk is None and job.reading.group_by is None
+    by_record = ByRecord(
+        unwanted is not None, with_own_fields=is_by_document, screen=unwanted.screen if unwanted else None
+    )
     with open_corpus(job, recipe.analyzer if recipe else Analyzer(), by_record) as run:
 
         def write(file: BinaryIO) -> None:
@@ -117,7 +124,7 @@ def _without_texts(documents: Documents) -> Documents:
 
 def _encoded_block(block: Block, shared: Ref[tuple[Array, Spans, dict[str, Array]]], encoding: _Encoding) -> bytes:
     column_of_word, terms, ids_by_lexicon = shared.load()
-    ids, lengths = block.word_ids(ids_by_lexicon)
+    ids, lengths, _ = block.word_ids(ids_by_lexicon)
     columns = column_of_word.take(ids)
     kept = terms.take(columns[columns >= 0])
     text = kept.packed().replace(b"\0", b" ")

@@ -18,6 +18,8 @@ from textvec_cli.text.segmentation import insert_spaces
 from textvec_cli.text.unicode import HANGUL_FILLERS, unicode_pattern, without_invisibles
 
 _ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
+_LONGEST_GAP = 200  # between two words of a piece
+_AROUND_WORDS = string.punctuation + string.whitespace + "«»“”„‘’…—–¿¡、。，"
 _WORD_OPTIONS = (
     *("fold", "keep_apostrophes", "drop_numbers", "squeeze_repeats", "replace", "stem"),
     *("min_length", "max_length", "stop_words", "drop"),
@@ -59,6 +61,22 @@ class Tokenizer:
     def split_each(self, pieces: list[str]) -> Split:
         """`split` for many pieces of text. No piece holds a separator, but for those quotation marks."""
         return _flat(map(self.split, pieces))
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where each word of `split` starts and ends. A respelled word gets the stretch that it lies in."""
+        words, spans, at = self.split(text), [], 0
+        for word in words:
+            if (start := text.find(word, at, at + len(word) + _LONGEST_GAP)) >= 0:
+                at = start + len(word)
+            spans.append((start, at))
+        end = len(text)
+        for number, (start, at) in reversed(list(enumerate(spans))):
+            if start < 0:
+                stretch = text[at:end]
+                spans[number] = (end - len(stretch.lstrip(_AROUND_WORDS)), at + len(stretch.rstrip(_AROUND_WORDS)))
+            else:
+                end = start
+        return spans
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
         return map(str.lower, words)
@@ -246,6 +264,10 @@ class Pattern(Tokenizer):
 
     def split_each(self, pieces: list[str]) -> Split:
         return _flat(map(self._pattern.findall, pieces))
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        group = self._pattern.groups
+        return [match.span(0 if match[group] is None else group) for match in self._pattern.finditer(text)]
 
 
 def _flat(by_piece: Iterable[list[str]]) -> Split:

@@ -112,3 +112,8 @@ _BARE_LETTERS = _BareLetters()
 
 def strip_accents(text: str) -> str:
     return text if text.isascii() else text.translate(_BARE_LETTERS)
+
+
+def folded(name: str) -> str:
+    """The form in which field names are compared: they match whatever their case and surrounding spaces."""
+    return compose(name.strip()).casefold()

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @defines(
     "[CORPUS]...",
     ("against", "holdout", "save_baseline", "findings", "format", "explain"),
-    ["on_error"],
+    ["on_error", "field"],
     reads_corpus=True,
 )
 def command(job: Job, options: CheckOptions, output: CheckOutput) -> int:

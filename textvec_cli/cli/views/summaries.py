@@ -122,6 +122,7 @@ def reading_facts(reading: "ReadingSummary | None") -> list[Fact]:
         ("label file", f"{reading.label_file}, joined on {reading.joined_on}" if reading.joined_on else ""),
         ("skipped files", counted(reading.skipped_files)),
         ("left out", counted(reading.left_out)),
+        ("groups that lost", counted(reading.lost_by_groups)),
         ("hint", "many documents have HTML tags; --strip-html removes them" if reading.has_markup else ""),
     ]
     return [(name, value) for name, value in facts if value]

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import folded, looks_like_a_name
+from textvec_cli.corpus.records import looks_like_a_name
+from textvec_cli.text.unicode import folded
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -55,7 +56,7 @@ def possible_layouts(sample: list[str], is_tsv: bool, reading: Reading) -> list[
 def _with_header(layout: Layout, sample: list[str], reading: Reading) -> Layout:
     if not (rows := _non_blank_rows(layout, sample)):
         return layout
-    title_rows = _title_rows(rows, folded(reading.text_names[0])) if reading.header else 0
+    title_rows = _title_rows(rows, set(map(folded, reading.text_names))) if reading.header else 0
     if len(rows) > 1 and _EXCEL_DELIMITER_LINE.fullmatch(sample[0]):
         title_rows = max(title_rows, 1)
     first = rows[title_rows]
@@ -70,7 +71,7 @@ def _with_header(layout: Layout, sample: list[str], reading: Reading) -> Layout:
 
 
 def _names_the_text(layout: Layout, reading: Reading) -> bool:
-    return reading.header and folded(reading.text_names[0]) in map(folded, layout.header)
+    return reading.header and not set(map(folded, reading.text_names)).isdisjoint(map(folded, layout.header))
 
 
 def _widest(layouts: list[Layout], sample: list[str]) -> list[Layout]:
@@ -90,8 +91,8 @@ def _non_blank_rows(layout: Layout, sample: list[str]) -> list[list[str]]:
     return [row for row in layout.rows(iter(sample), strict=False) if any(map(str.strip, row))]
 
 
-def _title_rows(rows: list[list[str]], wanted: str) -> int:
-    """Returns how many title rows lie above the header. `wanted` is the folded name of the text column."""
+def _title_rows(rows: list[list[str]], wanted: set[str]) -> int:
+    """Returns how many title rows lie above the header. `wanted` holds the folded names of the text columns."""
 
     def filled(row: list[str]) -> int:
         return sum(bool(cell.strip()) for cell in row)
@@ -105,7 +106,7 @@ def _title_rows(rows: list[list[str]], wanted: str) -> int:
 
     first_rows = rows[: _MOST_TITLE_ROWS + 1]
     for number, row in enumerate(first_rows):
-        if wanted in map(folded, row) and all(is_title(above, row) for above in rows[:number]):
+        if not wanted.isdisjoint(map(folded, row)) and all(is_title(above, row) for above in rows[:number]):
             return number
     # No row names the text column. Rows of one cell are then titles if two or more rows follow, all of them wider.
     number = next((at for at, row in enumerate(first_rows) if not is_title(row, [])), 0)

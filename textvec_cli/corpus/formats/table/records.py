@@ -14,8 +14,9 @@ from textvec_cli.corpus.formats.table.layout import Layout, possible_layouts
 from textvec_cli.corpus.formats.table.rows import RowBatch, with_sample
 from textvec_cli.corpus.line_blocks import line_blocks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading
-from textvec_cli.corpus.records import LazyColumns, Records, folded
+from textvec_cli.corpus.records import LazyColumns, Records
 from textvec_cli.errors import TextvecError
+from textvec_cli.text.unicode import folded
 
 
 def read_table(source: Source, reading: Reading, is_tsv: bool) -> Iterator[Records]:
@@ -105,7 +106,7 @@ class _Table:
         reading = self._reading
         names = [name.strip() for name in row] if reading.header else [str(place + 1) for place in range(len(row))]
         folded_names = list(map(folded, names))
-        for wanted in (*reading.text_names, reading.id_name, reading.label_name):
+        for wanted in (*reading.text_names, reading.id_name, reading.label_name, *reading.named_fields):
             if folded_names.count(folded(wanted)) > 1:
                 raise TextvecError(f"{self._place}: more than one column is named {wanted}. Rename all but one.")
         self._layout, self._width = self._layout._replace(header=tuple(names)), len(row)
