@@ -1,14 +1,17 @@
-"""The documents nearest to one document or text."""
+"""The documents or groups nearest to one document or text."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from textvec_cli.analysis.centroids import centroids_of
+from textvec_cli.analysis.distances import Space
+from textvec_cli.analysis.grouping import groups_to_compare
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, offsets_of, row_sums
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
-from textvec_cli.model.weighting import l2_norms
 
 
 @dataclass
@@ -26,25 +29,57 @@ class Neighbours:
     neighbours: list[Neighbour]
 
 
-def nearest(matrix: Matrix, name: str, query: Rows | None, metric: str, top: int) -> Neighbours:
-    """`name` is a text, with `query` as its row; or else a document's id."""
-    row = matrix.row_of(name) if query is None else None
-    query = matrix.rows.take(np.array([row])) if query is None else query
-    if not query.data.any():
+@dataclass
+class NearGroup:
+    name: str
+    documents: int  # in its centroid
+    score: float
+
+
+@dataclass
+class NearestGroups:
+    metric: str
+    query: str
+    by: str
+    without_value: int
+    neighbours: list[NearGroup]
+
+
+class Query(NamedTuple):
+    name: str  # a document's id, or a text
+    terms: Rows
+    row: int | None = None  # if it is one of the matrix's own
+
+    @classmethod
+    def of_document(cls, matrix: Matrix, name: str) -> "Query":
+        row = matrix.row_of(name)
+        return cls(name, matrix.rows.take(np.array([row])), row)
+
+
+def nearest(matrix: Matrix, query: Query, metric: str, top: int) -> Neighbours:
+    space = Space(matrix, metric)
+    scores, order = _ranked(space, space.points(matrix.rows), query)
+    rows = [row for row in order[: top + 1].tolist() if row != query.row][:top]
+    neighbours = [Neighbour(matrix.ids[row], row, matrix.label_of(row), float(scores[row])) for row in rows]
+    return Neighbours(metric, query.name, neighbours)
+
+
+def nearest_groups(matrix: Matrix, query: Query, metric: str, top: int, by: str) -> NearestGroups:
+    """By the groups' centroids, without the query's own row, which would draw its group towards it."""
+    groups, space = groups_to_compare(matrix, by), Space(matrix, metric)
+    names, documents, points = centroids_of(space.points(matrix.rows), matrix.width, groups, query.row)
+    scores, order = _ranked(space, points, query)
+    neighbours = [NearGroup(names[each], int(documents[each]), float(scores[each])) for each in order[:top].tolist()]
+    return NearestGroups(metric, query.name, by, int((groups.codes < 0).sum()), neighbours)
+
+
+def _ranked(space: Space, points: Rows, query: Query) -> tuple[Array, Array]:
+    """The points' scores, and their order from the nearest."""
+    if not query.terms.data.any():
         raise TextvecError("The query has none of the matrix's terms, so nothing is near it. See `inspect --why WORD`.")
-    if metric == "delta":
-        distances = score = _burrows_delta(matrix, query)
-    elif metric == "euclidean":
-        distances = score = np.sqrt(
-            _sum_of_gaps(matrix.rows, matrix.rows.data, _dense(query, query.data, matrix), np.square)
-        )
-    else:
-        score = _cosine(matrix.rows, _dense(query, query.data, matrix))
-        distances = -score
-    # Rounded, so that equal documents tie and fall in row order.
-    order = [other for other in distances.round(12).argsort(kind="stable")[: top + 1].tolist() if other != row][:top]
-    neighbours = [Neighbour(matrix.ids[other], other, matrix.label_of(other), float(score[other])) for other in order]
-    return Neighbours(metric, name, neighbours)
+    scores = space.scores(points, space.points(query.terms))
+    # Rounded, so that equal points tie and keep their order.
+    return scores, space.distances(scores).round(12).argsort(kind="stable")
 
 
 def without_unknown_column(matrix: Matrix) -> Matrix:
@@ -57,46 +92,3 @@ def without_unknown_column(matrix: Matrix) -> Matrix:
     indptr = offsets_of(row_sums(is_term, rows.indptr))
     rows = replace(rows, indptr=indptr, indices=rows.indices[is_term], data=rows.data[is_term])
     return replace(matrix, weighting=replace(matrix.weighting, oov_column=False), blocks=[rows])
-
-
-def _dense(query: Rows, values: Array, matrix: Matrix) -> Array:
-    return np.bincount(query.indices, values, matrix.width)
-
-
-def _cosine(rows: Rows, query: Array) -> Array:
-    values = rows.data.astype(np.float64, copy=False)
-    norms = l2_norms(values, rows.indptr) * np.linalg.norm(query)
-    cosines: Array = row_sums(values * query.take(rows.indices), rows.indptr) / np.where(norms, norms, 1)
-    return np.minimum(cosines, 1)
-
-
-def _sum_of_gaps(rows: Rows, values: Array, query: Array, measure: np.ufunc) -> Array:
-    """The sum over all columns of `measure(row - query)`, from the stored ones alone."""
-    facing = query.take(rows.indices)
-    in_stored_columns = row_sums(measure(values - facing), rows.indptr)
-    in_the_rest = measure(query).sum() - row_sums(measure(facing), rows.indptr)
-    in_the_rest[row_sums(facing != 0, rows.indptr) == np.count_nonzero(query)] = 0  # not just nearly
-    sums: Array = in_stored_columns + np.maximum(in_the_rest, 0)
-    return sums
-
-
-def _burrows_delta(matrix: Matrix, query: Rows) -> Array:
-    """The mean gap between z-scores of relative frequencies (Burrows, 2002)."""
-    weighting, rows = matrix.weighting, matrix.rows
-    if not (weighting.is_plain_counts or (weighting.weight == "relative" and weighting.norm == "none")):
-        raise TextvecError("--metric delta needs counts or relative frequencies. Vectorize with --weight count.")
-
-    def relative(some: Rows) -> Array:
-        shares: Array = some.data / some.per_entry(some.lengths) if weighting.is_plain_counts else some.data
-        return shares
-
-    shares, documents = relative(rows), len(rows)
-    means = np.bincount(rows.indices, shares, matrix.width) / documents
-    absences = documents - np.bincount(rows.indices, minlength=matrix.width)
-    squares = np.bincount(rows.indices, (shares - means[rows.indices]) ** 2, matrix.width) + absences * means**2
-    deviations = np.sqrt(squares / max(documents - 1, 1))
-    varies = deviations > 1e-12 * means
-    scale = varies / np.where(varies, deviations, 1)
-    gaps = _sum_of_gaps(rows, shares * scale[rows.indices], _dense(query, relative(query), matrix) * scale, np.abs)
-    deltas: Array = gaps / max(varies.sum(), 1)
-    return deltas

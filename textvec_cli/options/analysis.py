@@ -62,6 +62,8 @@ class SimilarOptions(Options):
     pairs: float | None = option(
         "real", "COSINE", "List all pairs at least this alike, as in 0.9.", bounds=(0, 1), once=True
     )
+    by: str | None = option("text", "FIELD", "Compare with groups: by label, or by a saved field.", once=True)
+    plot: str | None = option("output", "FILE", "Draw a dendrogram as a .png, .svg or .pdf.")
     top: int | None = whole_number("K", "How many to list (default: 10; with --pairs, all).")
     metric: str = choice(
         ("cosine", "euclidean", "delta"), "cosine (default), euclidean, or delta (Burrows, for authorship).", "cosine"

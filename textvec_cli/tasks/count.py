@@ -41,11 +41,16 @@ def fit_or_load(job: Job, options: TermOptions) -> Counted:
     """For a command that takes either a corpus or a file that textvec wrote."""
     if not is_saved(job):
         return fit_corpus(job, options)
+    prepare_to_load(job, options)
+    return Counted(_own_counts(job.sources[0]))
+
+
+def prepare_to_load(job: Job, options: TermOptions) -> None:
+    """Refuses the options that only a corpus can use, and outputs that are not safe."""
     reason = f"on {job.sources[0]}, which is counted already"
     job.refuse_reading_options(reason)
     options.refuse_all(reason)
     job.require_safe_outputs()
-    return Counted(_own_counts(job.sources[0]))
 
 
 def merge_vocabularies(job: Job, options: TermOptions) -> Counted:

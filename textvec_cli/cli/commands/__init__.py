@@ -10,6 +10,7 @@ COMMANDS = {
     "inspect": "Summarize a file, explain a word, or run checks for CI.",
     "zipf": "Plot counts against ranks, and suggest cut-offs.",
     "stopwords": "Derive a stop list from a corpus, or print a built-in one.",
+    "keywords": "List the terms that set each group of documents apart.",
     "similar": "Find the nearest documents, or near-duplicates.",
     "compare": "Measure drift and leakage between two files.",
     "evaluate": "Score matrices with a baseline classifier.",

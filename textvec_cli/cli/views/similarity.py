@@ -1,21 +1,41 @@
-"""Neighbours or pairs as a table."""
+"""Neighbours or pairs as a table, and a tree as a figure."""
 
 from textvec_cli.analysis.pairs import Pairs
-from textvec_cli.analysis.similarity import Neighbours
-from textvec_cli.cli.terminal import Heading, Table
-from textvec_cli.cli.views import summaries
+from textvec_cli.analysis.similarity import NearestGroups, Neighbours
+from textvec_cli.analysis.tree import Tree
+from textvec_cli.cli.terminal import Block, Facts, Heading, Table
+from textvec_cli.cli.views import summaries, tree_figure
 from textvec_cli.errors import plural
 from textvec_cli.options.output import Report
+from textvec_cli.storage.atomic import write_outputs
+from textvec_cli.tasks.similar import Found
 
 
-def present(report: Pairs | Neighbours, output: Report) -> None:
+def present(found: Found, plot: str | None, output: Report) -> None:
+    report, facts = found.answer or found.tree, []
+    assert report is not None
+    if isinstance(report, NearestGroups | Tree) and report.by:
+        facts += summaries.without_value_facts(report.without_value, report.by)
+    if found.tree and plot:
+        write_outputs([(plot, tree_figure.writer(found.tree, plot))])
+        facts.append(("plot", plot))
+    title, table = _title_and_table(report)
+    tables = [table] if table and table.rows else []
+    blocks: list[Block] = [Heading(title), *tables, *([Facts(facts)] if facts else [])]
+    summaries.report(report, blocks, output, essentials=tables)
+
+
+def _title_and_table(report: Pairs | Neighbours | NearestGroups | Tree) -> tuple[str, Table | None]:
+    if isinstance(report, Tree):
+        return f"A tree of {plural(len(report.leaves), 'group' if report.by else 'document')} by {report.metric}", None
     if isinstance(report, Pairs):
         title = f"{plural(report.found, 'pair')} with a cosine of at least {report.threshold:g}"
         pairs = [(f"{pair.cosine:.4f}", pair.first, pair.second) for pair in report.pairs]
-        table = Table(("cosine", "first", "second"), pairs, "><<")
-    else:
-        title, width = f"Nearest to {report.query}", 3 if any(each.label for each in report.neighbours) else 2
-        rows = [(f"{each.score:.4f}", each.id, each.label or "")[:width] for each in report.neighbours]
-        table = Table((report.metric, "id", "label")[:width], rows, "><<"[:width])
-    tables = [table] if table.rows else []
-    summaries.report(report, [Heading(title), *tables], output, essentials=tables)
+        return title, Table(("cosine", "first", "second"), pairs, "><<")
+    title = f"Nearest to {report.query}"
+    if isinstance(report, NearestGroups):
+        groups = [(f"{each.score:.4f}", each.name, f"{each.documents:,}") for each in report.neighbours]
+        return title, Table((report.metric, report.by, "documents"), groups, "><>")
+    width = 3 if any(each.label for each in report.neighbours) else 2
+    rows = [(f"{each.score:.4f}", each.id, each.label or "")[:width] for each in report.neighbours]
+    return title, Table((report.metric, "id", "label")[:width], rows, "><<"[:width])

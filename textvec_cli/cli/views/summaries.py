@@ -128,6 +128,10 @@ def reading_facts(reading: "ReadingSummary | None") -> list[Fact]:
     return [(name, value) for name, value in facts if value]
 
 
+def without_value_facts(documents: int, field: str) -> list[Fact]:
+    return [("not compared", f"{plural(documents, 'document')} with no {field}")] if documents else []
+
+
 def show_written(written: "Written", output: Summary) -> None:
     facts = [*written.files_beside.items(), *matrix_facts(written.matrix), *reading_facts(written.reading)]
     title = Heading(f"{'matrix' if is_stream(written.path) else written.path}: {dimensions(written.shape)}")

@@ -1,29 +1,19 @@
 """A Zipf report as a figure for print. It holds no text from the corpus."""
 
-import os
 from collections.abc import Callable
 from functools import partial
 from typing import BinaryIO
 
 from textvec_cli.analysis.zipf import Zipf
-from textvec_cli.errors import TextvecError, needs_extra
-
-# What would otherwise make two runs differ.
-_METADATA: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+from textvec_cli.cli.views.figures import figure_format, save
 
 
 def figure_writer(path: str) -> Callable[[Zipf, BinaryIO], None]:
     """Fails now, before the counting, if the figure could not be drawn."""
-    file_format = os.path.splitext(path)[1].lower().removeprefix(".")
-    if file_format not in _METADATA:
-        raise TextvecError(f"--plot {path}: the name must end in .png, .svg or .pdf.")
-    with needs_extra("plot", "--plot"):
-        import matplotlib  # noqa: F401
-    return partial(_draw, file_format=file_format)
+    return partial(_draw, file_format=figure_format(path))
 
 
 def _draw(report: Zipf, file: BinaryIO, file_format: str) -> None:
-    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
     figure = Figure(figsize=(5.5, 4), layout="constrained")
@@ -37,5 +27,4 @@ def _draw(report: Zipf, file: BinaryIO, file_format: str) -> None:
     axes.set_title(f"{report.terms:,} terms, {report.tokens:,} tokens", fontsize="medium", loc="left")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, loc="lower left", fontsize="small")
-    with rc_context({"svg.hashsalt": "textvec"}):
-        figure.savefig(file, format=file_format, dpi=300, metadata=_METADATA[file_format])
+    save(figure, file, file_format)

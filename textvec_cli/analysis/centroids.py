@@ -1,0 +1,32 @@
+"""The mean of each group of rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from textvec_cli.model.arrays import Array
+from textvec_cli.model.csr import to_csr
+from textvec_cli.model.groups import Groups
+from textvec_cli.model.rows import Rows
+
+
+class Centroids(NamedTuple):
+    names: list[str]
+    documents: Array
+    points: Rows
+
+
+def centroids_of(points: Rows, width: int, groups: Groups, without_row: int | None = None) -> Centroids:
+    """A group whose only row is left out has no centroid."""
+    from scipy.sparse import csr_matrix
+
+    is_member = groups.codes >= 0
+    if without_row is not None:
+        is_member[without_row] = False
+    members = is_member.nonzero()[0]
+    codes, group_of, documents = np.unique(groups.codes[members], return_inverse=True, return_counts=True)
+    averaging = csr_matrix((1 / documents[group_of], (group_of, members)), (len(codes), len(points)))
+    means = averaging @ to_csr(points, (len(points), width), "float64")
+    no_words = np.zeros(len(codes), np.int64)
+    names = [groups.names[code] for code in codes.tolist()]
+    return Centroids(names, documents, Rows(means.indptr, means.indices, means.data, no_words, no_words))

@@ -1,0 +1,63 @@
+"""Keywords as a table for each group, as a word list and as a figure."""
+
+import os
+from collections.abc import Iterable
+
+from textvec_cli.analysis.keyness import METHODS
+from textvec_cli.analysis.keywords import GroupKeywords, Keywords
+from textvec_cli.cli.delivery import list_writer
+from textvec_cli.cli.terminal import Block, Facts, Heading, Table
+from textvec_cli.cli.views import keywords_figure, summaries
+from textvec_cli.cli.views.figures import figure_format
+from textvec_cli.errors import TextvecError, plural
+from textvec_cli.options.groups import KeywordOptions
+from textvec_cli.options.output import Report
+from textvec_cli.pipeline.corpus_run import ReadingSummary
+from textvec_cli.storage.atomic import is_stream, write_outputs
+
+_HEADER = ("term", "score", "per million", "in the rest", "documents", "in the rest")
+
+
+def require_deliverable(options: KeywordOptions, output: Report) -> None:
+    """Fails now, before the counting, if the results could not be written."""
+    if output.json and options.output == "-":
+        raise TextvecError("--json and -o - would both write to standard output. Give -o the name of a file.")
+    if options.plot:
+        figure_format(options.plot)
+        if options.output and os.path.realpath(options.output) == os.path.realpath(options.plot):
+            raise TextvecError(f"-o and --plot both name {options.plot}. Give each a file of its own.")
+
+
+def present(report: Keywords, reading: ReadingSummary | None, options: KeywordOptions, output: Report) -> None:
+    facts, files = summaries.without_value_facts(report.without_value, report.by), []
+    if options.output:
+        words = list(dict.fromkeys(each.term for group in report.groups for each in group.terms))
+        files.append((options.output, list_writer(words)))
+        facts.append(("word list", f"{options.output} ({plural(len(words), 'term')})"))
+    if options.plot:
+        files.insert(0, (options.plot, keywords_figure.writer(report, options.plot)))
+        facts.append(("plot", options.plot))
+    write_outputs(files)
+    title = Heading(f"Keywords by {report.by}")
+    facts = [("score", METHODS[report.method].score_name), *summaries.reading_facts(reading), *facts]
+    tables = [] if output.json else [block for group in report.groups for block in _blocks(group)]
+    if options.output and is_stream(options.output) and not output.json:
+        summaries.summarize([title, Facts(facts), *tables], output, stdout_has_data=True)
+    else:
+        summaries.report(report, [title, Facts(facts), *tables], output, essentials=[] if options.output else tables)
+
+
+def _blocks(group: GroupKeywords) -> Iterable[Block]:
+    yield Heading(f"{group.name}: {plural(group.documents, 'document')}, {plural(group.words, 'word')}")
+    rows = [
+        (
+            summaries.listed([each.term]),
+            "infinite" if each.score is None else f"{each.score:,.2f}",
+            f"{each.rate:,.1f}",
+            f"{each.rest_rate:,.1f}",
+            f"{each.documents:,}",
+            f"{each.rest_documents:,}",
+        )
+        for each in group.terms
+    ]
+    yield Table(_HEADER, rows, "<>>>>>") if rows else Table((), [("No term is commoner here than in the rest.",)], "<")
