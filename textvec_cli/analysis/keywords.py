@@ -106,7 +106,7 @@ def _sum_groups(rows: Rows, groups: Groups, width: int) -> Iterator[_GroupSums]:
 def _add(rows: Rows, sums: Array) -> None:
     columns, counts = rows.indices.astype(np.intp), rows.data.astype(np.float64)
     shares = counts / rows.per_entry(rows.lengths)
-    for total, values in zip(sums, (counts, 1.0, shares, shares * shares), strict=True):
+    for total, values in zip(sums, (counts, np.ones(len(counts)), shares, shares * shares), strict=True):
         np.add.at(total, columns, values)
 
 
