@@ -142,6 +142,12 @@ CASES = [
     beside("command/filter", None, "filter train.npz --stop-words english -o textvec.npz", TRAIN, plain=PLAIN),
     beside("command/stopwords", JSONL, f"stopwords <{JSONL}> --method information", plain=PLAIN),
     beside(
+        "command/keywords",
+        JSONL,
+        f"keywords <{JSONL}> --min-df 5",
+        sklearn=f"python {HERE}/peers/with_sklearn_chi2.py <{JSONL}>",
+    ),
+    beside(
         "command/similar",
         None,
         "similar train.npz --text 'the film was great ea te'",

@@ -5,10 +5,13 @@ from support import Saved, textvec
 
 
 @pytest.mark.parametrize(
-    ("method", "bad", "worst"), [("welch", 37.59, 35.31), ("chi2", 3242.81, 1816.01), ("log-likelihood", 3581.21, 2152.49)]
+    ("method", "bad", "worst"),
+    [("welch", 37.59, 35.31), ("chi2", 3242.81, 1816.01), ("log-likelihood", 3581.21, 2152.49)],
 )
 def test_keywords_of_bad_reviews(corpora, method, bad, worst):
-    group = textvec("keywords", corpora / "aclImdb/train", "--min-df", 5, "--method", method, "--json").json["groups"][0]
+    group = textvec("keywords", corpora / "aclImdb/train", "--min-df", 5, "--method", method, "--json").json["groups"][
+        0
+    ]
     scores = {each["term"]: round(each["score"], 2) for each in group["terms"]}
     assert (group["name"], scores["bad"], scores["worst"]) == ("neg", bad, worst)
 
