@@ -26,7 +26,9 @@ def writer(tree: Tree, path: str) -> Writer:
 
 def _name(leaf: Leaf) -> str:
     name = caption(leaf.name, _NAME_WIDTH)
-    return f"{name}  ({caption(leaf.label, _LABEL_WIDTH)})" if leaf.label and leaf.label not in name else name
+    if not leaf.label or leaf.label in leaf.name.split("/"):  # as in pos/01.txt
+        return name
+    return f"{name}  ({caption(leaf.label, _LABEL_WIDTH)})"
 
 
 def _draw(tree: Tree, names: list[str]) -> "Figure":
