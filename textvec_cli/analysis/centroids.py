@@ -6,7 +6,7 @@ import numpy as np
 
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.csr import to_csr
-from textvec_cli.model.groups import Groups
+from textvec_cli.model.groups import NO_GROUP, Groups
 from textvec_cli.model.rows import Rows
 
 
@@ -20,7 +20,7 @@ def centroids_of(points: Rows, width: int, groups: Groups, without_row: int | No
     """A group whose only row is left out has no centroid."""
     from scipy.sparse import csr_matrix
 
-    is_member = groups.codes >= 0
+    is_member = groups.codes != NO_GROUP
     if without_row is not None:
         is_member[without_row] = False
     members = is_member.nonzero()[0]

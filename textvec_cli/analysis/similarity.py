@@ -10,6 +10,7 @@ from textvec_cli.analysis.distances import Space
 from textvec_cli.analysis.grouping import groups_to_compare
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, offsets_of, row_sums
+from textvec_cli.model.groups import NO_GROUP
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
 
@@ -70,7 +71,7 @@ def nearest_groups(matrix: Matrix, query: Query, metric: str, top: int, by: str)
     names, documents, points = centroids_of(space.points(matrix.rows), matrix.width, groups, query.row)
     scores, order = _ranked(space, points, query)
     neighbours = [NearGroup(names[each], int(documents[each]), float(scores[each])) for each in order[:top].tolist()]
-    return NearestGroups(metric, query.name, by, int((groups.codes < 0).sum()), neighbours)
+    return NearestGroups(metric, query.name, by, int((groups.codes == NO_GROUP).sum()), neighbours)
 
 
 def _ranked(space: Space, points: Rows, query: Query) -> tuple[Array, Array]:
