@@ -1,5 +1,6 @@
 """The one error and the one warning that textvec raises, and the phrases their messages share."""
 
+import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -58,6 +59,12 @@ def plural(number: int, noun: str) -> str:
 
 def some(names: Iterable[str], limit: int = 8) -> str:
     """The first few names, and how many more there are."""
-    names = [name if len(name) <= 60 else f"{name[:57]}..." for name in names]
+    names = list(map(_shortened, names))
     more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + more
+
+
+def _shortened(name: str) -> str:
+    """The cut waits for the end of a word, since half of an access token could not be recognized and masked."""
+    start = re.match(r"(?as).{57}[\w.+/-]{0,80}", name)
+    return f"{start[0]}..." if start and len(name) > start.end() + 3 else name

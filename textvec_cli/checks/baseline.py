@@ -76,7 +76,9 @@ def is_baseline(source: Source) -> bool:
     head = b"" if source.holds_files else source.head()
     is_one_object = head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and b'"text"' not in head[:20]
     signs = b'"%s"' % FORMAT.encode(), b'"distinct_texts":', b'"familiarity":', b'"text_sample":'
-    return is_one_object and source.suffix != ".jsonl" and any(sign in head for sign in signs)
+    if source.suffix == ".jsonl":  # its first record could be about baselines
+        return head.startswith(b'{"format": %s,' % signs[0])
+    return is_one_object and any(sign in head for sign in signs)
 
 
 def read_baseline(source: Source, rule_names: list[str]) -> Baseline:

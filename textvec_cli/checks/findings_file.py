@@ -1,6 +1,8 @@
 """Every finding as JSON Lines: `check` writes them, and `export` leaves their records out."""
 
 import os
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, BinaryIO, Self
 
@@ -12,6 +14,7 @@ from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.checks.secrets import masked
 from textvec_cli.checks.verdict import AllFindings
 from textvec_cli.corpus.documents import Column, Documents
+from textvec_cli.corpus.files.folders import File
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.line_blocks import line_blocks
 from textvec_cli.corpus.reading import Reading
@@ -36,11 +39,16 @@ def write_findings(findings: AllFindings, file: BinaryIO) -> None:
         file.writelines(dumps({"rule": rule, **vars(finding)}) + b"\n" for finding in listed())
 
 
+def is_findings(source: Source) -> bool:
+    return re.match(rb'\{"rule": ?"[a-z-]+", ?"id":.*"place":', source.head()) is not None
+
+
 @dataclass
 class Unwanted:
     """The records to leave out. These arrays have an entry for each, in the order of `places`."""
 
     name: str  # of the findings file
+    files: list[str]  # that it names
     places: Array  # as hashes
     text_hashes: Array
     rules: Array  # the first that flagged it, as a place in the list of rules
@@ -62,7 +70,17 @@ class Unwanted:
         places, firsts = np.unique(_place_hashes(list(files), list(map(int, numbers))), return_index=True)
         text_hashes = np.array([int(found[at].text_hash or "0", 16) for at in firsts], np.uint64)
         rules = np.array([_RULE_NAMES.index(found[at].rule) for at in firsts], np.int64)
-        return cls(str(source), places, text_hashes, rules, skips_other_broken)
+        return cls(str(source), list(dict.fromkeys(files)), places, text_hashes, rules, skips_other_broken)
+
+    def require_files_among(self, files: Iterable[File]) -> None:
+        """Before anything is written, since what has gone to a pipe cannot be taken back."""
+        unmet = {_file_hash(name): name for name in self.files}
+        for file in files:
+            if not unmet:
+                return
+            unmet.pop(_file_hash(file.source().place), None)
+        for name in unmet.values():
+            raise TextvecError(f"{self.name} has findings in {name}, which is not in the corpus. {_REMEDY}")
 
     def screen(self, documents: Documents) -> Array:
         """Which of the documents to keep. It counts the others in their notes, by rule."""
@@ -100,8 +118,12 @@ class Unwanted:
         return rows, entries[rows]
 
 
-def _place_hashes(files: list[str], numbers: list[int]) -> Array:
+def _file_hash(file: str) -> int:
     """A file is the same however its path is spelled."""
-    hash_of = {file: xxhash.xxh3_64_intdigest(masked(os.path.abspath(file)).encode()) for file in set(files)}
+    return xxhash.xxh3_64_intdigest(masked(os.path.abspath(file)).encode())
+
+
+def _place_hashes(files: list[str], numbers: list[int]) -> Array:
+    hash_of = {file: _file_hash(file) for file in set(files)}
     hashes: Array = np.fromiter(map(hash_of.__getitem__, files), np.uint64, len(files)) + np.array(numbers, np.uint64)
     return hashes

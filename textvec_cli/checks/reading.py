@@ -1,5 +1,6 @@
 """From a scan to `Records`. Workers look at each text while they have it, and the engine finds its words."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
@@ -23,7 +24,7 @@ from textvec_cli.text.analyzer import Analyzer
 
 #: The default tokenizer, before any rule.
 _EVERY_WORD = Analyzer(fold=True, min_length=1, max_length=None)
-_INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff\u3164"
+_BLANK = re.compile(r"[\s\xad\u200b-\u200f\u2060\ufeff\u3164]*+")
 _SENTENCE_ENDS = tuple(end.encode() for end in '.!?")”»。！？।')
 _ELLIPSES = (b"..", "…".encode())
 
@@ -73,7 +74,7 @@ def _examine_without_rules(documents: Documents) -> _Examined:
     labels, facts["label"] = _coded(documents.labels)
     files, file_of = _coded(documents.columns.get(Column.FILE, []))
     numbers = np.array(documents.columns.get(Column.NUMBER, []), np.int64)
-    broken = [Broken(secrets.masked(file), number, cause) for file, number, cause in documents.broken]
+    broken = [Broken(secrets.masked(file), number, secrets.masked(cause)) for file, number, cause in documents.broken]
     for at in secrets.may_hold_secrets([file.encode(errors="replace") for file in files]):
         files[at] = secrets.masked(files[at])
     return _Examined(facts, labels, pack(documents.ids), id_hashes, files, file_of, numbers, marks, broken)
@@ -84,12 +85,13 @@ def _facts_of(documents: Documents) -> Array:
     facts = np.zeros(len(texts), FACTS)
     facts["text_hash"] = documents.hashes()
     facts["characters"] = [len(text) if text.isascii() else len(text.decode()) for text in texts]
+    facts["bytes"] = list(map(len, texts))
     facts["spaces"] = [text.count(b" ") for text in texts]
     endings = [text[-8:].rstrip() for text in texts]
     facts["is_finished"] = [end.endswith(_SENTENCE_ENDS) and not end.endswith(_ELLIPSES) for end in endings]
     facts["is_blank"] = facts["text_hash"] == EMPTY_TEXT
-    for row in (facts["characters"] < 10).nonzero()[0].tolist():
-        facts["is_blank"][row] = not "".join(texts[row].decode().split()).strip(_INVISIBLE)
+    for row in ((facts["bytes"] > facts["characters"]) & ~facts["is_finished"]).nonzero()[0].tolist():
+        facts["is_blank"][row] = bool(_BLANK.fullmatch(texts[row].decode()))
     return facts
 
 

@@ -23,6 +23,7 @@ FACTS = np.dtype(
         ("text_hash", np.uint64),
         ("label", np.int32),  # a place in the label names, or NO_LABEL
         ("characters", np.int32),
+        ("bytes", np.int32),
         ("spaces", np.int32),
         ("is_blank", bool),
         ("is_finished", bool),  # it ends as a sentence does
@@ -140,6 +141,9 @@ class Records:
 
     def place(self, row: int) -> str:
         return self.names.place(self.in_input[row])
+
+    def ending_with(self, rows: Array) -> Records:
+        return self.take(np.append(np.delete(np.arange(len(self)), rows), rows))
 
     def take(self, rows: Array) -> Records:
         new_row = np.full(len(self), -1)

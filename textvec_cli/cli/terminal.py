@@ -12,6 +12,8 @@ from typing import Any, BinaryIO, NamedTuple, TextIO
 
 import click
 
+from textvec_cli.checks.secrets import masked
+
 # Control characters, and the marks that reverse or break a line.
 _NOT_PRINTED = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -67,10 +69,10 @@ def has_colour(stream: TextIO) -> bool:
 
 
 def say(kind: str, message: str) -> None:
-    """An error or a warning, on standard error."""
+    """An error or a warning, on standard error. It may quote a field or a file's name, so secrets are masked."""
     with suppress(OSError, ValueError, AttributeError):  # there is nowhere left to complain
         label = f"{kind}:"
-        text = f"{label} {printable(message)}"
+        text = f"{label} {masked(printable(message))}"
         if sys.stderr.isatty():
             import shutil
             import textwrap

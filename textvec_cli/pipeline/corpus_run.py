@@ -212,7 +212,7 @@ class CorpusRun(Runner):
         return list(pattern.groupindex) if pattern else []
 
     def _why_no_documents(self, notes: Notes) -> str:
-        if notes.left_out:
+        if notes.left_out and not notes.counts["outside --part"]:
             return ": the findings flag every record."
         if notes.counts["outside --part"]:
             return f" fall in --part {self._options.part}. Widen the range."

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from textvec_cli.corpus.documents import Column, Documents
-from textvec_cli.corpus.values import as_names
+from textvec_cli.corpus.values import MISSING_CELLS, as_names
 from textvec_cli.errors import TextvecError
 from textvec_cli.storage.atomic import is_stream
 from textvec_cli.storage.schema import dumps
@@ -65,8 +65,14 @@ def _csv_header(fields: tuple[str, ...]) -> bytes:
 
 
 def _as_csv(documents: Documents, fields: tuple[str, ...]) -> bytes:
-    columns = documents.ids, documents.labels, map(bytes.decode, documents.texts)
+    columns = documents.ids, documents.labels, map(_text_cell, documents.texts)
     return b"".join(map(_csv_row, zip(*columns, *(documents.values_of(name) for name in fields), strict=True)))
+
+
+def _text_cell(text: bytes) -> str:
+    """A space after a text such as NA keeps it from being read back as a missing value."""
+    cell = text.decode()
+    return f"{cell} " if cell and cell in MISSING_CELLS else cell
 
 
 def _csv_row(cells: tuple[str | None, ...]) -> bytes:

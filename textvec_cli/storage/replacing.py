@@ -38,7 +38,13 @@ def require_safe_output(path: str, is_input: IsInput) -> None:
     if Source(path).compression:
         raise TextvecError(f"{path}: textvec does not write compressed files. Pipe its output through the compressor.")
     if not is_stream(path) and os.path.exists(path) and is_input(path):
-        raise TextvecError(f"{path} is an input of this run, so it is not replaced. Give another name with -o.")
+        raise TextvecError(f"{path} is an input of this run, so it is not replaced. Give the output another name.")
+
+
+def require_own_kind(flag: str, path: str | None, is_own_kind: Callable[[Source], bool]) -> None:
+    """For an option that is easily taken to name an input: it replaces only what it could have written."""
+    if path and not is_stream(path) and _read(path, 1) and not is_own_kind(Source(path)):
+        raise TextvecError(f"{path} exists and was not written by {flag}. Give another name, or delete the file.")
 
 
 def refuse_matrix_name(path: str | None) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, is_baseline, read_baseline
-from textvec_cli.checks.findings_file import write_findings
+from textvec_cli.checks.findings_file import is_findings, write_findings
 from textvec_cli.checks.reading import read_records
 from textvec_cli.checks.records import Records
 from textvec_cli.checks.rules import RULE_BY_NAME
@@ -20,6 +20,7 @@ from textvec_cli.options.checking import CheckOptions
 from textvec_cli.options.declare import require_choice
 from textvec_cli.pipeline.job import Job
 from textvec_cli.storage.atomic import Writer, write_outputs
+from textvec_cli.storage.replacing import require_own_kind
 
 # Any record of a holdout may have leaked, whatever its label and whichever part of the input is checked.
 _NOT_FOR_A_HOLDOUT = (
@@ -32,6 +33,9 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
     limits, ignored = _limits_and_ignored(options)
     if options.against is None:
         options = options.without(["new_only"], "without --against")
+    job.require_safe_outputs()
+    require_own_kind("--findings", options.findings, is_findings)
+    require_own_kind("--save-baseline", options.save_baseline, is_baseline)
     if options.findings is not None and options.findings == options.save_baseline:
         raise TextvecError("--findings and --save-baseline name the same file. Give each its own.")
     if options.holdout and job.reading.group_by is not None:
@@ -39,15 +43,16 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
     reference, old_texts = _reference(job, options)
     holdout = _holdout(job, options.holdout) if options.holdout else None
     whole = records = read_records(job)
-    notes = []
+    notes, with_old = [], None
     if options.new_only and old_texts is not None:
         records = whole.take(_new_rows(whole.facts["text_hash"], old_texts))
+        with_old = whole.ending_with(records.in_input)
         notes += [] if len(records) or not len(whole) else ["there are no new records"]
     elif reference and reference.is_most_of(whole.facts["text_hash"][whole.distinct]):
         notes.append("most of these records are the reference's own, and may hide bad new ones: see --new-only")
     notes += [] if len(whole) else ["there are no records"]
 
-    rules, findings = judge(Batch(records, reference, holdout), limits, ignored)
+    rules, findings = judge(Batch(records, reference, holdout, with_old), limits, ignored)
     outputs: list[tuple[str, Writer]] = (
         [(options.findings, partial(write_findings, findings))] if options.findings else []
     )

@@ -62,6 +62,8 @@ def export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Call
 
         def write(file: BinaryIO) -> None:
             nonlocal documents
+            if unwanted:
+                unwanted.require_files_among(run.corpus.files)
             file.write(encoding.file_format.header(encoding.fields))
             for data, some, more_notes in _as_tokens(run, recipe, encoding) if recipe else _as_they_are(run, encoding):
                 file.write(data)

@@ -21,8 +21,7 @@ class Duplicate(CopyRule):
 
     name, kind = "duplicate", "warning"
 
-    def find(self, batch: Batch) -> Found:
-        records = batch.records
+    def copies_in(self, records: Records) -> Found:
         rows = (records.first_with_text != np.arange(len(records))).nonzero()[0]
         originals = records.first_with_text[rows]
         return Found(rows, lambda at: f"has the text of {records.place(originals[at])}", originals=originals)
@@ -38,8 +37,8 @@ class LabelConflict(CopyRule):
 
     name, kind = "label-conflict", "error"
 
-    def find(self, batch: Batch) -> Found:
-        records, labels, names = batch.records, batch.records.labels, batch.records.label_names
+    def copies_in(self, records: Records) -> Found:
+        labels, names = records.labels, records.label_names
         if not records.label_counts:
             raise Skipped("the records have no labels")
         labelled = (labels != NO_LABEL).nonzero()[0]
@@ -65,8 +64,8 @@ class NearDuplicate(CopyRule):
 
     name, kind = "near-duplicate", "warning"
 
-    def find(self, batch: Batch) -> Found:
-        records, distinct = batch.records, batch.records.distinct
+    def copies_in(self, records: Records) -> Found:
+        distinct = records.distinct
         matches = find_matches(records.texts, records.df, distinct)
         matched = (matches.other != NO_MATCH).nonzero()[0]
         originals = distinct[matches.other[matched]]

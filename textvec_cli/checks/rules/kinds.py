@@ -30,6 +30,8 @@ class Batch(NamedTuple):
     records: Records
     reference: Baseline | None = None
     holdout: Records | None = None
+    #: Under `--new-only`: the input's old records, followed by `records`.
+    with_old: Records | None = None
 
 
 @dataclass
@@ -38,7 +40,7 @@ class Found:
     detail: Callable[[int], str]  # from a place in `rows` to its evidence, which is made only if it is shown
     note: str = ""
     value: float | None = None  # for a rule that measures the whole batch
-    #: For a rule that flags copies: the earlier row that each flagged one is a copy of.
+    #: For a rule that flags copies: the earlier row that each flagged one is a copy of. Old records are below 0.
     originals: Array = field(default_factory=lambda: np.zeros(0, np.int64))
 
 
@@ -122,6 +124,17 @@ class TextRule(Rule):
 class CopyRule(Rule):
     """It flags copies of earlier records. Their rate grows with a corpus's size, so it is compared at equal sizes."""
 
+    def copies_in(self, records: Records) -> Found:
+        raise NotImplementedError
+
+    def find(self, batch: Batch) -> Found:
+        if batch.with_old is None:
+            return self.copies_in(batch.records)
+        found, old = self.copies_in(batch.with_old), len(batch.with_old) - len(batch.records)
+        first = int(found.rows.searchsorted(old))
+        rows, originals = found.rows[first:] - old, found.originals[first:] - old
+        return Found(rows, lambda at: found.detail(first + at), found.note, originals=originals)
+
     def rate_in(self, records: Records) -> Rate:
         try:
             found = self.find(Batch(records))
@@ -133,8 +146,13 @@ class CopyRule(Rule):
         size = min(len(records), reference.records)
         if not size:
             return Judged(found, False)
+        groups = reference.rules[self.name].groups
+        # A new record is as likely to repeat an old one as an old one is to repeat any of the others.
+        of_old, repeated = int((found.originals < 0).sum()), sum(members * number for members, number in groups)
+        if is_excessive(of_old, len(records), repeated, reference.records):
+            return Judged(found, True, repeated / reference.records)
         ours = _expected_copies(_group_sizes(found, len(records)), len(records), size)
-        usual_rate = _expected_copies(reference.rules[self.name].groups, reference.records, size) / size
+        usual_rate = _expected_copies(groups, reference.records, size) / size
         fails = is_excessive(round(ours), size, round(usual_rate * reference.records), reference.records)
         return Judged(found, fails, usual_rate)
 
@@ -169,8 +187,8 @@ def highest_rate(kinds: Iterable[str], usual: Kinds, usual_total: int) -> float:
 
 def _group_sizes(found: Found, rows: int) -> list[tuple[int, int]]:
     """A group is a record with its copies, and theirs."""
-    first = np.arange(rows)
-    first[found.rows] = found.originals
+    first, is_of_new = np.arange(rows), found.originals >= 0
+    first[found.rows[is_of_new]] = found.originals[is_of_new]
     while not np.array_equal(further := first[first], first):
         first = further
     sizes, groups = np.unique(np.bincount(first), return_counts=True)

@@ -74,9 +74,10 @@ class _Pile(NamedTuple):
 class Truncated(Rule):
     """Flags a record with a length at which texts pile up, as when a column or a form has cut them.
 
-    A pile is five or more distinct texts of one length, in characters or in words. It has twice the mean of the ten
-    lengths on its fuller side, beyond chance. Where many texts have that length anyway, only those that stop short of
-    a sentence's end are flagged. Against a reference, each length is judged by itself.
+    A pile is five or more distinct texts of one length, in characters, bytes or words. It has twice the mean of the
+    ten lengths on its fuller side, beyond chance. Where many texts have that length anyway, only those that stop short
+    of a sentence's end are flagged. Against a reference, each length is judged by itself. Without one, a pile of under
+    30 words is left alone, since short texts pile up by nature.
 
     Fetch the whole texts, and widen whatever cut them.
     """
@@ -84,17 +85,18 @@ class Truncated(Rule):
     name, kind = "truncated", "warning"
 
     _FEWEST_TEXTS, _NEIGHBOURS = 5, 10
-    _FEWEST_WORDS = 30  # shorter texts have few lengths in words, and pile up by nature
+    _FEWEST_WORDS = 30  # of a pile that needs no reference
     _BY_ITSELF, _WITH_A_REFERENCE = (2.0, 1e-6), (1.5, 1e-3)  # times its neighbours, and its chance
     _CHANCE_AGAINST_THE_REFERENCE = 1e-5  # every length gets a try
     _SHARE_TO_REMEMBER = 0.001
 
     def find(self, batch: Batch) -> Found:
-        return self._in_piles(batch.records, self._piles(batch.records, *self._BY_ITSELF))
+        piles = self._piles(batch.records, *self._BY_ITSELF)
+        return self._in_piles(batch.records, [pile for pile in piles if not self._is_short(pile.measure, pile.length)])
 
     def rate_in(self, records: Records) -> Rate:
         counts: dict[str, int] = {}
-        for measure in _MEASURES:
+        for measure in _UNIT_OF:
             lengths, texts = np.unique(self._lengths(records, measure)[records.distinct], return_counts=True)
             counts |= {f"{measure} {length}": int(some) for length, some in zip(lengths, texts, strict=True) if length}
         fewest = max(2, ceil(self._SHARE_TO_REMEMBER * len(records.distinct)))
@@ -112,16 +114,20 @@ class Truncated(Rule):
             )
         return Judged(found, False, usual.count / reference.records)
 
+    def _is_short(self, measure: str, length: int) -> bool:
+        return _UNIT_OF[measure] == "words" and length < self._FEWEST_WORDS
+
     def _lengths(self, records: Records, measure: str) -> Array:
         """Of each record, or 0 if it does not count under this measure."""
         facts = records.facts
-        if measure == "words":
-            return np.where(facts["spaces"] + 1 >= self._FEWEST_WORDS, facts["spaces"] + 1, 0)
-        return np.where(facts["is_finished"] & (measure == "unfinished"), 0, facts["characters"])
+        if measure == "bytes":  # the others are counted as characters already
+            return np.where(facts["bytes"] > facts["characters"], facts["bytes"], 0)
+        lengths = facts["spaces"] + 1 if _UNIT_OF[measure] == "words" else facts["characters"]
+        return np.where(facts["is_blank"] | (facts["is_finished"] & (measure not in _UNITS)), 0, lengths)
 
     def _piles(self, records: Records, times: float, chance: float) -> list[_Pile]:
         piles, reach = [], self._NEIGHBOURS
-        for measure in _MEASURES:
+        for measure in _UNIT_OF:
             all_lengths = self._lengths(records, measure)[records.distinct]
             lengths, texts = np.unique(all_lengths[all_lengths > 0], return_counts=True)
             texts_before = np.append(0, texts.cumsum())
@@ -129,20 +135,25 @@ class Truncated(Rule):
             longer = texts_before[lengths.searchsorted(lengths + reach, "right")] - texts_before[1:]
             usual = np.maximum(np.maximum(shorter, longer), 1) / reach
             for at in ((texts >= self._FEWEST_TEXTS) & (texts >= times * usual)).nonzero()[0].tolist():
-                if poisson_p(int(texts[at]), usual[at]) < chance:
-                    piles.append(_Pile(measure, int(lengths[at]), int(texts[at]), float(usual[at])))
+                pile = _Pile(measure, int(lengths[at]), int(texts[at]), float(usual[at]))
+                if self._is_short(measure, pile.length):  # ten lengths reach past the natural peak of short texts
+                    pile = pile._replace(
+                        usual=float(texts[abs(lengths - pile.length) == 1].max(initial=0) or usual[at])
+                    )
+                if pile.texts >= times * pile.usual and poisson_p(pile.texts, pile.usual) < chance:
+                    piles.append(pile)
         return piles
 
     def _in_piles(self, records: Records, piles: list[_Pile]) -> Found:
         pile_of = np.full(len(records), -1)
-        unfinished = {pile.length for pile in piles if pile.measure == "unfinished"}
-        for measure in _MEASURES:
+        unfinished = {(_UNIT_OF[pile.measure], pile.length) for pile in piles if pile.measure not in _UNITS}
+        for measure in _UNIT_OF:
             # Where a tenth of a pile would be there anyway, its unfinished texts are the better guess.
             number_of = {
                 pile.length: number
                 for number, pile in enumerate(piles)
                 if pile.measure == measure
-                and not (measure == "characters" and pile.length in unfinished and pile.usual > pile.texts / 10)
+                and not ((measure, pile.length) in unfinished and pile.usual > pile.texts / 10)
             }
             lengths = self._lengths(records, measure)
             rows = (np.isin(lengths, list(number_of)) & (pile_of < 0)).nonzero()[0]
@@ -151,14 +162,14 @@ class Truncated(Rule):
 
         def detail(at: int) -> str:
             pile = piles[pile_of[rows[at]]]
-            unit = "words" if pile.measure == "words" else "characters"
-            return f"is one of {pile.texts:,} texts of {pile.length:,} {unit}"
+            return f"is one of {pile.texts:,} texts of {pile.length:,} {_UNIT_OF[pile.measure]}"
 
         return Found(rows, detail)
 
 
-#: `unfinished` is the characters of only those texts that do not end as a sentence does.
-_MEASURES = ("characters", "unfinished", "words")
+_UNITS = ("characters", "bytes", "words")
+#: By measure. The `unfinished` ones count only those texts that do not end as a sentence does.
+_UNIT_OF = {unit: unit for unit in _UNITS} | {"unfinished": "characters", "unfinished words": "words"}
 
 
 class Unfamiliar(Rule):

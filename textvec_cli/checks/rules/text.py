@@ -12,10 +12,10 @@ _SUSPECTS = r"[\x80-\u02ff\u0384-\u0390\u0402-\u040f\u0452-\u045f\u1e00-\u25ff\u
 
 
 class Mojibake(TextRule):
-    """Flags a record that was decoded wrongly somewhere on its way here, as ftfy judges it, or that holds U+FFFD.
+    """Flags a record that was decoded wrongly somewhere on its way here, as ftfy judges it, or holds U+FFFD or NUL.
 
-    For example, UTF-8 that is read as Latin-1 turns café into cafÃ©. The garbled words get columns of their own, and
-    the right ones lose their counts.
+    For example, UTF-8 that is read as Latin-1 turns café into cafÃ©, and UTF-16 that is read as UTF-8 has a NUL after
+    each letter. The garbled words get columns of their own, and the right ones lose their counts.
 
     Export the text again as UTF-8, or mend it with ftfy.
     """
@@ -23,6 +23,8 @@ class Mojibake(TextRule):
     name, kind = "mojibake", "error"
 
     def kinds_in(self, text: bytes) -> Iterable[tuple[str, str]]:
+        if 0 in text:  # no quotation, since a secret with NULs in it has not been taken out
+            return [("NUL", "holds NUL characters, as UTF-16 does when it is read as UTF-8")]
         if text.isascii():
             return ()
         decoded = text.decode()
@@ -41,7 +43,8 @@ class Secret(TextRule):
     """Flags a record that holds a private key, or an access token in a provider's documented format.
 
     Whoever gets the data gets the secret, and a model may learn it by heart. The secret is taken out of the text
-    before any other rule looks, and masked in ids and labels, so no report or baseline shows it.
+    before any other rule looks, and masked in ids and labels, so no report or baseline shows it. Only the text, the id
+    and the label are searched: a secret in another field is not found, and export writes it out.
 
     Revoke the secret, and take it out of the data and of its history.
     """

@@ -38,4 +38,4 @@ def command(job: Job, options: CheckOptions, output: CheckOutput) -> int:
     if not job.sources:
         raise TextvecError("Give a corpus to check, or --explain RULE.")
     output = output.one_of("json", "format")
-    return check_report.present(check_corpus(job, options), job.sources, options, output)
+    return check_report.present(check_corpus(job, options), job, options, output)

@@ -1,9 +1,9 @@
 """The report of `check`: for a terminal, as JSON, as GitHub's annotations, or as JUnit's XML."""
 
+import os
 import re
 import sys
 import textwrap
-from collections.abc import Sequence
 
 from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.checks.secrets import masked
@@ -11,9 +11,13 @@ from textvec_cli.checks.verdict import CheckReport, Finding, RuleReport
 from textvec_cli.cli.terminal import Block, Facts, Heading, Table, printable, show, show_json
 from textvec_cli.cli.views.summaries import CHECK_FAILED, summarize
 from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
+from textvec_cli.corpus.formats.jsonl import has_a_record_a_line
 from textvec_cli.errors import plural, some
 from textvec_cli.options.checking import CheckOptions, CheckOutput
 from textvec_cli.options.declare import require_choice
+from textvec_cli.options.reading import ReadingOptions
+from textvec_cli.pipeline.job import Job
 from textvec_cli.storage.atomic import is_stream
 
 _ORDER = ("failed", "warning", "ok", "skipped")
@@ -29,17 +33,17 @@ def explain(name: str) -> int:
     return 0
 
 
-def present(report: CheckReport, sources: Sequence[Source], options: CheckOptions, output: CheckOutput) -> int:
-    name = masked(some(map(str, sources), 3))
+def present(report: CheckReport, job: Job, options: CheckOptions, output: CheckOutput) -> int:
+    name = masked(some(map(str, job.sources), 3))
     rules = sorted(report.rules, key=lambda rule: _ORDER.index(rule.status))
     stdout_has_data = any(map(is_stream, options.values_of_kind("output")))
     if output.json:
         show_json(report)
     elif output.format != "text":
-        text = _annotations(report, rules) if output.format == "github" else _junit(report, name)
+        text = _annotations(report, rules, job.reading) if output.format == "github" else _junit(report, name)
         sys.stdout.buffer.write(text.encode())
     elif not output.quiet:
-        against = f", against {options.against}" if options.against else ""
+        against = f", against {masked(options.against)}" if options.against else ""
         title = Heading(f"{name}: {plural(report.records, 'new record' if options.new_only else 'record')}{against}")
         summarize([title, *_blocks(report, rules), Heading(_verdict(report))], output, stdout_has_data)
     elif not report.passed:
@@ -94,7 +98,18 @@ def _verdict(report: CheckReport) -> str:
     return f"Failed: {', '.join(failed) or 'there are no records'}."
 
 
-def _annotations(report: CheckReport, rules: list[RuleReport]) -> str:
+def _is_numbered_by_line(file: str, reading: ReadingOptions) -> bool:
+    """A pipe or a member of an archive has no line that an annotation could point to."""
+    if not os.path.isfile(file):
+        return False
+    source = Source(file)
+    file_format = "lines" if reading.lines else reading.input_format or FORMAT_BY_SUFFIX.get(source.suffix)
+    if file_format in ("json", "jsonl"):
+        return has_a_record_a_line(source, reading.encoding)
+    return file_format != "parquet"
+
+
+def _annotations(report: CheckReport, rules: list[RuleReport], reading: ReadingOptions) -> str:
     """GitHub takes each line that starts with `::` as a command, so corpus text must never start one."""
 
     def escaped(text: str, also: str = "") -> str:
@@ -108,10 +123,10 @@ def _annotations(report: CheckReport, rules: list[RuleReport]) -> str:
                 f"::{level} title={rule.name}::{escaped(f'{_measure(rule)}. {RULE_BY_NAME[rule.name].advice}')}"
             )
         for finding in rule.findings:
-            file, _, line = finding.place.rpartition(":")
-            lines.append(
-                f"::{level} file={escaped(file, ':,')},line={line},title={rule.name}::{escaped(_described(finding))}"
-            )
+            file, _, number = finding.place.rpartition(":")
+            line, start = (f"line={number},", "") if _is_numbered_by_line(file, reading) else ("", f"{finding.place} ")
+            message = escaped(start + _described(finding))
+            lines.append(f"::{level} file={escaped(file, ':,')},{line}title={rule.name}::{message}")
     lines += [f"::{'notice' if report.records or report.passed else 'error'}::{escaped(note)}" for note in report.notes]
     return "".join(f"{line}\n" for line in lines)
 

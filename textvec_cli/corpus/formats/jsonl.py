@@ -25,8 +25,12 @@ _DECODER = msgspec.json.Decoder()
 _NOT_STRICT_JSON = (msgspec.DecodeError, ValueError, RecursionError)
 
 
+def has_a_record_a_line(source: Source, encoding: str) -> bool:
+    return not _NOT_A_RECORD_A_LINE.match(source.head()[:4096].decode(encoding, "ignore"))
+
+
 def read(source: Source, reading: Reading) -> Iterator[RecordBlock]:
-    if _NOT_A_RECORD_A_LINE.match(source.head()[:4096].decode(reading.encoding, "ignore")):
+    if not has_a_record_a_line(source, reading.encoding):
         return _read_whole(source, reading)
     return map(JsonLines, line_blocks(source, reading))
 

@@ -15,7 +15,7 @@ from textvec_cli.corpus.formats.table.rows import RowBatch, with_sample
 from textvec_cli.corpus.line_blocks import line_blocks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading
 from textvec_cli.corpus.records import LazyColumns, Records
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, plural
 from textvec_cli.text.unicode import folded
 
 
@@ -92,7 +92,7 @@ class _Table:
             elif self._width > 1 and [row[0].lstrip("\ufeff"), *row[1:]] in self._titles:
                 self._passed_over["title lines"] += 1
             elif len(row) != self._width and not self._layout.fits(row):
-                broken.append((line, f"it has {len(row)} fields, not {self._width}"))
+                broken.append((line, f"it has {plural(len(row), 'field')}, not {self._width}"))
             elif row[0].strip() in self._starts_of_a_header and self._is_the_header_again(row, line):
                 self._passed_over["repeated headers"] += 1
             else:
