@@ -86,6 +86,7 @@ class Truncated(Rule):
 
     _FEWEST_TEXTS, _NEIGHBOURS = 5, 10
     _FEWEST_WORDS = 30  # of a pile that needs no reference
+    _TIMES_THE_NEXT_LENGTH = 2
     _BY_ITSELF, _WITH_A_REFERENCE = (2.0, 1e-6), (1.5, 1e-3)  # times its neighbours, and its chance
     _CHANCE_AGAINST_THE_REFERENCE = 1e-5  # every length gets a try
     _SHARE_TO_REMEMBER = 0.001
@@ -135,13 +136,11 @@ class Truncated(Rule):
             longer = texts_before[lengths.searchsorted(lengths + reach, "right")] - texts_before[1:]
             usual = np.maximum(np.maximum(shorter, longer), 1) / reach
             for at in ((texts >= self._FEWEST_TEXTS) & (texts >= times * usual)).nonzero()[0].tolist():
-                pile = _Pile(measure, int(lengths[at]), int(texts[at]), float(usual[at]))
-                if self._is_short(measure, pile.length):  # ten lengths reach past the natural peak of short texts
-                    pile = pile._replace(
-                        usual=float(texts[abs(lengths - pile.length) == 1].max(initial=0) or usual[at])
-                    )
-                if pile.texts >= times * pile.usual and poisson_p(pile.texts, pile.usual) < chance:
-                    piles.append(pile)
+                length, found = int(lengths[at]), int(texts[at])
+                # Ten lengths reach past the natural peak of short texts, so a pile there has to top the next ones too.
+                beside = texts[abs(lengths - length) == 1].max(initial=0) if self._is_short(measure, length) else 0
+                if found >= self._TIMES_THE_NEXT_LENGTH * beside and poisson_p(found, max(usual[at], beside)) < chance:
+                    piles.append(_Pile(measure, length, found, float(max(usual[at], beside))))
         return piles
 
     def _in_piles(self, records: Records, piles: list[_Pile]) -> Found:
