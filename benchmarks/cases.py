@@ -58,6 +58,7 @@ def large(name, source, flags="--min-df 5"):
 JSONL = "reviews.jsonl"
 MAIN_JOB = f"vectorize <{JSONL}> --min-df 5"
 PLAIN = f"textvec {MAIN_JOB} -o plain.npz"
+NOVELS = "textvec vectorize <novels> --min-df 5 -o plain.npz"
 TRAIN = f"textvec {MAIN_JOB} -o train.npz"
 PLAIN_AND_SCIPY = f"{PLAIN} && python -c 'import scipy.sparse'"
 TFIDF = f"{TRAIN} --weight tfidf"
@@ -171,8 +172,34 @@ CASES = [
         "rows/chunk-novels",
         "novels",
         "vectorize <novels> --min-df 5 --chunk 1000 -o textvec.npz",
-        plain="textvec vectorize <novels> --min-df 5 -o plain.npz",
+        plain=NOVELS,
     ),
+    beside(
+        "context/phrases",
+        JSONL,
+        f"phrases <{JSONL}> -o textvec.txt",
+        **{side: f"python {HERE}/peers/with_collocations.py {side} <{JSONL}>" for side in ("nltk", "gensim")},
+    ),
+    beside(
+        "context/10000-phrases",
+        JSONL,
+        f"{MAIN_JOB} --phrases list.txt -o textvec.npz",
+        f"textvec phrases <{JSONL}> --top 10000 -o list.txt",
+        plain=PLAIN,
+    ),
+    beside(
+        "context/5000-entries", JSONL, f"vectorize <{JSONL}> --dictionary <entries.csv> -o textvec.npz", plain=PLAIN
+    ),
+    beside(
+        "context/ngram-breaks",
+        JSONL,
+        f"{MAIN_JOB} --ngram-range 1 2 --ngram-breaks -o textvec.npz",
+        plain=f"{PLAIN} --ngram-range 1 2",
+    ),
+    beside("context/lemmatize", JSONL, f"{MAIN_JOB} --lemmatize en -o textvec.npz", plain=PLAIN),
+    beside("context/kwic", "novels", "kwic house <novels> > textvec.txt", vectorize=NOVELS),
+    beside("context/kwic-of-the", "novels", "kwic the <novels> > textvec.txt", vectorize=NOVELS),
+    beside("context/kwic-into-head", "novels", "kwic the <novels> | head", vectorize=NOVELS),
     checking("check/reviews", JSONL),
     checking("check/short-records", "short-records.csv"),
     checking("check/equal-texts", "equal-texts.jsonl"),

@@ -8,6 +8,8 @@ import re
 import shutil
 import sysconfig
 import tarfile
+from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -136,6 +138,16 @@ def _repeated(target):
     once = path("reviews.jsonl").read_bytes()
     with open(target, "wb") as file:
         file.writelines([once] * int(target.stem.rpartition("x")[2]))
+
+
+@_makes("entries.csv")
+def _entries(target):
+    """5,000 entries in 50 categories: the commonest words, of which a third are wildcards, and 500 phrases."""
+    words = re.findall("[a-z]+", path("reviews.txt").read_text("utf-8")[:3_000_000].lower())
+    common = [word for word, _ in Counter(words).most_common(4500)]
+    entries = [f"{word[:6]}*" if rank % 3 == 0 and len(word) > 3 else word for rank, word in enumerate(common)]
+    entries += [" ".join(pair) for pair, _ in Counter(pairwise(words)).most_common(500)]
+    _write_lines(target, (f"category{number % 50},{entry}" for number, entry in enumerate(entries)))
 
 
 @_makes("one-document.txt")

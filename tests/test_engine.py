@@ -1,5 +1,6 @@
 """The fast path gives what the plain analyzer defines, however the text is cut up."""
 
+import os
 import re
 from collections import Counter
 from contextlib import nullcontext
@@ -10,7 +11,7 @@ import pytest
 from generated import any_text, corpora
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from support import REVIEWS, Saved, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
+from support import REVIEWS, Saved, folder_texts, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
 
 from textvec_cli import Vectorizer
 from textvec_cli.counting import keys, string_table
@@ -33,25 +34,67 @@ WORD_OPTIONS = [
     "--min-length 3",
     "--drop the,abcdefgab",
     "--drop run*",
+    "--lemmatize en",
 ]
-OPTIONS_OF_WORD = ["--keep-apostrophes", "--no-fold"]
+OPTIONS_OF_WORD = ["--keep-apostrophes", "--no-fold", "--keep-hyphens"]
 NGRAMS = ["", "", "--ngram-range 1 2", "--ngram-range 2 3", "--ngram-range 1 16"]
 
 
-def options_for(choice, data):
+IN_CONTEXT = ["--ngram-breaks", "--phrases phrases.txt", "--dictionary dictionary.csv"]
+PHRASES = ["the the", "the running", "running the running", "the the the runs", "plain words", "words come"]
+DICTIONARY = ["a,the", "b,the", "a,run*", "c,the run*", "b,ru* the", "d,plain words come", "d,words", "e,never"]
+
+
+def options_for(choice, data, has_context=False):
     pool = TEXT_OPTIONS + ([] if choice[1].startswith("char") else WORD_OPTIONS)
     pool += OPTIONS_OF_WORD * (choice[1] in ("word", "tweet"))
-    options = " ".join([*data.draw(st.lists(st.sampled_from(pool), unique=True)), data.draw(st.sampled_from(NGRAMS))])
-    if "--no-lowercase" not in options and choice[1] != "keras" and data.draw(st.booleans()):
-        options += " --locale tr"
-    return [*choice, *options.split()]
+    drawn = data.draw(st.lists(st.sampled_from(pool), unique=True))
+    ngrams = data.draw(st.sampled_from(NGRAMS))
+    if has_context:
+        write("phrases.txt", "\n".join(PHRASES))
+        write("dictionary.csv", "\n".join(DICTIONARY))
+        breaks, phrases, dictionary = IN_CONTEXT
+        drawn += data.draw(st.sampled_from([[breaks], [phrases], [breaks, phrases], [dictionary]]))
+        ngrams = "" if dictionary in drawn else ngrams or ("--ngram-range 1 2" if breaks in drawn else "")
+        drawn = [each for each in drawn if not (dictionary in drawn and each.startswith(("--stem", "--order")))]
+    if "--lemmatize en" in drawn and "--stem english" in drawn:
+        drawn.remove("--stem english")
+    if "--no-lowercase" not in drawn and choice[1] != "keras" and data.draw(st.booleans()):
+        drawn.append("--locale tr")
+    return [*choice, *" ".join([*drawn, ngrams]).split()]
 
 
 @pytest.mark.parametrize("choice", CHOICES, ids=lambda choice: choice[1])
 @given(texts=corpora, is_cut_up=st.booleans(), data=st.data())
 def test_engine_equals_the_plain_analyzer(choice, texts, is_cut_up, data):
     with tiny_limits() if is_cut_up else nullcontext():
-        saved = of_texts(texts, *options_for(choice, data), "--jobs", 1)
+        assert_equals_the_plain_analyzer(of_texts(texts, *options_for(choice, data), "--jobs", 1), texts)
+
+
+_words_and_marks = st.sampled_from(
+    [*["the", "The", "running", "runs"] * 4, *'.!,-"。…x', '."', "\n", "\r\n\r\n", "<p>"]
+)
+phrased_text = st.lists(st.tuples(_words_and_marks, st.sampled_from([" ", " ", " ", ""])).map("".join), max_size=40)
+
+
+@pytest.mark.parametrize("choice", [*CHOICES[:6], CHOICES[-2]], ids=lambda choice: choice[1])
+@given(texts=st.lists(phrased_text.map("".join) | any_text, max_size=5), is_cut_up=st.booleans(), data=st.data())
+def test_words_in_context_equal_the_plain_analyzer(choice, texts, is_cut_up, data):
+    texts = [*texts, "plain words come right here"]
+    for number, text in enumerate(texts):  # as files, long texts come in fragments
+        write(f"c/{number}.txt", f"x {text}".replace("\0", "").encode(errors="replace"))
+    options = options_for(choice, data, has_context=True)
+    with tiny_limits(16) if is_cut_up else nullcontext():
+        saved = vectorized(*[f"c/{number}.txt" for number in range(len(texts))], *options, "--jobs", 1)
+    texts = folder_texts("c")[: len(texts)]
+    assert_equals_the_plain_analyzer(saved, texts)
+    os.remove("phrases.txt"), os.remove("dictionary.csv")
+    vectorizer = Vectorizer.load(write("m.npz", saved.data))
+    assert [vectorizer.transform([text]).toarray()[0].tolist() for text in texts] == saved.dense
+    assert of_texts(texts, "--vocab", "m.npz").dense == saved.dense
+
+
+def assert_equals_the_plain_analyzer(saved, texts):
     analyzer = settings_from_json(saved.vocabulary["analyzer"], Analyzer, "analyzer")
     bags = [Counter(analyzer.terms(text)) for text in texts]
     lengths = [len(analyzer.words(text)) for text in texts]
@@ -80,7 +123,9 @@ def test_every_route_to_rows_equals_the_plain_analyzer(choice, train, texts, dat
 
 
 def test_the_property_tests_draw_every_word_option():
-    drawn = " ".join([*TEXT_OPTIONS, *WORD_OPTIONS, *OPTIONS_OF_WORD, *NGRAMS, "--tokenizer --token-pattern --locale"])
+    drawn = " ".join(
+        [*TEXT_OPTIONS, *WORD_OPTIONS, *OPTIONS_OF_WORD, *NGRAMS, *IN_CONTEXT, "--tokenizer --token-pattern --locale"]
+    )
     assert [name for name in names_of(WordSettings) if name.replace("_", "-") not in drawn] == []
 
 

@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import shlex
 from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
@@ -11,7 +13,9 @@ import pytest
 from generated import any_text
 from hypothesis import given
 from hypothesis import strategies as st
-from support import Saved, hints, jsonl, of_texts, refusal, sample_texts, textvec, tiny_limits, vectorized, write
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from support import Saved, jsonl, of_texts, refusal, sample_texts, textvec, tiny_limits, vectorized, write
 
 import textvec_cli
 from textvec_cli.storage.schema import settings_from_json
@@ -77,7 +81,7 @@ def test_the_hints_work():
     books = write("books.jsonl", jsonl([*BOOKS, {"text": "old", "year": "n.d."}]))
     for options in (["--where", "year>1000"], ["--group-by", "day"]):
         message = refusal("vocab", books, *options)
-        [hint] = hints(message.replace("with --where", "use --where").rstrip(".\n") + ".")
+        [hint] = map(shlex.split, re.findall(r"--where '[^']*'", message)[-1:])
         assert textvec("vocab", books, *options, *hint).json["documents"] == 3
 
 
@@ -233,3 +237,15 @@ def test_novels_and_speeches(corpora):
     assert len(vectorized(*novels, "--label-field", "gender", "--chunk", 1000, "--drop-tail").ids) == 18_852
     speeches = [corpora / "speeches/state_union", "--encoding", "latin-1", "--id-pattern", r"(?P<year>\d{4})"]
     assert vectorized(*speeches, "--group-by", "year:10").ids == [str(year) for year in range(1940, 2001, 10)]
+
+
+def test_a_novel_in_one_fold_cannot_be_learned_by_heart(corpora):
+    """One trial with other features gave 0.72 against 0.89."""
+    gender = ("--labels", corpora / "small/novels150.metadata.csv", "--label-field", "gender")
+    chunks = ("--chunk", 5000, "--max-features", 1000, "--weight", "tfidf")
+    textvec("vectorize", corpora / "novels150", *gender, *chunks, "-o", "chunks.npz")
+    saved = textvec_cli.load("chunks.npz")
+    folds = StratifiedKFold(5, shuffle=True, random_state=0)
+    plain = cross_val_score(LogisticRegression(C=10, max_iter=1000), saved.matrix, saved.labels, cv=folds).mean()
+    [together] = textvec("evaluate", "chunks.npz", "--json").json["scores"]
+    assert 0.65 < together["accuracy"] < plain - 0.08

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 _PACKAGE_OF_EXTRA = {
     "dask": "dask[distributed]",
     "evaluate": "scikit-learn",
+    "lemmas": "simplemma",
     "parquet": "pyarrow",
     "plot": "matplotlib",
 }

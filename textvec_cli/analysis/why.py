@@ -10,7 +10,7 @@ from textvec_cli.model.column_rules.kinds import Bound, RankRule, Rule, Spelling
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary
-from textvec_cli.text.analyzer import LONGEST_NGRAM
+from textvec_cli.text.analyzer import LONGEST_NGRAM, Analyzer
 from textvec_cli.text.lists import term_of
 
 _NEIGHBOURS = 3
@@ -40,11 +40,11 @@ class Why:
 
 def probe_for(word: str, vocabulary: Vocabulary) -> Vocabulary:
     """A vocabulary of this word alone, with any rule against it lifted, to count it in a corpus."""
-    analyzer = replace(vocabulary.analyzer, order="alpha")
+    analyzer = replace(vocabulary.analyzer, order="alpha", dictionary=())
     if analyzer.splitter.joiner == " ":
-        words = analyzer.words(word)
+        words = analyzer.joined_words(word)
         if rejected := analyzer.rejected(words):
-            analyzer = replace(analyzer, always_keep=(*analyzer.always_keep, *rejected), stem=None)
+            analyzer = replace(analyzer, always_keep=(*analyzer.always_keep, *rejected), stem=None, lemmatize=None)
         size = min(max(len(words), 1), LONGEST_NGRAM)
         analyzer = replace(analyzer, ngram_range=(size, size))
     return Vocabulary(analyzer, [term_of(analyzer, word)], Tally.zeros(1), 0, 0)
@@ -58,11 +58,13 @@ def occurrences_in(matrix: Matrix) -> Occurrences:
 
 def explain(word: str, vocabulary: Vocabulary, corpus: Occurrences | None = None, first_column: int = 0) -> Why:
     analyzer, terms = vocabulary.analyzer, vocabulary.terms
-    term = term_of(analyzer, word)
+    if analyzer.dictionary and word not in vocabulary.column_of:
+        return _in_dictionary(word, vocabulary, corpus)
+    term = word if analyzer.dictionary else term_of(analyzer, word)
     if term not in vocabulary.column_of and word in vocabulary.column_of:
         term = word  # a stem, say, which need not be its own stem
-    words = analyzer.words(word) if analyzer.splitter.joiner == " " else []
-    rejected = analyzer.rejected(words)
+    words = analyzer.joined_words(word) if analyzer.splitter.joiner == " " else []
+    rejected = {} if analyzer.dictionary else analyzer.rejected(words)
     if term in vocabulary.column_of and not rejected:
         index = vocabulary.column_of[term]
         df, tf = (
@@ -70,7 +72,18 @@ def explain(word: str, vocabulary: Vocabulary, corpus: Occurrences | None = None
             for counts in (vocabulary.tally.df, vocabulary.tally.tf)
         )
         before, after = terms[max(index - _NEIGHBOURS, 0) : index], terms[index + 1 : index + 1 + _NEIGHBOURS]
-        return Why(word, term, "it has a column", None, index + first_column, df, tf, (*before,), (*after,), corpus)
+        return Why(
+            word,
+            term,
+            "it has a column" + _how_it_came(words, term, analyzer),
+            None,
+            index + first_column,
+            df,
+            tf,
+            (*before,),
+            (*after,),
+            corpus,
+        )
 
     rule = None
     if rejected:
@@ -83,14 +96,39 @@ def explain(word: str, vocabulary: Vocabulary, corpus: Occurrences | None = None
         reason += f", and terms have --ngram-range {shortest} {longest}" if words else ""
     elif analyzer.splitter.joiner != " " and term not in analyzer.terms(term):
         reason = "it is not a run of {} to {} characters that the tokenizer gives".format(*analyzer.ngram_range)
+    elif analyzer.ngram_breaks and term not in analyzer.terms(word):
+        rule, reason = "ngram-breaks", "it holds a break, which --ngram-breaks lets no n-gram cross"
     elif culprit := _column_rule_against(term, vocabulary, corpus):
         rule, reason = culprit.rule, f"dropped by {culprit}"
     else:
-        reason = _likely_reason(vocabulary, corpus)
+        reason = _likely_reason(term, vocabulary, corpus)
     in_order = sorted(terms)
     place = bisect_left(in_order, term)
     before, after = in_order[max(place - _NEIGHBOURS, 0) : place], in_order[place : place + _NEIGHBOURS]
     return Why(word, term, reason, rule, before=(*before,), after=(*after,), corpus=corpus)
+
+
+def _how_it_came(words: list[str], term: str, analyzer: Analyzer) -> str:
+    ways = {
+        "it is a category of --dictionary": analyzer.dictionary,
+        "--phrases makes it one word": not set(analyzer.joined_phrases).isdisjoint(words),
+        "--keep-hyphens makes it one word": analyzer.keep_hyphens and "-" in term,
+        f"--lemmatize makes it {term}": analyzer.lemmatize and " ".join(words) != term,
+    }
+    return "".join(f"; {way}" for way, applies in ways.items() if applies)
+
+
+def _in_dictionary(word: str, vocabulary: Vocabulary, corpus: Occurrences | None) -> Why:
+    analyzer = vocabulary.analyzer
+    words = analyzer.words(word)
+    if categories := list(dict.fromkeys(analyzer.terms(word))):
+        rule, reason = None, f"--dictionary counts it in {', '.join(categories)}"
+    elif rejected := analyzer.rejected(words):
+        dropped, rule = next(iter(rejected.items()))
+        reason = f"{dropped} is dropped by --{rule}"
+    else:
+        rule, reason = "dictionary", "no entry of --dictionary matches it"
+    return Why(word, " ".join(words), reason, rule, corpus=corpus)
 
 
 def _column_rule_against(term: str, vocabulary: Vocabulary, corpus: Occurrences | None) -> Rule | None:
@@ -113,7 +151,7 @@ def _ranks_too_low(corpus: Occurrences, rule: Rule, vocabulary: Vocabulary) -> b
     return bool(getattr(corpus, rule.rank_by) <= vocabulary.tally.columns()[rule.rank_by].min())
 
 
-def _likely_reason(vocabulary: Vocabulary, corpus: Occurrences | None) -> str:
+def _likely_reason(term: str, vocabulary: Vocabulary, corpus: Occurrences | None) -> str:
     if not vocabulary.documents:
         return "it is not on the word list"
     if corpus is not None:
@@ -124,4 +162,6 @@ def _likely_reason(vocabulary: Vocabulary, corpus: Occurrences | None) -> str:
         for rule in vocabulary.filters
         if rule.dropped and rule.drops_rare_terms
     ]
-    return ", or ".join(["unseen", *against_rare])
+    analyzer = vocabulary.analyzer
+    at_breaks = ["seen only across a break, under --ngram-breaks"] * (analyzer.ngram_breaks and " " in term)
+    return ", or ".join(["unseen", *at_breaks, *against_rare])

@@ -128,7 +128,7 @@ def _gathered(scan: Scan) -> Records:
     files: list[str] = []
     lengths, rows_before = [], 0
     for block in scan.blocks:
-        ids, some_lengths, _ = block.word_ids(scan.words.ids_by_lexicon)
+        ids, some_lengths, *_ = block.word_ids(scan.words.ids_by_lexicon)
         words[filled : (filled := filled + len(ids))] = ids
         lengths.append(some_lengths.copy())
         shard: _Examined = block.kept.take().examined  # type: ignore[union-attr]

@@ -30,6 +30,8 @@ class Command(click.Command):
     def __init__(self, run: Callable[..., int | None], inputs: str, groups: list[type[Options]], **lists: Any) -> None:
         description, _, self._examples = (run.__doc__ or "").partition("Examples:")
         self._run, self._groups, self._common = run, groups, lists["common"]
+        words = [click.Argument(["word"], type=_Text())] if inputs.startswith("WORD ") else []
+        inputs = inputs.removeprefix("WORD ")
         self._sections: dict[str, list[click.Option]] = {}
         self.declared: dict[str, Declaration] = {}
         for title, name, declaration in (each for group in groups for each in declarations(group)):
@@ -44,7 +46,7 @@ class Command(click.Command):
         )
         super().__init__(
             run.__module__.rpartition(".")[2],
-            params=[paths, *(each for section in self._sections.values() for each in section), short_help],
+            params=[*words, paths, *(each for section in self._sections.values() for each in section), short_help],
             help=inspect.cleandoc(description),
             context_settings={"help_option_names": ["--help"]},
         )
@@ -63,7 +65,7 @@ class Command(click.Command):
         from textvec_cli.pipeline.job import Job
         from textvec_cli.pipeline.word_lists import files_named_by
 
-        paths = ctx.params.pop("paths")
+        paths, words = ctx.params.pop("paths"), [ctx.params.pop("word")] if "word" in ctx.params else []
         typed = self._typed(ctx)
         config, configured = load_config(ctx, self.declared, typed)
         parsed = [group.of(typed, configured, config) for group in self._groups]
@@ -75,7 +77,8 @@ class Command(click.Command):
             [path for options in parsed for path in options.values_of_kind("output")],
             partial(progress_bar, typed.get("quiet", configured.get("quiet", False))),
         )
-        return self._run(job, *(options for options in parsed if type(options) not in (ReadingOptions, Execution)))
+        groups = (options for options in parsed if type(options) not in (ReadingOptions, Execution))
+        return self._run(job, *words, *groups)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, options in self._sections.items():
@@ -114,12 +117,13 @@ def defines(
 ) -> Callable[[Callable[..., int | None]], Command]:
     """Makes a command of `run(job, ...)`, whose other parameters are classes of options. Its docstring is the help.
 
-    `inputs` is the usage: `FILE`, `A B`, `CORPUS...` or `[FILE]...`. `-h` shows the `common` options. Those in `omit`
-    are not offered, and keep their defaults. The options for reading a corpus arrive in the job.
+    `inputs` is the usage: `FILE`, `A B`, `CORPUS...` or `[FILE]...`. If it starts with `WORD`, `run` takes `word` after
+    the job. `-h` shows the `common` options. Those in `omit` are not offered, and keep their defaults. The options for
+    reading a corpus arrive in the job.
     """
 
     def define(run: Callable[..., int | None]) -> Command:
-        _, *annotations = (kind for name, kind in run.__annotations__.items() if name != "return")
+        annotations = (kind for name, kind in run.__annotations__.items() if name not in ("job", "word", "return"))
         groups = [run.__globals__[kind] if isinstance(kind, str) else kind for kind in annotations]
         return Command(run, inputs, groups + [ReadingOptions, Execution] * reads_corpus, common=common, omit=omit)
 

@@ -8,6 +8,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import fields
+from functools import cache
 from typing import Any, BinaryIO, NamedTuple, TextIO
 
 import click
@@ -81,7 +82,7 @@ def say(kind: str, message: str) -> None:
             text = textwrap.fill(text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
         if has_colour(sys.stderr):
             text = click.style(label, "red" if kind == "error" else "yellow", bold=True) + text[len(label) :]
-        sys.stderr.write(_encodable(text, sys.stderr) + "\n")
+        sys.stderr.write(encodable(text, sys.stderr) + "\n")
         sys.stderr.flush()
 
 
@@ -93,7 +94,7 @@ def show(blocks: Sequence[Block], stream: TextIO) -> None:
         if stream.isatty():
             _print_rich(block, stream)
         else:
-            stream.writelines(_encodable(line.rstrip(), stream) + "\n" for line in plain_lines(block))
+            stream.writelines(encodable(line.rstrip(), stream) + "\n" for line in plain_lines(block))
     stream.flush()
 
 
@@ -131,8 +132,14 @@ def plain_lines(block: Block) -> list[str]:
 def width_of(text: str) -> int:
     if text.isascii():
         return len(text)
-    spacing = (character for character in text if unicodedata.category(character) not in ("Mn", "Me", "Cf"))
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in spacing)
+    return sum(map(_cells, text))
+
+
+@cache
+def _cells(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1
 
 
 def aligned(rows: Sequence[Sequence[str]], align: str) -> list[str]:
@@ -147,7 +154,7 @@ def aligned(rows: Sequence[Sequence[str]], align: str) -> list[str]:
     ]
 
 
-def _encodable(text: str, stream: TextIO) -> str:
+def encodable(text: str, stream: TextIO) -> str:
     return text.encode(stream.encoding or "utf-8", "backslashreplace").decode(stream.encoding or "utf-8")
 
 
@@ -158,13 +165,13 @@ def _print_rich(block: Block, stream: TextIO) -> None:
     from rich.text import Text
 
     def text(cell: str, style: str = "") -> Text:  # never a str, in which rich would look for markup
-        return Text(_encodable(printable(cell), stream), style)
+        return Text(encodable(printable(cell), stream), style)
 
     console = Console(file=stream, color_system="auto" if has_colour(stream) else None)
     if isinstance(block, Heading):
         console.print(text(block.text, "bold"))
     elif isinstance(block, Picture | SideBySide):
-        stream.writelines(_encodable(line.rstrip(), stream) + "\n" for line in plain_lines(block))
+        stream.writelines(encodable(line.rstrip(), stream) + "\n" for line in plain_lines(block))
     else:
         header, align = (block.header, block.align) if isinstance(block, Table) else ((), "<<")
         grid = Grid(box=None, show_header=bool(header), pad_edge=False, header_style="dim")

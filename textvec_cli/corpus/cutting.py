@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.breaks import MARKS, WIDE_MARKS
 from textvec_cli.text.tokenizers import PATTERN, Characters
 
 # A cut just after one of these needs care. Quotes can be inside a word, and `str.lower` looks past all of them to
@@ -46,6 +47,11 @@ class Cutting:
             separators, before = string.whitespace + string.punctuation, r"[\w!-~]"
         if self.analyzer.strip_html or not separators:
             return None
+        if self.analyzer.has_phrases:  # only a break is sure to lie outside every phrase
+            wide = f"|(?<=[{WIDE_MARKS}])" if splitter.knows_scripts and not splitter.normalizes_first else ""
+            return re.compile(rf"(?<=[{MARKS}])[ \n]|(?<=\S)\r?\n\r?\n{wide}")
+        if self.analyzer.ngram_breaks:  # a blank line, or a mark with the quotes after it, must stay whole
+            before = r"\S"
         if "," in separators and self.analyzer.tokenizer != PATTERN:
             separators += _OTHER_PUNCTUATION
         is_clear = f"(?<![{re.escape(_LOOKED_ACROSS)}])|(?<=[0-9A-Za-z].)(?=[0-9A-Za-z])"
@@ -59,7 +65,7 @@ class Cutting:
     @cached_property
     def _overlong_word(self) -> re.Pattern[str] | None:
         analyzer, splitter = self.analyzer, self.analyzer.splitter
-        may_shrink = analyzer.squeeze_repeats or analyzer.strip_html
+        may_shrink = analyzer.squeeze_repeats or analyzer.strip_html or analyzer.phrases or analyzer.dictionary
         if may_shrink or not (analyzer.max_length and splitter.splits_by_character):
             return None
         tried = (c for c in map(chr, range(_END_OF_ALPHABETS)) if c.isascii() or c.lower() != c.upper())

@@ -12,12 +12,14 @@ from textvec_cli.counting.plain_words import PlainPieces, lengths_in_characters
 from textvec_cli.counting.string_table import StringTable
 from textvec_cli.counting.word_places import CutBatch, WordPlaces
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.arrays import Array, joined, offsets_of, one_of_each, sizes_of, with_room
+from textvec_cli.model.arrays import Array, joined, offsets_of, one_of_each, row_sums, sizes_of, with_room
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
+from textvec_cli.text.breaks import with_plain_marks
 
 #: Codes below this stand for words that a rule dropped, one code for each rule.
-FIRST_WORD_CODE = len(WORD_RULES)
+IN_A_PHRASE = len(WORD_RULES)  # a word that is counted as part of a phrase or a category
+FIRST_WORD_CODE = IN_A_PHRASE + 1
 
 # A lexicon is full at these limits. Without them it could grow for ever, since unspaced text seldom repeats a piece.
 _MOST_PIECES = 1 << 19
@@ -30,6 +32,11 @@ class Tokens(NamedTuple):
     lengths: Array  # of the documents
     #: Where no n-gram may cross: one flag for the place before each word, and one for the end.
     breaks: Array | None = None
+    added: Array | None = None  # how many of each document's codes are not words of its text
+
+    @property
+    def word_counts(self) -> Array:
+        return self.lengths if self.added is None else self.lengths - self.added
 
     def kept(self, words: Array) -> "Tokens":
         """Only the words at these places. The caller sets the lengths."""
@@ -41,7 +48,8 @@ class Tokens(NamedTuple):
         word_offsets = offsets_of(self.lengths)
         breaks = np.zeros(len(self.codes) + 1, bool) if self.breaks is None else self.breaks
         breaks[word_offsets[:-1][starts_anew]] = True
-        return Tokens(self.codes, sizes_of(word_offsets[offsets]), breaks)
+        added = None if self.added is None else row_sums(self.added, offsets)
+        return Tokens(self.codes, sizes_of(word_offsets[offsets]), breaks, added)
 
 
 class Lexicon:
@@ -94,12 +102,27 @@ class Lexicon:
         return codes
 
     def tokenize(self, texts: list[bytes]) -> Tokens:
+        return self.finish(self.words(texts))
+
+    def words(self, texts: list[bytes]) -> Tokens:
+        """The first half of `tokenize`: a code for each word of the texts. They may be cut up before `finish`."""
+        if self.analyzer.ngram_breaks:
+            return self.words_with_places(texts)[0]
         return self._tokenize(cleaned(texts, self.analyzer), None)
 
-    def tokenize_with_places(self, texts: list[bytes]) -> tuple[Tokens, WordPlaces]:
+    def words_with_places(self, texts: list[bytes]) -> tuple[Tokens, WordPlaces]:
         cut: list[CutBatch] = []
-        tokens = self._tokenize(texts := cleaned(texts, self.analyzer), cut)
-        return tokens, WordPlaces(texts, cut, tokens.lengths, self.analyzer.splitter)
+        texts, splitter = cleaned(texts, self.analyzer), self.analyzer.splitter
+        if self.analyzer.ngram_breaks:
+            texts = [with_plain_marks(text, splitter) for text in texts]
+        tokens = self._tokenize(texts, cut)
+        places = WordPlaces(texts, cut, tokens.lengths, splitter)
+        return tokens._replace(breaks=places.breaks() if self.analyzer.ngram_breaks else None), places
+
+    def finish(self, words: Tokens) -> Tokens:
+        if words.breaks is not None:
+            words.breaks[:-1] |= words.codes < IN_A_PHRASE  # a dropped word is a break too
+        return words
 
     def _tokenize(self, texts: list[bytes], cut: list[CutBatch] | None) -> Tokens:
         codes, document_ends, words_before = [], [], 0
@@ -171,14 +194,21 @@ class Lexicon:
 
     def _codes(self, words: list[str]) -> Array:
         """Returns the code of each raw word: that of its normalized stem, or that of the rule which drops it."""
-        words = self.analyzer.normalize(words)
+        return self.codes_of_normalized(self.analyzer.normalize(words))
+
+    def codes_of_normalized(self, words: list[str]) -> Array:
+        codes = self.rule_codes(words)
+        kept = (codes == FIRST_WORD_CODE).nonzero()[0]
+        stems = Spans.of(self.analyzer.stems(words)).take(kept)
+        codes[kept] = self._word_codes(self._intern(stems), stems)
+        return codes
+
+    def rule_codes(self, words: list[str]) -> Array:
+        """The code of the rule that drops each normalized word, or else FIRST_WORD_CODE."""
         codes = np.full(len(words), FIRST_WORD_CODE, np.int32)
         if rejected := self.analyzer.rejected(words):
             rule_code = {word: WORD_RULES.index(rule) for word, rule in rejected.items()}
             codes[:] = np.frombuffer(bytes(map(rule_code.get, words, repeat(FIRST_WORD_CODE))), np.uint8)
-        kept = (codes == FIRST_WORD_CODE).nonzero()[0]
-        stems = Spans.of(self.analyzer.stems(words)).take(kept)
-        codes[kept] = self._word_codes(self._intern(stems), stems)
         return codes
 
     def _word_codes(self, ids: Array, words: Spans) -> Array:

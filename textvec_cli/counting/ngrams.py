@@ -102,7 +102,7 @@ def passage_of(tokens: Tokens, earlier: Iterable[Tokens], longest: int) -> Passa
     words, offsets = tokens.codes.take(positions), positions.searchsorted(offsets_of(tokens.lengths))
     stretches = None if tokens.breaks is None else tokens.breaks.cumsum(dtype=np.int32).take(positions)
     carried = distance = 0
-    for ids, _, breaks in earlier:
+    for ids, _, breaks, _ in earlier:
         distance += len(ids)
         last = (ids != DROPPED).nonzero()[0][-(longest - 1 - carried) :]
         last_break = -1 if breaks is None else int(breaks.nonzero()[0].max(initial=-1))

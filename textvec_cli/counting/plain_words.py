@@ -1,9 +1,12 @@
 """Telling from its characters alone that a piece is one word."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from textvec_cli.model.arrays import Array, starts_and_sizes
 from textvec_cli.model.strings import Spans
+from textvec_cli.text import unicode
 from textvec_cli.text.analyzer import Analyzer
 
 _UNTRIED, _NOT_PLAIN, _FOLLOWS, _STARTS_OR_FOLLOWS = range(4)
@@ -39,11 +42,31 @@ class PlainPieces:
         if roles.all():
             return roles
         untried = np.bincount(characters[roles == _UNTRIED]).nonzero()[0]
-        starters, followers = self._analyzer.plain_among("".join(map(chr, untried.tolist())))
+        starters, followers = _starters_and_followers(self._analyzer, "".join(map(chr, untried.tolist())))
         self._role[untried] = _NOT_PLAIN
         self._role[list(map(ord, followers))] = _FOLLOWS
         self._role[list(map(ord, starters))] = _STARTS_OR_FOLLOWS
         return self._role.take(characters)
+
+
+def _starters_and_followers(analyzer: Analyzer, characters: str) -> tuple[list[str], list[str]]:
+    """The characters that can start a plain word, and the marks that can follow them."""
+    tried = [
+        character
+        for character in characters
+        if character not in analyzer.splitter.context_characters
+        and not (analyzer.drop_numbers and character.isnumeric())
+        and not unicode.slows_composing(character)
+    ]
+    inside = [probe[1] for probe in _single_words(analyzer, [f"a{character}a" for character in tried])]
+    return _single_words(analyzer, inside), list(filter(unicode.is_mark, inside))
+
+
+def _single_words(analyzer: Analyzer, pieces: list[str]) -> list[str]:
+    """Those of the pieces that are one word as they stand."""
+    words, sizes = analyzer.splitter.split_each(pieces)
+    ends = accumulate(sizes)
+    return [piece for piece, size, end in zip(pieces, sizes, ends, strict=False) if words[end - size : end] == [piece]]
 
 
 def lengths_in_characters(packed: Spans) -> Array:

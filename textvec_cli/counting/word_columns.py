@@ -62,7 +62,7 @@ class WordColumns:
     def count_words(self, ids: Tokens) -> Rows:
         columns, offsets = self.of_word.take(ids.codes), offsets_of(ids.lengths)
         has_column = columns >= 0
-        rows = count(columns[has_column], offsets_of(row_sums(has_column, offsets)), ids.lengths)
+        rows = count(columns[has_column], offsets_of(row_sums(has_column, offsets)), ids.word_counts)
         return replace(rows, unknown=row_sums(columns == UNKNOWN, offsets))
 
     def count_ngrams(self, passage: Passage) -> Rows:

@@ -23,6 +23,10 @@ from textvec_cli.model.vocabulary import Vocabulary, in_column_order
 from textvec_cli.text.analyzer import Analyzer
 
 
+class NoTermsLeft(TextvecError):
+    """The corpus has no term, or the rules dropped them all."""
+
+
 @dataclass
 class Sifted:
     """The terms of one batch that passed `sift`, with their statistics."""
@@ -139,7 +143,7 @@ def select(counted: Vocabulary, batches: Iterable[Sifted]) -> Vocabulary:
             kept, effects[index] = _apply_ranking(rule, terms, tally, protected)
             terms, tally = [terms[at] for at in kept.tolist()], tally.take(kept)
     if not terms:
-        raise TextvecError(_why_nothing_is_left(counted, effects, batches))
+        raise NoTermsLeft(_why_nothing_is_left(counted, effects, batches))
     terms, tally = in_column_order(counted.analyzer, terms, tally)
     # A rule that is given again and drops nothing is recorded once, so that a merge equals one run over its parts.
     new = [rule for rule in effects if rule.dropped or rule not in counted.filters]
@@ -149,6 +153,8 @@ def select(counted: Vocabulary, batches: Iterable[Sifted]) -> Vocabulary:
 def narrow(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Vocabulary:
     """Applies more rules to a finished vocabulary."""
     vocabulary.require_statistics("Filtering")
+    if vocabulary.analyzer.dictionary:
+        raise TextvecError("A dictionary has a column for every category. To lose one, take it out of the file.")
     rules = resolved(rules, vocabulary.documents)
     refuse_looser(rules, vocabulary.analyzer, vocabulary.filters)
     if gone := sorted(protected_terms(rules).words.difference(vocabulary.terms)):

@@ -117,6 +117,8 @@ def are_whole_numbers(labels: Sequence[str]) -> bool:
 
 def in_column_order(analyzer: Analyzer, terms: list[str], tally: Tally) -> tuple[list[str], Tally]:
     order = ranked(terms, tally, "tf") if analyzer.order == "frequency" else alphabetical(terms)
+    if analyzer.dictionary:
+        order = np.array(list(map(terms.index, analyzer.categories)))
     return list(map(terms.__getitem__, order.tolist())), tally.take(order)
 
 

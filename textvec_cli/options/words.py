@@ -1,6 +1,6 @@
 """The options that say what a word is."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import ClassVar
 
 from textvec_cli.options.declare import Options, choice, option, switch
@@ -26,12 +26,15 @@ class WordSettings(Frozen):
     strip_accents: bool = switch("Take accents off letters.")
     strip_html: bool = switch("Turn tags into spaces and decode entities.")
     keep_apostrophes: bool = switch("Keep won't as one word.")
+    keep_hyphens: bool = switch("Keep well-known as one word.")
     drop_numbers: bool = switch("Drop words that have digits and no letter.")
     squeeze_repeats: bool = switch("Cut runs of three or more letters to two.")
     stem: str | None = option("text", "LANGUAGE", "Stem with Snowball: english, german, russian, ...")
+    lemmatize: str | None = option("text", "LANGUAGE", "Use each word's dictionary form: en, german, ...")
     ngram_range: tuple[int, int] = option(
         "integer", "MIN MAX", "Terms are runs of so many words (default: 1 1).", (1, 1), values=2
     )
+    ngram_breaks: bool = switch("No n-gram crosses a dropped word, a blank line or . ! ? ; :")
     order: str = choice(("alpha", "frequency"), "Order of columns: alpha (default) or frequency.", "alpha")
 
 
@@ -40,4 +43,10 @@ class WordOptions(WordSettings, Options):
 
     replace: str | Mapping[str, str] | None = option(
         "input", "FILE", "Replace words; each line has the old and the new.", once=True
+    )
+    phrases: str | Iterable[str] | None = option(
+        "input", "FILE", "Make each listed phrase one word, as in new_york.", once=True
+    )
+    dictionary: str | Mapping[str, Iterable[str]] | None = option(
+        "input", "FILE", "Make a column of each category of a CSV (category,entry) or a .dic.", once=True
     )

@@ -7,11 +7,12 @@ from typing import Any
 
 from textvec_cli.errors import TextvecError, some, warn
 from textvec_cli.options.declare import WordList, names_of, require_choice
-from textvec_cli.options.rules import WordRules
+from textvec_cli.options.rules import ColumnRules, WordRules
 from textvec_cli.options.vectorizing import TermOptions
 from textvec_cli.options.words import WordSettings
 from textvec_cli.pipeline.word_lists import comma_separated, entries_of, replacement_pairs
 from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.lemmas import language_code
 from textvec_cli.text.lists import (
     NEGATIONS,
     Listed,
@@ -32,16 +33,29 @@ def build_analyzer(options: TermOptions) -> Analyzer:
     options = options.without(tokenizer.ignored_options, f"with the {name} tokenizer")
     if not options.lowercase:
         options = options.without(["locale"], "with --no-lowercase")
+    options = _without_clashes(options)
 
     settings: dict[str, Any] = {setting: getattr(options, setting) for setting in names_of(WordSettings)}
     settings.update(tokenizer=name, fold=options.fold and "fold" not in tokenizer.ignored_options)
+    if options.lemmatize is not None:
+        settings["lemmatize"] = language_code(options.lemmatize)
     analyzer = Analyzer(
         **settings,
-        min_length=options.min_length or (1 if options.only else tokenizer.min_length),
+        min_length=options.min_length or (1 if options.only or options.dictionary else tokenizer.min_length),
         max_length=options.max_length or tokenizer.max_length,
     )
     if options.replace:
         analyzer = replace(analyzer, replace=_replacements(analyzer, options.replace))
+    if options.phrases is not None:
+        from textvec_cli.pipeline.entry_files import phrases_of
+
+        analyzer = replace(analyzer, phrases=phrases_of(analyzer, options.phrases))
+    if options.dictionary is not None:
+        from textvec_cli.pipeline.entry_files import dictionary_of
+
+        dictionary, unmatchable = dictionary_of(analyzer, options.dictionary)
+        warn_of_unmatchable("--dictionary", unmatchable)
+        analyzer = replace(analyzer, dictionary=dictionary)
     stop_words, drop = stop_list(analyzer, options), dropped_words(analyzer, options)
     analyzer = replace(
         analyzer,
@@ -54,6 +68,19 @@ def build_analyzer(options: TermOptions) -> Analyzer:
         analyzer = _keeping(analyzer, typed_words("--always-keep", analyzer, options.always_keep))
     warn_of_lost_negations(analyzer, (*analyzer.stop_words, *analyzer.drop))
     return analyzer
+
+
+def _without_clashes(options: TermOptions) -> TermOptions:
+    options = options.one_of("stem", "lemmatize")
+    if options.dictionary is not None:
+        on_columns = [*names_of(ColumnRules), "rank_by", "order"]
+        options = options.without(on_columns, "with --dictionary, which makes a column of every category")
+        options = options.without(["stem", "phrases"], "with --dictionary; write wildcards and phrases as its entries")
+        if tuple(options.ngram_range) != (1, 1):
+            options = options.without(["ngram_range"], "with --dictionary; write phrases as its entries")
+    if options.ngram_range[1] == 1:
+        options = options.without(["ngram_breaks"], "without n-grams, as from --ngram-range 1 2")
+    return options
 
 
 def stop_list(analyzer: Analyzer, rules: WordRules) -> Listed:
@@ -84,7 +111,7 @@ def _keeping(analyzer: Analyzer, entries: list[str]) -> Analyzer:
     phrases = {}
     for entry in entries:
         text, is_wildcard = split_wildcard(entry)
-        parts = analyzer.words(text)
+        parts = analyzer.joined_words(text)
         if len(parts) > 1 and not is_contraction(text):
             phrases[entry] = parts[:-1] if is_wildcard else parts
         else:
@@ -95,7 +122,8 @@ def _keeping(analyzer: Analyzer, entries: list[str]) -> Analyzer:
             word, rule = next(iter(dropped.items()))
             raise TextvecError(
                 f"--always-keep '{entry}' holds {word}, which --{rule} drops before n-grams are made. "
-                f"To keep that everywhere, use --always-keep {shlex.quote(','.join(dropped))}."
+                f"To keep that everywhere, use --always-keep {shlex.quote(','.join(dropped))}. "
+                "To keep it in this phrase alone, list the phrase in a --phrases file."
             )
     return analyzer
 

@@ -27,7 +27,7 @@ def column_rules(options: Rules, analyzer: Analyzer) -> list[Rule]:
 
     require_choice("--rank-by", options.rank_by, RANKINGS)
     rules: list[Rule] = []
-    if kept := typed_words("--always-keep", analyzer, options.always_keep):
+    if not analyzer.dictionary and (kept := typed_words("--always-keep", analyzer, options.always_keep)):
         protected = listed_terms(analyzer, kept)
         # A word that cannot be a term by itself is still kept in n-grams.
         others = [entry for entry in protected.unmatchable if len(analyzer.kept(analyzer.words(entry))) != 1]
@@ -54,7 +54,7 @@ def late_rules(options: Rules, analyzer: Analyzer) -> list[Rule]:
             LateWordRule.of_list("drop", ",".join(comma_separated(options.drop)), dropped_words(analyzer, options))
         )
     if rules and not analyzer.terms_are_words:
-        kind = "stems" if analyzer.stem else "characters"
+        kind = "categories" if analyzer.dictionary else "stems or lemmas" if analyzer.has_base_forms else "characters"
         raise TextvecError(
             f"{rules[0]} goes by words, and these terms are {kind}. Give it to `vocab` with the corpus, "
             "or use --drop-pattern."

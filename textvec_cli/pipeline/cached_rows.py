@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon, Tokens
+from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Tokens
+from textvec_cli.counting.lexicons import lexicon_for
 from textvec_cli.counting.ngrams import passage_of
 from textvec_cli.counting.word_columns import WordColumns
 from textvec_cli.counting.words import DROPPED, Words
@@ -57,7 +58,7 @@ class _Cache:
         return self._weigher.weigh(self._columns.count_words(ids))
 
     def _start_lexicon(self) -> None:
-        self._lexicon = Lexicon(self._vocabulary.analyzer)
+        self._lexicon = lexicon_for(self._vocabulary.analyzer)
         codes = self._lexicon.codes_for(self._known_words)
         self._id_of_code = np.full(FIRST_WORD_CODE + len(codes), DROPPED, np.int32)
         self._id_of_code[codes] = np.arange(len(codes))
@@ -66,8 +67,8 @@ class _Cache:
         if self._lexicon.is_full:
             self._start_lexicon()
         lexicon, first_new = self._lexicon, len(self._lexicon)
-        codes, lengths, breaks = lexicon.tokenize(texts)
+        tokens = lexicon.tokenize(texts)
         new_ids = self._columns.ids_of_later(lexicon.take_new_words(), self._vocabulary)
         self._id_of_code = with_room(self._id_of_code, len(lexicon))
         self._id_of_code[first_new : len(lexicon)] = new_ids
-        return Tokens(self._id_of_code.take(codes), lengths, breaks)
+        return tokens._replace(codes=self._id_of_code.take(tokens.codes))

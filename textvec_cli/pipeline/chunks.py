@@ -20,7 +20,7 @@ class Chunking(NamedTuple):
 
     def cut(self, documents: Documents, lexicon: Lexicon) -> tuple[Documents, Tokens]:
         """The chunks as documents, and their words. An empty document is one empty chunk, so that it is not lost."""
-        tokens, places = lexicon.tokenize_with_places(documents.texts)
+        tokens, places = lexicon.words_with_places(documents.texts)
         offsets = offsets_of(tokens.lengths)
         chunks = np.maximum(-(-tokens.lengths // self.words), 1)
         owner = np.arange(len(chunks)).repeat(chunks)
@@ -60,6 +60,7 @@ class Chunking(NamedTuple):
 
     def with_whole_chunks(self, shards: Iterable[Shard], analyzer: Analyzer) -> Iterator[Shard]:
         """The same shards, with the fragments of a long document cut anew so that no chunk lies in two."""
+        analyzer = analyzer.before_rules()
         lexicon, pending, size, due, chunks_before = Lexicon(analyzer), [], 0, 0, 0
         for shard in shards:
             if not is_fragment(shard):
@@ -83,7 +84,7 @@ class Chunking(NamedTuple):
 
     def _whole_chunks(self, text: bytes, lexicon: Lexicon) -> tuple[bytes, bytes, int]:
         """A start of the text that ends with a chunk, the rest, and how many chunks the start has."""
-        tokens, places = lexicon.tokenize_with_places([text])
+        tokens, places = lexicon.words_with_places([text])
         lexicon.take_new_words()
         first_words = np.arange(self.words, len(tokens.codes), self.words)
         last = first_words[places.starts_a_piece(first_words)][-1:]  # a cut inside a piece could change its words

@@ -4,24 +4,27 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon, Tokens
+from textvec_cli.counting.lexicons import lexicon_for
 from textvec_cli.counting.tallies import first_positions, tally_columns
 from textvec_cli.model.arrays import Array, offsets_of
 from textvec_cli.model.matrix import NO_LABEL, NO_NAMES, RowNames
 from textvec_cli.model.rows import Rows, count
 from textvec_cli.model.tally import Tally
 from textvec_cli.storage.schema import dumps
-from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 from textvec_cli.text.markup import has_markup
 
 if TYPE_CHECKING:
     from textvec_cli.pipeline.chunks import Chunking
 
+AnyLexicon = TypeVar("AnyLexicon", bound=Lexicon)
 _MARKUP_SAMPLE = 50
 
 
@@ -77,15 +80,15 @@ _this_thread = threading.local()
 
 
 def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None]:
-    documents, lexicon = shard.read(), _lexicon_for(request)
+    documents, lexicon = shard.read(), lexicon_of_run(partial(lexicon_for, request.analyzer), request.run)
     (examine, chunking, fields), tokens = request.extras, None
     if chunking:
         documents, tokens = chunking.cut(documents, lexicon)
     examined = examine(documents) if examine else None
-    tokens = tokens or lexicon.tokenize(documents.texts)
+    tokens = lexicon.finish(tokens or lexicon.words(documents.texts))
     if documents.grouped:
         tokens = tokens.in_groups(*documents.grouped)
-    bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.lengths)
+    bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.word_counts)
     tally = tally_columns(bags, len(lexicon))
     if request.analyzer.order == "frequency":
         tally.first_seen = first_positions(tokens.codes, np.arange(len(tokens.codes)), len(lexicon))
@@ -101,9 +104,9 @@ def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None
         lexicon.take_new_words(),
         codes.astype(np.int32),
         tally.take(codes).narrowed(),
-        tally.tf[:FIRST_WORD_CODE].tolist(),
+        tally.tf[: len(WORD_RULES)].tolist(),
         len(tokens.lengths),
-        len(tokens.codes),
+        int(tokens.word_counts.sum()),
         label_counts,
         documents.notes,
         documents.size,
@@ -120,12 +123,13 @@ def forget_lexicon() -> None:
     vars(_this_thread).clear()
 
 
-def _lexicon_for(request: Request) -> Lexicon:
-    if request.run is None:
-        return Lexicon(request.analyzer)
-    if getattr(_this_thread, "run", None) != request.run or _this_thread.lexicon.is_full:
-        _this_thread.run, _this_thread.lexicon = request.run, Lexicon(request.analyzer)
-    lexicon: Lexicon = _this_thread.lexicon
+def lexicon_of_run(make: Callable[[], AnyLexicon], run: str | None) -> AnyLexicon:
+    """The lexicon that this worker has used for the run's earlier shards, or else a new one."""
+    if run is None:
+        return make()
+    if getattr(_this_thread, "run", None) != run or _this_thread.lexicon.is_full:
+        _this_thread.run, _this_thread.lexicon = run, make()
+    lexicon: AnyLexicon = _this_thread.lexicon
     return lexicon
 
 

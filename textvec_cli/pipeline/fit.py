@@ -5,7 +5,7 @@ hash, and the partitions are added up and filtered one at a time.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -31,12 +31,15 @@ NGRAMS_PER_PARTITION = 1 << 20
 
 def fit(scan: Scan, rules: Sequence[Rule], runner: Runner) -> Vocabulary:
     analyzer, rules = scan.analyzer, resolved(rules, scan.documents)
-    batches = _sift_with_ngrams(scan, rules, runner) if analyzer.joins_words else _sift_words(scan, rules)
     dropped_tokens = {rule: scan.dropped_tokens[rule] for rule in WORD_RULES if scan.dropped_tokens[rule]}
     counted = Vocabulary(
-        analyzer, [], Tally.zeros(0), scan.documents, scan.tokens, dropped_tokens, (), library_versions()
+        analyzer, [], Tally.zeros(0), scan.documents, scan.tokens, dropped_tokens, (), library_versions(analyzer)
     )
-    return select(counted, batches)
+    if analyzer.dictionary:  # every category has a column, even at zero
+        ids = scan.words.ids(analyzer.categories)
+        scan.tally.make_room(len(scan.words))
+        return replace(counted, terms=analyzer.categories, tally=scan.tally.take(ids))
+    return select(counted, _sift_with_ngrams(scan, rules, runner) if analyzer.joins_words else _sift_words(scan, rules))
 
 
 class _Plan(NamedTuple):

@@ -36,7 +36,7 @@ def given_vocabulary(options: MatrixOptions) -> Vocabulary:
             options.without(_ON_COLUMNS, f"with --vocab; `textvec filter` narrows {name}")
             warn_of_other_libraries(given, source)
             return given
-    options = options.without([*_ON_COLUMNS, "order"], f"with --vocab: {name} fixes the columns")
+    options = options.without([*_ON_COLUMNS, "order", "dictionary"], f"with --vocab: {name} fixes the columns")
     analyzer = build_analyzer(options)
     entries = _in_column_order(given, name) if isinstance(given, Mapping) else _listed(given, name, options)
     # A mapping holds finished terms. A list holds words as people write them.
@@ -44,10 +44,10 @@ def given_vocabulary(options: MatrixOptions) -> Vocabulary:
     if not terms:
         raise TextvecError(f"{name} is empty. --vocab needs a vocabulary, a matrix or a list of a word a line.")
     _refuse_repeats(entries, terms, name)
-    if analyzer.splitter.joiner == " " and not (analyzer.stem and isinstance(given, Mapping)):
+    if analyzer.splitter.joiner == " " and not (analyzer.has_base_forms and isinstance(given, Mapping)):
         pairs = zip(entries, terms, strict=True)
         warn_of_unmatchable(name, [entry for entry, term in pairs if term not in analyzer.terms(entry)])
-    return Vocabulary(analyzer, terms, Tally.zeros(len(terms)), 0, 0, libraries=library_versions())
+    return Vocabulary(analyzer, terms, Tally.zeros(len(terms)), 0, 0, libraries=library_versions(analyzer))
 
 
 def _term_of_entry(analyzer: Analyzer, entry: str) -> str:

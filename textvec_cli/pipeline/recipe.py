@@ -35,6 +35,8 @@ class Recipe:
     def __post_init__(self) -> None:
         if self.weighting.sequence and self.analyzer.ngram_range != (1, 1):
             raise TextvecError("--sequence gives each word one id, so it cannot take n-grams. Leave out --ngram-range.")
+        if self.weighting.sequence and self.analyzer.dictionary:
+            raise TextvecError("--sequence gives each word one id, so it cannot take --dictionary. Leave one out.")
 
     @classmethod
     def from_options(cls, options: MatrixOptions) -> "Recipe":

@@ -49,6 +49,8 @@ class TextToRows:
         return recipe.finished(Matrix(self.vocabulary, weighting, blocks, eligible_words=0)).to_array()
 
     def rows_of_few(self, texts: list[str]) -> Rows:
+        if self.vocabulary.analyzer.sees_context:
+            return self._cached.rows([list(map(utf8, texts))])[0]
         return self._weigher.weigh(count_plainly(texts, self.vocabulary))
 
 

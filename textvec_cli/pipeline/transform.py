@@ -24,6 +24,8 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
     seen = slice(len(scan.words))  # looking the terms up may add words
     columns = WordColumns.of(scan.words, vocabulary)
     eligible_words = int(scan.tally.tf[seen].sum(where=columns.of_word[seen] != IGNORED))
+    if vocabulary.analyzer.dictionary:  # a word may count in several categories
+        eligible_words = scan.tokens - scan.dropped_tokens.total()
     label_names = _label_names(scan, vocabulary)
     label_codes = {name: code for code, name in enumerate(label_names)}
     labelled_parts = ((part, [label_codes[name] for name in part.labels]) for part in scan.parts)

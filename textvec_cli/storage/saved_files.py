@@ -57,7 +57,9 @@ def load_vocabulary(source: Source) -> Vocabulary:
 
 def warn_of_other_libraries(vocabulary: Vocabulary, source: Source) -> None:
     """For a vocabulary that is about to be applied to new text."""
-    warn_of_differences(str(source), vocabulary.libraries, library_versions(), vocabulary.analyzer, vocabulary.terms)
+    warn_of_differences(
+        str(source), vocabulary.libraries, library_versions(vocabulary.analyzer), vocabulary.analyzer, vocabulary.terms
+    )
 
 
 def _may_be_vocabulary(source: Source) -> bool:

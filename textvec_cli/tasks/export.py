@@ -82,8 +82,8 @@ def _recipe(options: ExportOptions, words: MatrixOptions) -> Recipe | None:
         words.refuse_all("without --tokens")
         return None
     recipe = Recipe.from_options(words)
-    if recipe.analyzer.joins_words or recipe.analyzer.splitter.joiner != " ":
-        raise TextvecError("--tokens writes single words, so it cannot take n-grams or characters.")
+    if recipe.analyzer.joins_words or recipe.analyzer.dictionary or recipe.analyzer.splitter.joiner != " ":
+        raise TextvecError("--tokens writes single words, so it cannot take n-grams, characters or a dictionary.")
     return recipe
 
 
@@ -126,7 +126,7 @@ def _without_texts(documents: Documents) -> Documents:
 
 def _encoded_block(block: Block, shared: Ref[tuple[Array, Spans, dict[str, Array]]], encoding: _Encoding) -> bytes:
     column_of_word, terms, ids_by_lexicon = shared.load()
-    ids, lengths, _ = block.word_ids(ids_by_lexicon)
+    ids, lengths, *_ = block.word_ids(ids_by_lexicon)
     columns = column_of_word.take(ids)
     kept = terms.take(columns[columns >= 0])
     text = kept.packed().replace(b"\0", b" ")

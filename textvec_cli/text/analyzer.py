@@ -1,16 +1,18 @@
-"""From text to terms: clean, split, normalize, replace, apply word rules, stem, join into n-grams."""
+"""From text to terms: clean, split, normalize, replace, join phrases, apply word rules, stem, join into n-grams."""
 
 import re
+import string
 from collections.abc import Iterable
 from dataclasses import fields
 from functools import cached_property
-from itertools import accumulate
+from itertools import groupby
 from typing import Any
 
 from textvec_cli.errors import TextvecError
-from textvec_cli.options.declare import require_choice, require_declared_choices
+from textvec_cli.options.declare import names_of, require_choice, require_declared_choices
 from textvec_cli.options.words import WordSettings
 from textvec_cli.text import markup, unicode
+from textvec_cli.text.entries import Entries
 from textvec_cli.text.segmentation import is_word_sign
 from textvec_cli.text.tokenizers import TOKENIZERS, Tokenizer
 from textvec_cli.text.word_set import WordSet
@@ -25,6 +27,8 @@ _FIRST_SETTINGS = (
 )
 # The engine's shortcut for plain words is off under any other setting, so a new one is right before it is fast.
 _ALLOW_PLAIN_WORDS = frozenset(_FIRST_SETTINGS) - {"stem", "squeeze_repeats"} | {"fold", "always_keep_prefixes"}
+_ALLOW_PLAIN_WORDS |= {"keep_hyphens", "ngram_breaks"}
+_AFTER_WORDS = ("drop_numbers", "stem", "lemmatize", "ngram_range", "ngram_breaks", "order")
 _NUMBER = re.compile(r"[\W_]*+\d[\W\d_]*+")
 
 
@@ -45,6 +49,9 @@ class Analyzer(WordSettings):
     stop_words_prefixes: tuple[str, ...] = ()
     drop_prefixes: tuple[str, ...] = ()
     always_keep_prefixes: tuple[str, ...] = ()
+    # These hold entries as `Entries` takes them.
+    phrases: tuple[str, ...] = ()
+    dictionary: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each category, with its entries
 
     def __post_init__(self) -> None:
         require_choice("--tokenizer", self.tokenizer, TOKENIZERS)
@@ -67,6 +74,18 @@ class Analyzer(WordSettings):
                 "Lower the first or raise the second."
             )
         self.splitter  # noqa: B018 (a bad pattern fails here, before any work)
+        if (self.ngram_breaks or self.has_phrases) and not set(string.whitespace) <= set(self.splitter.separators):
+            raise TextvecError(
+                "Phrases and --ngram-breaks need words that end at any white space, and this --token-pattern may "
+                "look across it. Use a pattern that does not."
+            )
+
+    def before_rules(self, **changes: Any) -> "Analyzer":
+        """The analyzer whose terms are this one's words, as they are before phrases, rules and stems."""
+        names = (name for name in (*names_of(WordSettings), "replace") if name not in _AFTER_WORDS)
+        kept: dict[str, Any] = {name: getattr(self, name) for name in names}
+        kept.update(min_length=0, max_length=None, **changes)
+        return Analyzer(**kept)
 
     def saved(self) -> dict[str, Any]:
         """The settings as a file holds them. A later one is there only if it is used, so old files stay as they are."""
@@ -96,7 +115,36 @@ class Analyzer(WordSettings):
     @property
     def terms_are_words(self) -> bool:
         """Whether terms are made of words as they are spelled, so that a word rule can be told from a term."""
-        return self.stem is None and self.splitter.joiner == " "
+        return not (self.has_base_forms or self.dictionary) and self.splitter.joiner == " "
+
+    @property
+    def has_base_forms(self) -> bool:
+        return self.stem is not None or self.lemmatize is not None
+
+    @cached_property
+    def has_phrases(self) -> bool:
+        return bool(self.phrases) or any(" " in entry for _, entries in self.dictionary for entry in entries)
+
+    @property
+    def sees_context(self) -> bool:
+        """Whether more than a word's spelling decides what it becomes."""
+        return bool(self.ngram_breaks or self.phrases or self.dictionary)
+
+    @cached_property
+    def entries(self) -> Entries:
+        """Those of the dictionary, or else the phrases, each as a category of its own."""
+        return Entries([entries for _, entries in self.dictionary] or [[phrase] for phrase in self.phrases])
+
+    @property
+    def categories(self) -> list[str]:
+        return [name for name, _ in self.dictionary]
+
+    @cached_property
+    def joined_phrases(self) -> list[str]:
+        return [phrase.replace(" ", "_").replace(r"\*", "*") for phrase in self.phrases]
+
+    def symbols_of(self, words: list[str]) -> list[list[int]]:
+        return self.entries.symbols_of(words, self.stems if self.dictionary else lambda same: same)
 
     @cached_property
     def listed_words(self) -> tuple[str, ...]:
@@ -108,28 +156,40 @@ class Analyzer(WordSettings):
         """Whether words can be normalized as one string, and then dropped only by their length or by a list."""
         return self.splitter.splits_by_character and _ALLOW_PLAIN_WORDS.issuperset(self.changed_settings())
 
-    def plain_among(self, characters: str) -> tuple[list[str], list[str]]:
-        """Those that can start a plain word, and the marks that can follow. A piece of these alone is one word."""
-        tried = [
-            character
-            for character in characters
-            if character not in self.splitter.context_characters
-            and not (self.drop_numbers and character.isnumeric())
-            and not unicode.slows_composing(character)
-        ]
-        inside = [probe[1] for probe in self._single_words([f"a{character}a" for character in tried])]
-        return self._single_words(inside), list(filter(unicode.is_mark, inside))
-
-    def _single_words(self, pieces: list[str]) -> list[str]:
-        """Those of the pieces that are one word as they stand."""
-        words, sizes = self.splitter.split_each(pieces)
-        ends = accumulate(sizes)
-        return [
-            piece for piece, size, end in zip(pieces, sizes, ends, strict=False) if words[end - size : end] == [piece]
-        ]
-
     def terms(self, text: str) -> list[str]:
-        return self.ngrams(self.kept(self.words(text)))
+        if self.dictionary:
+            return [category for words in self._stretches(text) for category in self._categories_in(words)]
+        if not self.ngram_breaks:
+            return self.ngrams(self.kept(self.joined_words(text)))
+        terms = []
+        for words in map(self._with_phrases_joined, self._stretches(text)):
+            for is_dropped, run in groupby(words, self.rejected(words).__contains__):
+                terms += [] if is_dropped else self.ngrams(self.stems(list(run)))
+        return terms
+
+    def joined_words(self, text: str) -> list[str]:
+        """The words that the word rules see: each listed phrase is one."""
+        if not self.phrases:
+            return self.words(text)
+        return [word for words in self._stretches(text) for word in self._with_phrases_joined(words)]
+
+    def _stretches(self, text: str) -> list[list[str]]:
+        """The words between each break and the next."""
+        if not (self.ngram_breaks or self.has_phrases):
+            return [self.words(text)]
+        from textvec_cli.text.breaks import stretches
+
+        parts = stretches(self.clean(unicode.utf8(text).decode()), self.splitter)
+        return [self.normalize(self.splitter.split(part)) for part in parts]
+
+    def _with_phrases_joined(self, words: list[str]) -> list[str]:
+        steps = self.entries.matches(self.symbols_of(words))
+        return [self.joined_phrases[min(found)] if found else words[start] for start, _, found in steps]
+
+    def _categories_in(self, words: list[str]) -> list[str]:
+        rejected, steps = self.rejected(words), self.entries.matches(self.symbols_of(words))
+        counted = (found for start, end, found in steps if end - start > 1 or words[start] not in rejected)
+        return [self.dictionary[number][0] for found in counted for number in sorted(found)]
 
     def words(self, text: str) -> list[str]:
         """The normalized words of a text, before any rule. Their number is the text's length."""
@@ -178,6 +238,12 @@ class Analyzer(WordSettings):
         return rule_of
 
     def stems(self, words: list[str]) -> list[str]:
+        """The base form of each word: its stem, its lemma, or the word itself."""
+        if self.lemmatize is not None:
+            from textvec_cli.text.lemmas import lemmatizer
+
+            lemmas = self._without_case_and_accents(map(lemmatizer(self.lemmatize), words))
+            return [lemma or word for lemma, word in zip(unicode.compose_each(list(lemmas)), words, strict=True)]
         if self.stem is None:
             return words
         import Stemmer

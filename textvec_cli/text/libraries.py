@@ -5,6 +5,7 @@ import unicodedata
 from importlib.util import find_spec
 
 from textvec_cli.errors import warn
+from textvec_cli.text import lemmas
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.segmentation import has_unspaced_text
 from textvec_cli.text.unicode import HANGUL_FILLERS
@@ -13,7 +14,7 @@ from textvec_cli.text.unicode import HANGUL_FILLERS
 WORD_RULES_REVISION = 2
 
 
-def library_versions() -> dict[str, str]:
+def library_versions(analyzer: Analyzer) -> dict[str, str]:
     import icu4py
     import Stemmer
 
@@ -23,7 +24,7 @@ def library_versions() -> dict[str, str]:
         "stemmer": Stemmer.version(),
         "regex": _regex_version(),
         "word_rules": str(WORD_RULES_REVISION),
-    }
+    } | ({} if analyzer.lemmatize is None else {"simplemma": lemmas.version()})
 
 
 def warn_of_differences(
@@ -45,6 +46,7 @@ def warn_of_differences(
         "unicode": not text.isascii(),
         "icu": analyzer.splitter.knows_scripts and has_unspaced_text(text),
         "stemmer": analyzer.stem is not None,
+        "simplemma": True,
         "regex": analyzer.tokenizer == "tweet" or analyzer.strip_accents,
     }
     for library in filter(matters.get, changed):

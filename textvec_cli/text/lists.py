@@ -40,7 +40,7 @@ def listed_words(analyzer: Analyzer, entries: Iterable[str]) -> Listed:
     """The single words that the entries stand for: `The` gives `the`, and `isn't` may give `isn` and `t`."""
 
     def words_of(text: str) -> list[str]:
-        parts = analyzer.words(text)
+        parts = analyzer.joined_words(text)
         return parts if len(parts) == 1 else _fragments(parts) if parts and is_contraction(text) else []
 
     return _listed(analyzer, entries, words_of, lambda size: size == 1)
@@ -61,7 +61,7 @@ def term_of(analyzer: Analyzer, entry: str) -> str:
     """How an entry is spelled as a term."""
     if analyzer.splitter.joiner != " ":
         return analyzer.clean(entry)
-    return " ".join(analyzer.stems(analyzer.words(entry))) or entry
+    return " ".join(analyzer.stems(analyzer.joined_words(entry))) or entry
 
 
 def loses_characters(analyzer: Analyzer, text: str) -> bool:
@@ -100,9 +100,9 @@ def _listed(
         text, is_wildcard = split_wildcard(entry) if analyzer.splitter.joiner == " " else (entry, False)
         if loses_characters(analyzer, text):
             unmatchable.append(entry)
-        elif is_wildcard and takes_size(len(parts := analyzer.words(text))):
+        elif is_wildcard and takes_size(len(parts := analyzer.joined_words(text))):
             prefixes.add(" ".join(parts))
-            words.update(meanings(text) if analyzer.stem else ())  # a stem may be shorter than the prefix
+            words.update(meanings(text) if analyzer.has_base_forms else ())  # a stem may be shorter than the prefix
         elif not is_wildcard and (found := meanings(text)):
             words.update(found)
         else:

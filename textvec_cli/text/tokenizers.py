@@ -16,12 +16,12 @@ from textvec_cli.text.inner_punctuation import respell_inner_punctuation
 from textvec_cli.text.patterns import compile_pattern, unseen_by
 from textvec_cli.text.segmentation import insert_spaces
 from textvec_cli.text.unicode import HANGUL_FILLERS, unicode_pattern, without_invisibles
+from textvec_cli.text.word_spans import spans_of
 
 _ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
-_LONGEST_GAP = 200  # between two words of a piece
-_AROUND_WORDS = string.punctuation + string.whitespace + "«»“”„‘’…—–¿¡、。，"
 _WORD_OPTIONS = (
-    *("fold", "keep_apostrophes", "drop_numbers", "squeeze_repeats", "replace", "stem"),
+    *("fold", "keep_apostrophes", "keep_hyphens", "drop_numbers", "squeeze_repeats", "replace", "stem"),
+    *("lemmatize", "ngram_breaks", "phrases", "dictionary"),
     *("min_length", "max_length", "stop_words", "drop"),
 )
 
@@ -50,7 +50,7 @@ class Tokenizer:
     joiner: str | None = " "
     min_length = 1
     max_length: int | None = 1000
-    ignored_options: ClassVar[tuple[str, ...]] = ("fold", "keep_apostrophes")
+    ignored_options: ClassVar[tuple[str, ...]] = ("fold", "keep_apostrophes", "keep_hyphens")
 
     def __init__(self, settings: WordSettings) -> None:
         self.settings = settings
@@ -63,20 +63,8 @@ class Tokenizer:
         return _flat(map(self.split, pieces))
 
     def spans(self, text: str) -> list[tuple[int, int]]:
-        """Where each word of `split` starts and ends. A respelled word gets the stretch that it lies in."""
-        words, spans, at = self.split(text), [], 0
-        for word in words:
-            if (start := text.find(word, at, at + len(word) + _LONGEST_GAP)) >= 0:
-                at = start + len(word)
-            spans.append((start, at))
-        end = len(text)
-        for number, (start, at) in reversed(list(enumerate(spans))):
-            if start < 0:
-                stretch = text[at:end]
-                spans[number] = (end - len(stretch.lstrip(_AROUND_WORDS)), at + len(stretch.rstrip(_AROUND_WORDS)))
-            else:
-                end = start
-        return spans
+        """Where each word of `split` starts and ends."""
+        return spans_of(self.split(text), text)
 
     def lower(self, words: Iterable[str]) -> Iterable[str]:
         return map(str.lower, words)
@@ -98,6 +86,8 @@ class Word(Tokenizer):
         self._marks = ""  # the combining marks met so far, for which `re` has no class
         if settings.keep_apostrophes:
             self.separators, self.parts_at_punctuation = self.separators.replace("'", ""), False
+        if settings.keep_hyphens:
+            self.separators, self.parts_at_punctuation = self.separators.replace("-", ""), False
 
     def split(self, text: str) -> list[str]:
         return self.split_each([text])[0]
@@ -122,6 +112,8 @@ class Word(Tokenizer):
             word = rf"\w[{marks}\w]*"
         if self.settings.keep_apostrophes:
             text, links = text.replace("’", "'"), [*links, "'"]
+        if self.settings.keep_hyphens:
+            text, links = text.replace("\u2010", "-").replace("\u2011", "-"), [*links, "-"]
         if links:
             word = f"{word}(?:(?:{'|'.join(links)}){word})*"
         pattern = re.compile(word)
@@ -185,7 +177,7 @@ class Whitespace(Tokenizer):
 class Keras(Tokenizer):
     """Keras's TextVectorization, which knows the case, punctuation and spaces of ASCII alone."""
 
-    ignored_options: ClassVar[tuple[str, ...]] = ("fold", "keep_apostrophes", "locale")
+    ignored_options: ClassVar[tuple[str, ...]] = ("fold", "keep_apostrophes", "keep_hyphens", "locale")
     splits_by_character = True
 
     _PUNCTUATION = string.punctuation.encode()

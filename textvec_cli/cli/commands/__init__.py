@@ -11,6 +11,8 @@ COMMANDS = {
     "zipf": "Plot counts against ranks, and suggest cut-offs.",
     "stopwords": "Derive a stop list from a corpus, or print a built-in one.",
     "keywords": "List the terms that set each group of documents apart.",
+    "phrases": "Find the pairs of words that belong together.",
+    "kwic": "Show each use of a word in its context.",
     "similar": "Find the nearest documents, or near-duplicates.",
     "compare": "Measure drift and leakage between two files.",
     "evaluate": "Score matrices with a baseline classifier.",

@@ -13,7 +13,7 @@ from textvec_cli.options.weights import WeightOptions
 if TYPE_CHECKING:
     from textvec_cli.pipeline.job import Job
 
-_NOT_OFFERED = (*names_of(WeightOptions), "ngram_range", "order")
+_NOT_OFFERED = (*names_of(WeightOptions), "ngram_range", "ngram_breaks", "dictionary", "order")
 
 
 @defines(

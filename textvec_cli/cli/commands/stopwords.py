@@ -20,7 +20,10 @@ _NOT_OFFERED = (
     "drop",
     "always_keep",
     "stem",
+    "lemmatize",
+    "dictionary",
     "ngram_range",
+    "ngram_breaks",
     "order",
     "force",
 )
@@ -37,17 +40,17 @@ def command(job: Job, choice: StopListOptions, file: OutputFile, report: Report,
         textvec stopwords corpus/ --method information
         textvec stopwords --list snowball
     """
-    from textvec_cli.cli.views import stop_list
+    from textvec_cli.cli.views.word_lists import present_stop_list
     from textvec_cli.tasks.stopwords import derive_stop_list
     from textvec_cli.text import lists
 
     if bool(job.sources) == (choice.built_in is not None):
         raise TextvecError("Give a corpus or a vocabulary to derive a list from, or else --list NAME.")
     if choice.built_in is None:
-        stop_list.present(derive_stop_list(job, choice, words), file.output, report)
+        present_stop_list(derive_stop_list(job, choice, words), file.output, report)
         return
     choice.without(["method", "top", "at_least", "excepted"], "with --list")
     words.refuse_all("with --list")
     job.refuse_reading_options("with --list")
     require_choice("--list", choice.built_in, lists.built_in_names())
-    stop_list.present(lists.built_in(choice.built_in), file.output, report)
+    present_stop_list(lists.built_in(choice.built_in), file.output, report)

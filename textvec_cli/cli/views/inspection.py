@@ -97,6 +97,7 @@ def _document(document: Document) -> list[Block]:
 def _why(why: Why) -> Facts:
     facts = [("word", why.word), ("as a term", listed([why.term]))]
     facts.append(("no column", why.reason) if why.column is None else ("column", f"{why.column}"))
+    facts += [("how", way) for way in why.reason.split("; ")[1:] if why.column is not None]
     if why.df is not None and why.tf is not None:
         facts.append(("counts", f"{plural(why.tf, 'time')} in {plural(why.df, 'document')}"))
     facts += [

@@ -88,6 +88,9 @@ def vocabulary_blocks(overview: VocabularyOverview, facts: Sequence[Fact] = ()) 
         for rule, words in overview.dropped_tokens.items()
     ]
     funnel += map(_step, overview.filters)
+    analyzer = overview.analyzer
+    if overview.dropped_tokens and analyzer.joins_words and analyzer.splitter.joiner and not analyzer.ngram_breaks:
+        funnel.append(("note", "n-grams join words across dropped ones; --ngram-breaks stops that"))
     if funnel:
         blocks += [Heading("Dropped"), Facts(funnel)]
     names = [(place, listed(terms)) for place, terms in overview.feature_names.items()]
@@ -181,7 +184,7 @@ def _options(analyzer: Analyzer) -> str:
         elif name == "ngram_range":
             flags.append(f"--{flag} {value[0]} {value[1]}")
         elif isinstance(value, tuple):
-            is_short = len(value) <= 4 and name != "replace"
+            is_short = len(value) <= 4 and name not in ("replace", "phrases", "dictionary")
             flags.append(f"--{flag} {','.join(value) if is_short else f'({len(value):,})'}")
         else:
             flags.append(f"--{flag} {value}")

@@ -1,0 +1,64 @@
+"""Finding listed phrases and dictionary entries among words."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+ROOT = 0
+
+
+def text_of(word: str) -> tuple[str, bool]:
+    """A word of an entry without its escapes and its wildcard's star, and whether it is a wildcard."""
+    is_wildcard = word.endswith("*") and not word.endswith(r"\*")
+    return (word[:-1] if is_wildcard else word).replace(r"\*", "*"), is_wildcard
+
+
+class Entries:
+    """A tree of the entries' words. Each distinct word or wildcard in them is a numbered symbol.
+
+    An entry is its words with spaces between them. `econom*` is a wildcard, and `\\*` a star.
+    """
+
+    def __init__(self, entries_by_category: Iterable[Iterable[str]]) -> None:
+        self.children: dict[tuple[int, int], int] = {}  # by node and symbol
+        self.categories: dict[int, set[int]] = {}  # of the entries that end at a node
+        self._symbol_of_word: dict[str, int] = {}
+        self._symbol_of_prefix: dict[str, int] = {}
+        for category, entries in enumerate(entries_by_category):
+            for entry in entries:
+                node = ROOT
+                for word in entry.split(" "):
+                    node = self.children.setdefault((node, self._symbol(word)), len(self.children) + 1)
+                self.categories.setdefault(node, set()).add(category)
+        self._prefix_lengths = sorted(set(map(len, self._symbol_of_prefix)))
+
+    def _symbol(self, word: str) -> int:
+        text, is_wildcard = text_of(word)
+        symbols = self._symbol_of_prefix if is_wildcard else self._symbol_of_word
+        new = len(self._symbol_of_word) + len(self._symbol_of_prefix)
+        return symbols.setdefault(text, new)
+
+    def symbols_of(self, words: list[str], base_forms: Callable[[list[str]], list[str]]) -> list[list[int]]:
+        """The symbols that each word matches, as it stands or in its base form."""
+        found: list[list[int]] = [[] for _ in words]
+        lemmas = base_forms(words)
+        for forms in [words] if lemmas is words else [words, lemmas]:
+            lookups = [map(self._symbol_of_word.get, forms)]
+            lookups += [map(self._symbol_of_prefix.get, [form[:n] for form in forms]) for n in self._prefix_lengths]
+            for symbols in lookups:
+                for at, symbol in [each for each in enumerate(symbols) if each[1] is not None]:
+                    if symbol is not None and symbol not in found[at]:
+                        found[at].append(symbol)
+        return found
+
+    def matches(self, symbols: Sequence[list[int]]) -> Iterator[tuple[int, int, set[int]]]:
+        """Goes through the words, leftmost and then longest. Yields the start, end and categories of each step."""
+        start = 0
+        while start < len(symbols):
+            end, categories, nodes = start + 1, set[int](), [ROOT]
+            for at in range(start, len(symbols)):
+                steps = ((node, symbol) for node in nodes for symbol in symbols[at])
+                if not (nodes := [self.children[step] for step in steps if step in self.children]):
+                    break
+                if ending := [self.categories[node] for node in nodes if node in self.categories]:
+                    end, categories = at + 1, set().union(*ending)
+            yield start, end, categories
+            start = end
