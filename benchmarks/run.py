@@ -15,7 +15,7 @@ from scipy import sparse
 
 
 def with_inputs(command):
-    return re.sub(r"<([\w.-]+)>", lambda match: shlex.quote(str(inputs.path(match[1]))), command)
+    return re.sub(r"(?<!P)<([\w.-]+)>", lambda match: shlex.quote(str(inputs.path(match[1]))), command)
 
 
 def require_agreement(case, folder):

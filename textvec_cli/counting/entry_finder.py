@@ -90,18 +90,16 @@ def _leftmost_longest(found: Found, words: int) -> Found:
     end_at[found.starts] = found.ends  # of several writes to a place, the last stays
     starts = (end_at > 0).nonzero()[0]
     ends = end_at.take(starts)
-    # Only a match that begins inside an earlier one is in doubt. Those are settled one after another.
-    in_doubt = (starts[1:] < np.maximum.accumulate(ends)[:-1]).nonzero()[0] + 1
-    lost, reach, previous = [], 0, -1
-    arrays = in_doubt, starts.take(in_doubt), ends.take(in_doubt), ends.take(in_doubt - 1)
-    for number, start, end, end_before in zip(*(array.tolist() for array in arrays), strict=True):
-        if number != previous + 1:
-            reach = end_before
-        if start < reach:
-            lost.append(start)
-        else:
-            reach = end
-        previous = number
-    end_at[lost] = 0
+    # A match that begins inside no earlier one wins. From a winner, the first match after its end wins too.
+    wins = np.append(starts >= np.maximum.accumulate(np.append(0, ends))[:-1], True)
+    successor = np.append(starts.searchsorted(ends), len(starts))
+    successor[wins.take(successor)] = len(starts)  # a sure winner needs no jump to it
+    jumping = (successor < len(starts)).nonzero()[0]
+    while len(jumping):  # each round doubles the length of the jumps
+        targets = successor.take(jumping)
+        wins[targets[wins.take(jumping)]] = True
+        successor[jumping] = targets = successor.take(targets)
+        jumping = jumping[targets < len(starts)]
+    end_at[starts[~wins[:-1]]] = 0
     is_kept = end_at.take(found.starts) == found.ends
     return Found(*(part[is_kept] for part in found))

@@ -3,12 +3,17 @@
 An inner lexicon finds the words before any rule. `finish` then matches entries among them and applies the rules.
 """
 
+from collections import defaultdict
+from functools import cached_property
+from itertools import chain
+
 import numpy as np
 
 from textvec_cli.counting.entry_finder import EntryFinder, Found
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE, IN_A_PHRASE, Lexicon, Tokens
+from textvec_cli.counting.piece_codes import PieceCodes
 from textvec_cli.counting.word_places import WordPlaces
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, sizes_of
+from textvec_cli.model.arrays import Array, offsets_of, ranges, sizes_of
 from textvec_cli.model.strings import Spans, unpack
 from textvec_cli.text.analyzer import Analyzer
 
@@ -48,28 +53,32 @@ class _ContextLexicon(Lexicon):
     def _codes_of_new(self, words: list[str], symbols: list[list[int]]) -> Array:
         return self.codes_of_normalized(words)
 
-    def _codes_without_phrases(self, words: Tokens, found: Found) -> Array:
+    @cached_property
+    def _code_of_node(self) -> Array:
+        entries = self.analyzer.entries
+        codes = np.zeros(len(entries.children) + 1, np.int32)
+        codes[list(entries.categories)] = self._codes_of_matches(list(entries.categories.values()))
+        return codes
+
+    def _codes_of_matches(self, categories_of_each: list[set[int]]) -> Array:
+        raise NotImplementedError
+
+    def _codes_with_phrases(self, words: Tokens, found: Found) -> Array:
         codes: Array = self._code_of_inner.take(words.codes)
         codes[ranges(found.starts, found.ends - found.starts)] = IN_A_PHRASE
+        codes[found.starts] = self._code_of_node.take(found.nodes)
         return codes
 
 
 class PhraseLexicon(_ContextLexicon):
     """A phrase's code takes the place of its first word. The others stay as `IN_A_PHRASE`, so lengths do not change."""
 
-    def __init__(self, analyzer: Analyzer) -> None:
-        super().__init__(analyzer)
-        self._code_of_node: Array | None = None
+    def _codes_of_matches(self, categories_of_each: list[set[int]]) -> Array:
+        return self.codes_of_normalized([self.analyzer.joined_phrases[min(some)] for some in categories_of_each])
 
     def finish(self, words: Tokens) -> Tokens:
         found = self._phrases_in(words)
-        if self._code_of_node is None:
-            entries, joined_words = self.analyzer.entries, self.analyzer.joined_phrases
-            self._code_of_node = np.zeros(len(entries.children) + 1, np.int32)
-            spellings = [joined_words[min(numbers)] for numbers in entries.categories.values()]
-            self._code_of_node[list(entries.categories)] = self.codes_of_normalized(spellings)
-        codes = self._codes_without_phrases(words, found)
-        codes[found.starts] = self._code_of_node.take(found.nodes)
+        codes = self._codes_with_phrases(words, found)
         return super().finish(Tokens(codes, words.lengths, words.breaks if self.analyzer.ngram_breaks else None))
 
 
@@ -78,48 +87,36 @@ class DictionaryLexicon(_ContextLexicon):
 
     def __init__(self, analyzer: Analyzer) -> None:
         super().__init__(analyzer)
-        self._category_codes = np.zeros(0, np.int32)  # with that of the unmatched words last
-        self._offsets, self._categories = (
-            np.zeros(FIRST_WORD_CODE + 1, np.int64),
-            np.zeros(0, np.int64),
-        )  # by inner code
-        self._is_matched = np.zeros(FIRST_WORD_CODE, bool)
+        self._runs = PieceCodes()  # one code stands for all the categories of a match
+
+    @cached_property
+    def _category_codes(self) -> Array:
+        """With that of the unmatched words last."""
+        names = Spans.of([*self.analyzer.categories, _UNMATCHED])
+        return self._word_codes(self._intern(names), names)
+
+    def _codes_of_matches(self, categories_of_each: list[set[int]]) -> Array:
+        categories = np.fromiter(chain.from_iterable(categories_of_each), np.int64)
+        sizes = np.fromiter(map(len, categories_of_each), np.int64)
+        return self._runs.collapse(self._category_codes.take(categories), sizes)
 
     def _codes_of_new(self, words: list[str], symbols: list[list[int]]) -> Array:
-        if not len(self._category_codes):
-            names = Spans.of([*self.analyzer.categories, _UNMATCHED])
-            self._category_codes = self._word_codes(self._intern(names), names)
         codes, entries = self.rule_codes(words), self.analyzer.entries
         is_kept = codes == FIRST_WORD_CODE
-        found = [
-            sorted(next(entries.matches([some]))[2]) if some and kept else []
-            for some, kept in zip(symbols, is_kept.tolist(), strict=True)
-        ]
-        sizes = np.fromiter(map(len, found), np.int64, len(found))
-        self._offsets = np.append(self._offsets, self._offsets[-1] + sizes.cumsum())
-        self._categories = np.append(self._categories, np.array([each for some in found for each in some], np.int64))
-        self._is_matched = np.append(self._is_matched, sizes > 0)
-        codes[is_kept] = np.where(sizes[is_kept] > 0, IN_A_PHRASE, self._category_codes[-1])
+        codes[is_kept] = self._category_codes[-1]
+        found = {at: entries.categories_of_word(some) for at, some in enumerate(symbols) if some and is_kept[at]}
+        found = {at: categories for at, categories in found.items() if categories}
+        codes[list(found)] = self._codes_of_matches(list(found.values()))
         return codes
 
     def finish(self, words: Tokens) -> Tokens:
         found = self._phrases_in(words)
-        codes, is_matched = self._codes_without_phrases(words, found), self._is_matched.take(words.codes)
-        is_matched[ranges(found.starts, found.ends - found.starts)] = False
-        places = is_matched.nonzero()[0]
-        matched = words.codes.take(places)
-        sizes = sizes_of(self._offsets).take(matched)
-        categories_of = self.analyzer.entries.categories
-        pairs = zip(found.starts.tolist(), found.nodes.tolist(), strict=True)
-        of_phrases = np.array(list({(at, each) for at, node in pairs for each in categories_of[node]}), np.int64)
-        of_phrases = of_phrases.reshape(-1, 2)
-        places = joined([places.repeat(sizes), of_phrases[:, 0]])
-        categories = joined([self._categories.take(ranges(self._offsets.take(matched), sizes)), of_phrases[:, 1]])
-        # Only counts are made of these, so the categories can go anywhere in their document.
-        offsets, order = offsets_of(words.lengths), places.argsort(kind="stable")
-        added = sizes_of(places.take(order).searchsorted(offsets))
-        is_added = np.zeros(len(codes) + len(places), bool)
-        is_added[ranges(offsets_of(words.lengths + added)[:-1], added)] = True
-        every = np.empty(len(is_added), np.int32)
-        every[is_added], every[~is_added] = self._category_codes.take(categories.take(order)), codes
-        return Tokens(every, words.lengths + added, None, added)
+        codes = self._codes_with_phrases(words, found)
+        # Through wildcards, several entries may match the same words. A category that they share counts once.
+        is_shared = np.bincount(found.starts).take(found.starts) > 1
+        shared: defaultdict[int, set[int]] = defaultdict(set)
+        for start, node in zip(found.starts[is_shared].tolist(), found.nodes[is_shared].tolist(), strict=True):
+            shared[start] |= self.analyzer.entries.categories[node]
+        codes[list(shared)] = self._codes_of_matches(list(shared.values()))
+        codes, offsets = self._runs.expand(codes, offsets_of(words.lengths))
+        return Tokens(codes, sizes_of(offsets), None, sizes_of(offsets) - words.lengths)

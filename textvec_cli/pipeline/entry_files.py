@@ -68,7 +68,7 @@ def entry_words(analyzer: Analyzer, entry: str) -> str:
     """An entry as `Entries` takes it, with its words in their base forms. It is empty if it can never match."""
     words: list[str] = []
     parts = list(map(split_wildcard, entry.split()))
-    if not _words(analyzer, " ".join(text for text, _ in parts)):
+    if len(parts) > 1 and not _words(analyzer, " ".join(text for text, _ in parts)):
         return ""
     for text, is_wildcard in parts:
         found = _words(analyzer, text)
@@ -88,11 +88,10 @@ def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
 
 def _cells(source: Source, lines: list[str]) -> Iterator[tuple[int, list[str]]]:
     delimiter = re.search("[,;\t]", re.sub('"[^"]*"', "", next(filter(None, lines), "")))
+    dialect = csv.reader([], delimiter=delimiter[0] if delimiter else ",", strict=True, skipinitialspace=True).dialect
     for number, line in enumerate(lines, 1):
         try:
-            [cells] = csv.reader(
-                [line], delimiter=delimiter[0] if delimiter else ",", strict=True, skipinitialspace=True
-            )
+            [cells] = csv.reader([line], dialect) if '"' in line else [line.split(dialect.delimiter)]
         except csv.Error as error:
             raise TextvecError(f"{source}:{number}: its quotes do not pair up ({error}). Mend the line.") from error
         if any(cells := [cell.strip() for cell in cells]) and not line.startswith("sep="):

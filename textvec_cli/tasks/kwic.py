@@ -126,10 +126,13 @@ def _written(document: bytes, places: Array, analyzer: Analyzer) -> tuple[str, A
     elif text.isascii():
         return text, places
     characters = np.frombuffer(text.encode("utf-32-le"), "<u4")
-    distinct = np.bincount(characters).nonzero()[0]
-    sizes = np.zeros(distinct[-1] + 1, np.uint8)
-    sizes[distinct] = [len(each.encode()) for each in analyzer.clean_each(map(chr, distinct.tolist()))]
-    return text, offsets_of(sizes.take(characters)).searchsorted(places, "right") - 1
+    wide = (characters >= (ord("I") if analyzer.locale else 128)).nonzero()[0]  # the others take one byte
+    distinct = np.bincount(characters.take(wide), minlength=1).nonzero()[0]
+    extra_bytes = np.zeros(distinct.max(initial=0) + 1, np.int8)
+    extra_bytes[distinct] = [len(each.encode()) - 1 for each in analyzer.clean_each(map(chr, distinct.tolist()))]
+    extra_before = offsets_of(extra_bytes.take(characters.take(wide)))
+    cleaned_ends = wide + 1 + extra_before[1:]
+    return text, places - extra_before[cleaned_ends.searchsorted(places, "right")]
 
 
 def _add_contexts(contexts: Contexts, name: str, text: str, bounds: Array, width: int) -> None:

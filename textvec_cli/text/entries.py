@@ -1,6 +1,7 @@
 """Finding listed phrases and dictionary entries among words."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress, count
 
 ROOT = 0
 
@@ -41,13 +42,21 @@ class Entries:
         found: list[list[int]] = [[] for _ in words]
         lemmas = base_forms(words)
         for forms in [words] if lemmas is words else [words, lemmas]:
-            lookups = [map(self._symbol_of_word.get, forms)]
-            lookups += [map(self._symbol_of_prefix.get, [form[:n] for form in forms]) for n in self._prefix_lengths]
-            for symbols in lookups:
-                for at, symbol in [each for each in enumerate(symbols) if each[1] is not None]:
-                    if symbol is not None and symbol not in found[at]:
-                        found[at].append(symbol)
+            for symbol_of, keys in self._lookups(forms):
+                for at in compress(count(), map(symbol_of.__contains__, keys)):
+                    if symbol_of[keys[at]] not in found[at]:
+                        found[at].append(symbol_of[keys[at]])
         return found
+
+    def _lookups(self, words: list[str]) -> Iterator[tuple[dict[str, int], list[str]]]:
+        yield self._symbol_of_word, words
+        for length in self._prefix_lengths:
+            yield self._symbol_of_prefix, [word[:length] for word in words]
+
+    def categories_of_word(self, symbols: list[int]) -> set[int]:
+        """Those of the one-word entries that a word with these symbols matches."""
+        nodes = [self.children.get((ROOT, symbol), ROOT) for symbol in symbols]
+        return {category for node in nodes for category in self.categories.get(node, ())}
 
     def matches(self, symbols: Sequence[list[int]]) -> Iterator[tuple[int, int, set[int]]]:
         """Goes through the words, leftmost and then longest. Yields the start, end and categories of each step."""
