@@ -105,6 +105,8 @@ ECONOMY = "money,econom*\nmoney,interest rate\nmood,interest\nmood,I\nmoney,poor
 SAME_DICTIONARIES = {
     "d.csv": ECONOMY,
     "header.csv": "Category,Entry\n" + ECONOMY,
+    "notes.csv": "My words,,\nNote,Word,Category\n"
+    + "".join("x,{1},{0}\n".format(*line.split(",")) for line in ECONOMY.splitlines()),
     "excel.csv": "\ufeff" + ECONOMY.replace(",", ";").replace("\n", ";;\r\n") + ";;;\r\n",
     "quoted.csv": "".join('"{}","{}"\n'.format(*line.split(",")) for line in ECONOMY.splitlines()),
     "liwc.dic": "%\n1\tmoney\n2\tmood\n7\tunused\n%\n"

@@ -1,5 +1,6 @@
 """Reading `--phrases` and `--dictionary`, and turning their entries into an analyzer's words."""
 
+from textvec_cli.text.unicode import compose
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -102,17 +103,21 @@ def _read_dictionary(source: Source) -> dict[str, list[str]]:
     lines = lines_of(source)
     if next(filter(None, lines), "") == "%":
         return _read_liwc(source, lines)
+    rows = list(_cells(source, lines))
+    # Rows of one cell above a header are its titles. Without a header, a row is a category and an entry.
+    titles = next((at for at, (_, cells) in enumerate(rows) if len(cells) > 1), 0)
+    header = [cell.lower() for _, cells in rows[titles : titles + 1] for cell in cells]
+    named = [
+        at for names in (_NAMES_OF_CATEGORIES, _NAMES_OF_ENTRIES) for at in range(len(header)) if header[at] in names
+    ]
+    has_header = len(named) == 2 and header[named[0]] in _NAMES_OF_CATEGORIES and header[named[1]] in _NAMES_OF_ENTRIES
+    columns, width = (named, len(header)) if has_header else ([0, 1], 2)
     entries: dict[str, list[str]] = {}
-    order = 1
-    for row, (number, cells) in enumerate(_cells(source, lines)):
-        if len(cells) != 2 or not all(cells):
+    for number, cells in rows[titles:] if has_header else rows:
+        if not max(columns) < len(cells) <= width or not all(cells[at] for at in columns):
             raise TextvecError(f"{source}:{number}: a line needs a category and an entry, as in: money,econom*")
-        first, second = (cell.lower() for cell in cells)
-        if row == 0 and first in _NAMES_OF_ENTRIES and second in _NAMES_OF_CATEGORIES:
-            order = -1
-        elif row or not (first in _NAMES_OF_CATEGORIES and second in _NAMES_OF_ENTRIES):
-            category, entry = cells[::order]
-            entries.setdefault(category, []).append(entry)
+        if not (has_header and [cell.lower() for cell in cells] == header):
+            entries.setdefault(compose(cells[columns[0]]), []).append(cells[columns[1]])
     return entries
 
 
