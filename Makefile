@@ -25,7 +25,7 @@ test-lowest:
 	build/lowest-venv/bin/pip install --quiet --constraint build/lowest.txt ".[dev]"
 	build/lowest-venv/bin/pytest -n auto
 
-docs: .venv/runtime
+docs: .venv/development
 	$(BIN)/python tools/reference_pages.py
 
 # Timed as users install it: a compiled copy, not the editable checkout. ONLY picks cases by name.

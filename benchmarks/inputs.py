@@ -174,6 +174,12 @@ def _short_lines(target):
     _write_lines(target, (" ".join(words[start : start + 8]) for start in starts))
 
 
+@_makes("tweets.txt")
+def _tweets(target):
+    """The first twenty words of each review."""
+    _write_lines(target, (" ".join(record["text"].split()[:20]) for record in _records()))
+
+
 @_makes("source-code.jsonl")
 def _source_code(target):
     """Python's standard library, kept to ASCII so that every side must agree on the words."""

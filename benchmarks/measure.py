@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from statistics import median
 from typing import NamedTuple
 
@@ -36,8 +37,9 @@ def run(command, folder, times_itself=False):
 def alternate(commands, folder, seconds, times_itself=False):
     """Runs the commands by turns, each with its last output removed, for about so long. Gives each one's runs."""
     runs = {name: [] for name in commands}
+    deadline = time.monotonic() + seconds
     for number in range(MOST_ROUNDS):
-        if number >= FEWEST_ROUNDS and sum(r.seconds for some in runs.values() for r in some) > seconds:
+        if number >= FEWEST_ROUNDS and time.monotonic() > deadline:
             break
         for name, command in commands.items():
             for old in folder.glob(f"{name}.*"):

@@ -59,9 +59,10 @@ def test_the_ci_step_and_the_hook_pass_and_can_fail():
     assert [shell(script).returncode for script in scripts] == [1, 1]
 
 
-def test_the_generated_pages_are_current():
+def test_the_generated_files_are_current(monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "tools")
     for name, page in runpy.run_path(ROOT / "tools/reference_pages.py")["PAGES"].items():
-        assert (ROOT / "docs" / name).read_text("utf-8") == page(), "Run `make docs`."
+        assert (ROOT / name).read_text("utf-8") == page(), "Run `make docs`."
 
 
 @each_page

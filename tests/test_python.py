@@ -152,7 +152,7 @@ def test_workers_give_the_same_matrix():
     [
         (lambda: Vectorizer(mindf=2), "no option mindf"),
         (lambda: Vectorizer().fit("one text"), r"\[text\]"),
-        (lambda: Vectorizer().fit([b"bytes"]), "not bytes"),
+        (lambda: Vectorizer().fit([b"caf\xe9"]), "not UTF-8"),
         (lambda: Vectorizer().fit([]), "No term"),
         (lambda: Vectorizer(weight="tf").fit(TEXTS), "tfidf"),
         (lambda: Vectorizer(min_length="3").fit(TEXTS), "min_length"),

@@ -16,12 +16,13 @@ from textvec_cli.options.words import TOKENIZER_NAMES
 from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS
 
 PACKAGE = ROOT / "textvec_cli"
-BASE = {"errors", "options", "text", "model"}
+BASE = {"errors", "system", "options", "text", "model"}
 BELOW_PIPELINE = BASE | {"corpus", "storage", "counting", "execution"}
 MAY_IMPORT = {
     "errors": set(),
+    "system": set(),
     "options": {"errors"},
-    "execution": {"errors", "__init__"},
+    "execution": {"errors", "system", "__init__"},
     "text": {"errors", "options"},
     **dict.fromkeys(["model", "counting", "corpus", "analysis"], BASE),
     "storage": BASE | {"corpus"},

@@ -3,8 +3,9 @@
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 _PACKAGE_OF_EXTRA = {
     "dask": "dask[distributed]",
@@ -23,8 +24,12 @@ class TextvecWarning(UserWarning):
     """The run goes on, but its result may not be what the user meant."""
 
 
+#: Messages name options as flags. The Python interface sets this, to name them as keywords.
+rewording: ContextVar[Callable[[str], str]] = ContextVar("rewording", default=str)
+
+
 def warn(message: str) -> None:
-    warnings.warn(message, TextvecWarning, stacklevel=2)
+    warnings.warn(rewording.get()(message), TextvecWarning, stacklevel=2)
 
 
 @contextmanager

@@ -1,8 +1,8 @@
-"""From Python's values to the options and the texts that the pipeline takes."""
+"""From Python's values to the options that the pipeline takes."""
 
 import operator
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, TypeVar
 
 import msgspec
@@ -10,28 +10,46 @@ import numpy as np
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.execution.runner import usable_cores
-from textvec_cli.options.declare import Declaration, Options, declarations
+from textvec_cli.options.declare import Declaration, Options, declarations, flag_of, require_choice
 
 Group = TypeVar("Group", bound=Options)
 
+#: As `norm`: the weighting's own. `None` cannot say that, since to scikit-learn it means no norm.
+AUTO = "auto"
+_HINTS = {
+    "strip_accents": "True, which does the work of scikit-learn's 'unicode'",
+    "tokenizer": "a name. To split with a function, join its words with spaces, and use tokenizer='whitespace'",
+}
+
 
 def as_options(group: type[Group], values: Mapping[str, Any]) -> Group:
+    """`None` means that an option is not given."""
     typed: dict[str, Any] = {}
     for _, name, declaration in declarations(group):
+        if (value := values.get(name, AUTO if name == "norm" else None)) is None and name != "norm":
+            continue
         try:
-            typed |= {name: _converted(name, values[name], declaration)} if name in values else {}
+            typed[name] = _converted(name, value, declaration)
         except (msgspec.ValidationError, TypeError, ValueError):
             raise TextvecError(
-                f"{name}={values[name]!r} is not a value that it takes. See `textvec vectorize --help`."
+                f"{name}={value!r} is not valid. Give {_HINTS.get(name) or _kind(declaration)}."
             ) from None
+        if typed[name] is None:
+            del typed[name]
+        elif declaration.choices:
+            require_choice(flag_of(name, declaration), typed[name], declaration.choices)
     return group.of(typed)
 
 
-def as_texts(texts: Iterable[str | None]) -> Iterable[str]:
-    """A list stays a list, so that its size can be told."""
-    if isinstance(texts, str | bytes) or getattr(texts, "ndim", 1) != 1:
-        raise TextvecError("Give a list or one column of texts. One text is written [text].")
-    return list(map(_as_text, texts)) if isinstance(texts, list | tuple) else map(_as_text, texts)
+def _kind(declaration: Declaration) -> str:
+    if declaration.choices:
+        return f"one of: {', '.join(declaration.choices)}"
+    if declaration.values > 1:
+        return "two whole numbers, as in (1, 2)"
+    whole = f"a whole number of {declaration.bounds[0]} or more" if declaration.bounds else "a whole number"
+    words = "a string or a collection of strings"
+    kinds = {"switch": "True or False", "real": "a number", "integer": whole, "text": "a string or a number"}
+    return kinds.get(declaration.kind, "a path, or the content itself" if declaration.kind == "input" else words)
 
 
 def _converted(name: str, value: Any, declaration: Declaration) -> Any:
@@ -40,8 +58,8 @@ def _converted(name: str, value: Any, declaration: Declaration) -> Any:
     value = os.fspath(value) if isinstance(value, os.PathLike) else value
     if name == "dtype":
         return np.dtype(value).name
-    if name == "norm" and value is None:
-        return "none"
+    if name == "norm" and value in (None, AUTO):
+        return None if value else "none"
     if name == "jobs" and value == -1:
         return usable_cores()
     match declaration.kind:
@@ -56,16 +74,25 @@ def _converted(name: str, value: Any, declaration: Declaration) -> Any:
         case "integer":
             if msgspec.convert(value, int) < (declaration.bounds or (0,))[0]:
                 raise ValueError
-        case "text" if declaration.repeatable:
-            return (value,) if isinstance(value, str) else msgspec.convert(list(value), tuple[str, ...])
+        case _ if declaration.repeatable:
+            return (value,) if isinstance(value, str) else tuple(map(os.fspath, value))
         case "text":
             return str(msgspec.convert(value, str | int | float))  # min_df may be 5, 0.05 or "5%"
+        case _ if not isinstance(value, str):
+            return _content(name, value)
     return value
 
 
-def _as_text(text: object) -> str:
-    if isinstance(text, str):
-        return text
-    if text is None or type(text).__name__ == "NAType" or (isinstance(text, float) and text != text):
-        return ""
-    raise TextvecError(f"A text must be a str or None, not {type(text).__name__}. Decode or convert it first.")
+def _content(name: str, value: Any) -> Any:
+    """What was given in place of a file."""
+    match name:
+        case "replace":
+            return msgspec.convert(dict(value), dict[str, str])
+        case "phrases":
+            return msgspec.convert(list(value), list[str])
+        case "dictionary":
+            listed = {key: [some] if isinstance(some, str) else list(some) for key, some in dict(value).items()}
+            return msgspec.convert(listed, dict[str, list[str]])
+        case "vocab" | "embeddings" if hasattr(value, "__iter__"):
+            return value
+    raise TypeError

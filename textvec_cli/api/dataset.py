@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Any
 
+from textvec_cli.api.messages import in_pythons_words
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.storage.saved_files import load_matrix
 
@@ -22,6 +23,7 @@ class Dataset:
     documents: list[str] | None = None  #: if the rows are chunks, the id of the document that each was cut from
 
 
+@in_pythons_words
 def load(path: PathLike) -> Dataset:
     """Opens a `.npz` that `textvec vectorize` wrote."""
     saved = load_matrix(Source(os.fspath(path)))

@@ -11,6 +11,7 @@ from importlib import import_module
 import click
 
 import textvec_cli
+from textvec_cli import system
 from textvec_cli.cli.commands import COMMANDS
 from textvec_cli.cli.help import examples_section
 from textvec_cli.cli.terminal import say
@@ -73,7 +74,7 @@ def main(arguments: Sequence[str]) -> int:
         return _KILLED_BY + stop.signal_number
     except BrokenPipeError:
         _abandon_standard_output()
-        return _KILLED_BY + signal.SIGPIPE
+        return _KILLED_BY + system.CLOSED_PIPE_SIGNAL
     except click.UsageError as error:
         if isinstance(error, click.exceptions.NoArgsIsHelpError):
             error.show()
@@ -116,11 +117,7 @@ def _abandon_standard_output() -> None:
 @contextmanager
 def _stoppable() -> Iterator[None]:
     """Turns the signals that ask a process to stop into an exception, so that everything cleans up."""
-    numbers = [
-        number
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-        if signal.getsignal(number) != signal.SIG_IGN
-    ]
+    numbers = [number for number in system.STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
 
     def stop(signal_number: int, frame: object) -> None:
         for number in numbers:

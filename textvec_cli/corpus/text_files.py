@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from textvec_cli import system
 from textvec_cli.corpus.decoding import as_utf8, decoded_chunks, with_unix_newlines
 from textvec_cli.corpus.disguised_records import refuse_records_as_one_text
 from textvec_cli.corpus.documents import Column, Documents
@@ -53,7 +54,7 @@ def _placed(documents: Documents, paths: Sequence[str], reading: Reading) -> Doc
 def _read_small(path: str, size: int) -> bytes:
     """With `open`, a folder of small files would take twice as long to read."""
     try:
-        descriptor = os.open(path, os.O_RDONLY)
+        descriptor = os.open(path, system.READ_BYTES)
         try:
             data = os.read(descriptor, size + 1)
         finally:

@@ -3,8 +3,6 @@
 import multiprocessing
 import os
 import shutil
-import signal
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -12,9 +10,9 @@ from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from multiprocessing.process import BaseProcess
 from typing import Any, cast
 
+from textvec_cli import system
 from textvec_cli.errors import TextvecError
 
-_STOP_SIGNALS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 _KILLED = "A worker process was killed, perhaps for want of memory. Run again, with fewer --jobs if it recurs."
 
 
@@ -39,10 +37,8 @@ class _RecordingContext:
 
 class Processes:
     def __init__(self, count: int, spool_folder: str) -> None:
-        self.count = count
-        # Forked workers need not import NumPy again. Elsewhere than on Linux, forking is not safe.
-        method = os.environ.get("TEXTVEC_START_METHOD") or ("fork" if sys.platform == "linux" else "spawn")
-        self._context = cast(Any, _RecordingContext(multiprocessing.get_context(method)))
+        self.count = count = min(count, system.MOST_WORKERS)
+        self._context = cast(Any, _RecordingContext(multiprocessing.get_context(system.start_method())))
         try:
             self._executor = ProcessPoolExecutor(count, self._context, _start_worker, (spool_folder,))
             self.submit(int)  # the first task starts them
@@ -51,14 +47,11 @@ class Processes:
             raise CannotStart from error
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> "Future[Any]":
-        # Submitting may start a worker. It inherits these blocked signals, so it is not interrupted before it is ready.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)
         try:
-            return self._executor.submit(task, *arguments)
+            with system.stop_signals_held_back():  # submitting may start a worker
+                return self._executor.submit(task, *arguments)
         except BrokenProcessPool as error:
             raise TextvecError(_KILLED) from error
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def result(self, future: "Future[Any]") -> Any:
         try:
@@ -69,7 +62,7 @@ class Processes:
     def stop(self) -> None:
         for worker in self._context.made:
             if worker.pid is not None:
-                worker.kill()  # after an error they may be in the middle of long tasks
+                system.end_at_once(worker)  # after an error they may be in the middle of long tasks
 
     def close(self) -> None:
         self.stop()
@@ -77,10 +70,7 @@ class Processes:
 
 
 def _start_worker(spool_folder: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent deals with it
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    signal.signal(signal.SIGHUP, signal.SIG_DFL)
-    signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+    system.leave_stopping_to_parent()
     threading.Thread(target=_exit_with_parent, args=(spool_folder,), daemon=True).start()
 
 

@@ -15,7 +15,11 @@ class CheckOptions(Options):
         "input", "CORPUS", "Fail on copies of these records; repeatable.", repeatable=True
     )
     max: tuple[str, ...] = option(
-        "text", "RULE=X", "Allow a rule a count (5) or a share (1%); repeatable.", repeatable=True
+        "text",
+        "RULE=X",
+        "Allow a rule a count (5) or a share (1%); repeatable.",
+        repeatable=True,
+        python_type="Mapping[str, int | float | str] | Iterable[str]",
     )
     ignore: tuple[str, ...] = option("text", "RULE", "Turn a rule off; repeatable.", repeatable=True)
     save_baseline: str | None = option("output", "FILE", "Accept the corpus as it is, and save its rates.", once=True)

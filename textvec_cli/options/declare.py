@@ -33,6 +33,7 @@ class Declaration(NamedTuple):
     #: A second use is an error. For a setting the later one wins, but a question, a check or a file must not get lost.
     once: bool = False
     flag: str = ""  # if it is not the field's name with dashes
+    python_type: str = ""  # if Python takes more than the kind implies
 
 
 def option(kind: Kind, metavar: str, help: str, default: Any = None, **details: Any) -> Any:

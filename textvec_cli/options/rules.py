@@ -3,6 +3,7 @@
 from textvec_cli.options.declare import Options, WordList, choice, option, whole_number
 
 RANKINGS = ("tf", "df", "mean-share")
+_AMOUNT = "int | float | str"
 RANK_BY_HELP = "Rank by tf (total count, the default), df (documents) or mean-share."
 
 
@@ -36,12 +37,18 @@ class ColumnRules(Options):
     drop_pattern: tuple[str, ...] = option(
         "text", "REGEX", "Drop terms that match in full; repeatable.", repeatable=True
     )
-    min_df: str | None = option("text", "X", "Keep terms in at least X documents: a count (5) or a share (0.05, 5%).")
-    max_df: str | None = option("text", "X", "Keep terms in at most X documents.")
-    max_sparsity: str | None = option("text", "SHARE", "Drop terms absent from this share of the documents, or more.")
+    min_df: str | None = option(
+        "text", "X", "Keep terms in at least X documents: a count (5) or a share (0.05, 5%).", python_type=_AMOUNT
+    )
+    max_df: str | None = option("text", "X", "Keep terms in at most X documents.", python_type=_AMOUNT)
+    max_sparsity: str | None = option(
+        "text", "SHARE", "Drop terms absent from this share of the documents, or more.", python_type=_AMOUNT
+    )
     min_tf: int | None = whole_number("N", "Keep terms that occur at least N times.")
     drop_top: int | None = whole_number("K", "Drop the K highest terms.")
-    max_features: str | None = option("text", "N", "Keep the N highest terms; elbow finds an N.")
+    max_features: str | None = option(
+        "text", "N", "Keep the N highest terms; elbow finds an N.", python_type="int | Literal['elbow']"
+    )
 
 
 class Rules(ColumnRules, WordRules):

@@ -18,5 +18,10 @@ class MatrixOptions(TermOptions, WeightOptions):
     title = "Files"
     position = 0
 
-    #: From Python, also a list of terms or a mapping from term to column.
-    vocab: Any = option("input", "FILE", "Reuse the columns of a vocabulary, a matrix or a word list.", once=True)
+    vocab: Any = option(
+        "input",
+        "FILE",
+        "Reuse the columns of a vocabulary, a matrix or a word list.",
+        once=True,
+        python_type="Path | Iterable[str] | Mapping[str, int]",
+    )

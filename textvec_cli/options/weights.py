@@ -21,7 +21,13 @@ class WeightSettings(Frozen):
     k1: float = option("real", "X", "BM25's saturation (default: 1.2).", 1.2)
     b: float = option("real", "X", "BM25's length weight (default: 0.75).", 0.75)
     norm: str | None = choice(("l1", "l2", "none"), "l1, l2 or none (default: l2 for tfidf, else none).")
-    dtype: str | None = choice(_DTYPES, "int8 to uint64, float32 or float64 (default: int64 or float64).")
+    dtype: str | None = option(
+        "text",
+        "NAME",
+        "int8 to uint64, float32 or float64 (default: int64 or float64).",
+        choices=_DTYPES,
+        python_type="DTypeLike",
+    )
     oov_column: bool = switch("Gather unknown words in a last column.")
     sequence: int | None = whole_number("LENGTH", "Keep word order, cut or padded to this length.")
     sequence_as: str = choice(
@@ -30,5 +36,6 @@ class WeightSettings(Frozen):
 
 
 class WeightOptions(WeightSettings, Options):
-    #: From Python, also an array.
-    embeddings: Any = option("input", "FILE", "For embed: a .npy by id, or GloVe or word2vec text.")
+    embeddings: Any = option(
+        "input", "FILE", "For embed: a .npy by id, or GloVe or word2vec text.", python_type="Path | ArrayLike"
+    )

@@ -42,11 +42,23 @@ class WordOptions(WordSettings, Options):
     """With the options that name a file, whose content is saved in place of its name."""
 
     replace: str | Mapping[str, str] | None = option(
-        "input", "FILE", "Replace words; each line has the old and the new.", once=True
+        "input",
+        "FILE",
+        "Replace words; each line has the old and the new.",
+        once=True,
+        python_type="Path | Mapping[str, str]",
     )
     phrases: str | Iterable[str] | None = option(
-        "input", "FILE", "Make each listed phrase one word, as in new_york.", once=True
+        "input",
+        "FILE",
+        "Make each listed phrase one word, as in new_york.",
+        once=True,
+        python_type="Path | Iterable[str]",
     )
     dictionary: str | Mapping[str, Iterable[str]] | None = option(
-        "input", "FILE", "Make a column of each category of a CSV (category,entry) or a .dic.", once=True
+        "input",
+        "FILE",
+        "Make a column of each category of a CSV (category,entry) or a .dic.",
+        once=True,
+        python_type="Path | Mapping[str, Iterable[str]]",
     )

@@ -1,6 +1,5 @@
 """Reading `--phrases` and `--dictionary`, and turning their entries into an analyzer's words."""
 
-from textvec_cli.text.unicode import compose
 import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,6 +10,7 @@ from textvec_cli.pipeline.word_lists import lines_of
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.breaks import stretches
 from textvec_cli.text.lists import as_entry, loses_characters, split_wildcard
+from textvec_cli.text.unicode import compose
 
 _NAMES_OF_CATEGORIES = {"category", "categories", "key", "label", "topic", "sentiment", "class"}
 _NAMES_OF_ENTRIES = {"entry", "entries", "word", "words", "term", "terms", "phrase", "phrases", "pattern", "value"}
@@ -51,9 +51,8 @@ def dictionary_of(
     written = _read_dictionary(Source(given)) if isinstance(given, str) else given
     if not written or not all(name.strip() == name != "" for name in written):
         raise TextvecError("--dictionary has no category, or a blank one. Give lines of category,entry.")
-    listed = {name: [entries] if isinstance(entries, str) else list(entries) for name, entries in written.items()}
-    meaning = {entry: entry_words(analyzer, entry) for entries in listed.values() for entry in entries}
-    categories = tuple((name, tuple(sorted({meaning[each] for each in some} - {""}))) for name, some in listed.items())
+    meaning = {entry: entry_words(analyzer, entry) for entries in written.values() for entry in entries}
+    categories = tuple((name, tuple(sorted({meaning[each] for each in some} - {""}))) for name, some in written.items())
     return categories, [entry for entry, words in meaning.items() if not words]
 
 

@@ -10,6 +10,7 @@ All give the same rows, which `tests/test_engine.py` holds for every word option
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from textvec_cli.corpus.documents import Documents
@@ -32,8 +33,16 @@ class TextToRows:
     def __init__(self, recipe: Recipe) -> None:
         assert recipe.vocabulary is not None, "fit comes first"
         self.recipe, self.vocabulary = recipe, recipe.vocabulary
-        self._weigher = recipe.vocabulary.weigher(recipe.weighting)
-        self._cached = CachedRows(self.vocabulary, self._weigher)
+        self.weigher = recipe.vocabulary.weigher(recipe.weighting)
+        self._cached = CachedRows(self.vocabulary, self.weigher)
+
+    @cached_property
+    def column_names(self) -> list[str]:
+        return self.recipe.weighting.column_names(self.vocabulary.terms)
+
+    @cached_property
+    def column_of_name(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.column_names)}
 
     def array(self, texts: Iterable[str], jobs: int = 1) -> Any:
         """A SciPy CSR matrix or, for ids and embeddings, a NumPy array."""
@@ -51,7 +60,7 @@ class TextToRows:
     def rows_of_few(self, texts: list[str]) -> Rows:
         if self.vocabulary.analyzer.sees_context:
             return self._cached.rows([list(map(utf8, texts))])[0]
-        return self._weigher.weigh(count_plainly(texts, self.vocabulary))
+        return self.weigher.weigh(count_plainly(texts, self.vocabulary))
 
 
 def shards_of(texts: Iterable[str]) -> Iterator[Documents]:

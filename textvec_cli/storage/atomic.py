@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
+from textvec_cli import system
 from textvec_cli.errors import TextvecError
 
 Writer = Callable[[BinaryIO], object]
@@ -43,7 +44,7 @@ def _rename_all(renames: list[tuple[str, str, str]]) -> None:
     try:
         for path, temporary, target in renames:
             with _explaining_write_errors(path):
-                os.replace(temporary, target)
+                system.replace_file(temporary, target)
     except TextvecError:
         raise
     except BaseException:
@@ -88,6 +89,7 @@ def _explaining_write_errors(path: str) -> Iterator[None]:
         raise
     except OSError as error:
         place = "standard output" if path == "-" else path
+        remedy = "Close any program that has it open," if isinstance(error, PermissionError) else "Free some space"
         raise TextvecError(
-            f"{place}: cannot write it: {error.strerror or error}. Free some space or write elsewhere."
+            f"{place}: cannot write it: {error.strerror or error}. {remedy} or write elsewhere."
         ) from error

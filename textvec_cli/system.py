@@ -1,0 +1,65 @@
+"""All that differs between POSIX systems and Windows. Each part asks what the system has, not what it is called."""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from multiprocessing.process import BaseProcess
+
+#: The signals that ask a process to stop.
+STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+CLOSED_PIPE_SIGNAL: int = getattr(signal, "SIGPIPE", 13)
+#: For `os.open`, which on Windows would otherwise change line endings.
+READ_BYTES: int = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+MOST_WORKERS = 61 if sys.platform == "win32" else 1024  # a limit of Python's process pool
+
+_WAITS_BEFORE_REPLACING = (0.05, 0.2, 0.5, 1)
+
+
+def start_method() -> str:
+    """Forked workers need not import NumPy again. Elsewhere than on Linux, forking is not safe."""
+    can_fork = sys.platform == "linux" and hasattr(os, "fork")
+    return os.environ.get("TEXTVEC_START_METHOD") or ("fork" if can_fork else "spawn")
+
+
+@contextmanager
+def stop_signals_held_back() -> Iterator[None]:
+    """A process that starts meanwhile inherits this, so it is not interrupted before `leave_stopping_to_parent`."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+
+
+def leave_stopping_to_parent() -> None:
+    """For a worker. Ctrl-C reaches every process of the terminal, and only the parent should act on it."""
+    for number in STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN if number == signal.SIGINT else signal.SIG_DFL)
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+
+
+def end_at_once(process: "BaseProcess") -> None:
+    if hasattr(signal, "SIGKILL"):
+        process.kill()
+    else:
+        process.terminate()
+
+
+def replace_file(new: str, target: str) -> None:
+    """Windows cannot rename over an open file. A virus scanner or an indexer soon lets go, so it is worth waiting."""
+    for seconds in _WAITS_BEFORE_REPLACING if os.path.exists(target) else ():
+        try:
+            return os.replace(new, target)
+        except PermissionError:
+            time.sleep(seconds)
+    return os.replace(new, target)
