@@ -76,8 +76,8 @@ def _as_keyword(match: re.Match[str]) -> str:
         return f"{name}=({following.replace(' ', ', ')})"
     if re.fullmatch(r"[0-9.e-]*[0-9]|'.*'", following):
         return f"{name}={following}"
-    is_a_value = following in declaration.choices or re.search("[,%]", following)
-    is_a_value = is_a_value or (match.start() == 0 and re.match(" (is|can never) ", match.string[match.end() :]))
+    is_the_subject = match.start() == 0 and re.match(" (is|can never) ", match.string[match.end() :])
+    is_a_value = following in declaration.choices or re.search("[,%]", following) or is_the_subject
     return f"{name}={following!r}" if is_a_value else f"{name} {following}"
 
 

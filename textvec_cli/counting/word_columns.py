@@ -9,7 +9,7 @@ import numpy as np
 from textvec_cli.counting.lexicon import Tokens
 from textvec_cli.counting.ngrams import NgramColumns, Passage
 from textvec_cli.counting.words import Words
-from textvec_cli.model.arrays import Array, offsets_of, row_sums
+from textvec_cli.model.arrays import Array, offsets_of, row_sums, sizes_of
 from textvec_cli.model.columns import among
 from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, count
 from textvec_cli.model.sequences import to_sequences
@@ -52,18 +52,23 @@ class WordColumns:
         of_word[-1] = IGNORED
         return cls(of_word, ngrams)
 
+    @property
+    def later_id(self) -> int:
+        return len(self.of_word) - 2
+
     def ids_of_later(self, packed_words: bytes, vocabulary: Vocabulary) -> Array | int:
         """Returns the extra id for each word that was met after the map was built, or one id if it fits them all."""
-        return len(self.of_word) - 2 + (_are_listed(packed_words, vocabulary) if vocabulary.word_lists else 0)
+        return self.later_id + (_are_listed(packed_words, vocabulary) if vocabulary.word_lists else 0)
 
     def sequences(self, ids: Tokens, limit: int) -> Rows:
         return to_sequences(self.of_word.take(ids.codes), ids.lengths, limit)
 
     def count_words(self, ids: Tokens) -> Rows:
         columns, offsets = self.of_word.take(ids.codes), offsets_of(ids.lengths)
-        has_column = columns >= 0
-        rows = count(columns[has_column], offsets_of(row_sums(has_column, offsets)), ids.word_counts)
-        return replace(rows, unknown=row_sums(columns == UNKNOWN, offsets))
+        with_column, unknown = (columns >= 0).nonzero()[0], (columns == UNKNOWN).nonzero()[0]
+        rows = count(columns.take(with_column), with_column.searchsorted(offsets), ids.word_counts)
+        rows.unknown = sizes_of(unknown.searchsorted(offsets))
+        return rows
 
     def count_ngrams(self, passage: Passage) -> Rows:
         assert self.of_ngrams is not None

@@ -14,7 +14,7 @@ _LARGE_BYTES = 8 << 20
 def offsets_of(sizes: Array) -> Array:
     """Sizes [2, 0, 3] give offsets [0, 2, 2, 5]."""
     offsets = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=offsets[1:])
+    np.add.accumulate(sizes, dtype=np.int64, out=offsets[1:])
     return offsets
 
 

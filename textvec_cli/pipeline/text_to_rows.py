@@ -2,8 +2,8 @@
 
 | route | for | how |
 |---|---|---|
-| plain | a few short texts | the analyzer's own steps, which are done before the engine has started |
-| cached | any other call in one process | the engine, with a lexicon that is kept from call to call |
+| plain | a sentence or two | the analyzer's own steps, which are done before NumPy has started |
+| cached | any other call in one process | a dict of pieces for a few texts, or else the engine; both are kept |
 | pipeline | a call with workers | the scan and the transform, as for a corpus on disk |
 
 All give the same rows, which `tests/test_engine.py` holds for every word option.
@@ -14,6 +14,7 @@ from functools import cached_property
 from typing import Any
 
 from textvec_cli.corpus.documents import Documents
+from textvec_cli.counting.small_batches import suits_small_batches
 from textvec_cli.execution.runner import Runner
 from textvec_cli.model.columns import count_plainly
 from textvec_cli.model.csr import to_csr
@@ -25,8 +26,8 @@ from textvec_cli.pipeline.scan import scan_shards
 from textvec_cli.text.unicode import utf8
 
 _SHARD_CHARACTERS = 2 << 20
-# In characters that the plain analyzer could read in the time.
-_ENGINE_START_COST, _TEXT_COST = 4_000, 50
+_TEXT_COST = 50  # in characters that the plain analyzer could read in the time
+_FEW_CHARACTERS = 1 << 18
 
 
 class TextToRows:
@@ -35,6 +36,10 @@ class TextToRows:
         self.recipe, self.vocabulary = recipe, recipe.vocabulary
         self.weigher = recipe.vocabulary.weigher(recipe.weighting)
         self._cached = CachedRows(self.vocabulary, self.weigher)
+        # The cost up to which the plain route is the quickest.
+        analyzer = self.vocabulary.analyzer
+        has_quick_start = suits_small_batches(analyzer) and not analyzer.joins_words
+        self._plain_limit = -1 if analyzer.sees_context else 400 if has_quick_start else 2_000
 
     @cached_property
     def column_names(self) -> list[str]:
@@ -47,7 +52,7 @@ class TextToRows:
     def array(self, texts: Iterable[str], jobs: int = 1) -> Any:
         """A SciPy CSR matrix or, for ids and embeddings, a NumPy array."""
         recipe, weighting = self.recipe, self.recipe.weighting
-        if isinstance(texts, list) and not weighting.sequence and _are_short(texts):
+        if isinstance(texts, list) and not weighting.sequence and 0 < _cost(texts) <= _FEW_CHARACTERS:
             shape = len(texts), len(self.vocabulary.terms) + weighting.oov_column
             return to_csr(self.rows_of_few(texts), shape, weighting.dtype)
         with Runner(jobs, in_memory=True) as runner:
@@ -58,7 +63,7 @@ class TextToRows:
         return recipe.finished(Matrix(self.vocabulary, weighting, blocks, eligible_words=0)).to_array()
 
     def rows_of_few(self, texts: list[str]) -> Rows:
-        if self.vocabulary.analyzer.sees_context:
+        if _cost(texts) > self._plain_limit:
             return self._cached.rows([list(map(utf8, texts))])[0]
         return self.weigher.weigh(count_plainly(texts, self.vocabulary))
 
@@ -76,6 +81,5 @@ def shards_of(texts: Iterable[str]) -> Iterator[Documents]:
     yield Documents(some, [], [], size, known_hashes=[])
 
 
-def _are_short(texts: Sequence[str]) -> bool:
-    budget = _ENGINE_START_COST - _TEXT_COST * len(texts)
-    return bool(texts) and budget > 0 and sum(map(len, texts)) <= budget
+def _cost(texts: Sequence[str]) -> int:
+    return sum(map(len, texts)) + _TEXT_COST * len(texts)
