@@ -32,6 +32,20 @@ def versus(name, source, flags="", polars=False, same=True, min_df=5, suffix=".n
     return Case(name, commands, source, "=" if same else "≈", setup)
 
 
+def among_peers(name, suffix):
+    """The main job beside Polars and, where it has a reader, pyarrow. On JSON Lines, beside scikit-learn too."""
+    case = versus(f"main/{name}-{suffix}", f"{name}.{suffix}", polars=True)
+    if suffix != "jsonl":
+        del case.commands["sklearn"]
+    if suffix != "parquet":
+        case.commands["pyarrow"] = f"python {HERE}/peers/with_pyarrow.py <{name}.{suffix}> pyarrow.npz 5"
+    return case
+
+
+def serial_share(source):
+    return Case(f"serial/{source}", {"textvec": f"python {HERE}/serial_share.py <{source}>"}, source, times_itself=True)
+
+
 def beside(name, source, command, setup="", **others):
     """One command beside others that do some other job, as yardsticks."""
     return Case(name, {"textvec": f"textvec {command}", **others}, source, setup=setup)
@@ -65,22 +79,28 @@ TFIDF = f"{TRAIN} --weight tfidf"
 TEN_TIMES = "vectorize <reviews-x10.jsonl> --min-df 5"
 TRIGRAMS = "vectorize <novels> --ngram-range 1 3 --min-df 5"
 GIGABYTE = "textvec vectorize <reviews-x24.jsonl> -o large.npz"
+MILLION = (
+    "textvec vectorize <growing.txt> --lines -o million.npz && "
+    "sed s/k0/j0/g <growing.txt> | textvec vectorize - --lines -o other.npz"
+)
 DEVANAGARI, TAMIL = r"[\w\u0900-\u0963]{2,}", r"[\w\u0b80-\u0bd7]{2,}"
 PHRASES = r'"[^"]*"|\w+'
 RATING = r"--id-pattern '(?P<rating>\d+)\.txt'"
 ON_DASK = f"python {HERE}/on_dask.py"
 
 CASES = [
-    versus("main/jsonl", JSONL, polars=True),
+    *(
+        among_peers(name, suffix)
+        for name in ("reviews", "dictionary", "linux")
+        for suffix in ("jsonl", "csv", "parquet")
+    ),
+    *map(serial_share, ["linux.jsonl", "linux.csv", "linux.parquet", "linux-shards"]),
     versus("main/folder", "reviews"),
     versus("main/novels", "novels", same=False),
-    versus("main/jsonl-x10", "reviews-x10.jsonl", polars=True),
     versus("input/pipe", JSONL, pipe=True),
-    versus("input/csv", "reviews.csv", polars=True),
     versus("input/lines", "reviews.txt", "--lines", polars=True),
     versus("input/gzip", "reviews.jsonl.gz"),
     versus("input/json-array", "reviews.json"),
-    versus("input/parquet", "reviews.parquet", polars=True),
     versus("input/short-csv", "short-records.csv"),
     versus("text/three-documents", "three.jsonl", polars=True, min_df=1),
     versus("text/short-lines", "short-lines.txt", "--lines", polars=True),
@@ -100,6 +120,7 @@ CASES = [
     versus("words/1-3-grams", JSONL, "--ngram-range 1 3", ngram_range=[1, 3]),
     versus("words/char_wb-3-5", JSONL, "--tokenizer char_wb --ngram-range 3 5", analyzer="char_wb", ngram_range=[3, 5]),
     versus("words/char", JSONL, "--tokenizer char", analyzer="char"),
+    versus("words/char-small", "tweets.txt", "--lines --tokenizer char", analyzer="char"),
     versus("words/char-2-3", JSONL, "--tokenizer char --ngram-range 2 3", analyzer="char", ngram_range=[2, 3]),
     versus("words/sklearn", JSONL, "--tokenizer sklearn"),
     versus("words/whitespace", JSONL, "--tokenizer whitespace", token_pattern=r"\S+"),
@@ -202,6 +223,17 @@ CASES = [
     checking("check/short-records", "short-records.csv"),
     checking("check/equal-texts", "equal-texts.jsonl"),
     checking("check/template", "template.jsonl"),
+    beside("million/compare", None, "compare million.npz other.npz", MILLION),
+    beside("million/compare-vocabularies", None, "compare million.vocab.json other.vocab.json", MILLION),
+    beside("million/filter", None, "filter million.npz --stop-words english --max-df 50% -o textvec.npz", MILLION),
+    beside(
+        "million/filter-vocabulary", None, "filter million.vocab.json --max-features 500000 -o textvec.json", MILLION
+    ),
+    beside("million/inspect", None, "inspect million.npz --top 10 --why kettle", MILLION),
+    *(
+        beside(f"million/{flag}-list", JSONL, f"vectorize <{JSONL}> --{flag} <million-words.txt> -o textvec.npz")
+        for flag in ("stop-words", "only", "vocab")
+    ),
     large("scale/jsonl-x100", "reviews-x100.jsonl"),
     large("scale/one-document", "one-document.txt", ""),
     large("scale/two-million-lines", "two-million-lines.txt", "--lines --min-df 5"),

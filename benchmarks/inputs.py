@@ -195,6 +195,14 @@ def _growing(target):
     _write_lines(target, (f"request served for keys {some} in time" for some in ids))
 
 
+@_makes("million-words.txt")
+def _million_words(target):
+    """A word list: the reviews' own, and made-up ones in mixed case."""
+    words = set(re.findall("[a-z]{4,}", path("reviews.txt").read_text("utf-8")))
+    made_up = (f"{'kK'[number % 2]}{number * 2654435761 % 2**36:09x}" for number in range(10**6 - len(words)))
+    _write_lines(target, [*sorted(words), *made_up])
+
+
 @_makes("devanagari.jsonl", "tamil.jsonl")
 def _indic(target):
     """The long a of Tamil can be half of another vowel, which puts Python's NFC on its slow path."""

@@ -149,6 +149,7 @@ def tiny_limits(shard_bytes=64):
         "counting.lexicon._MOST_PIECES": 20,
         "model.rows._ELEMENTS_PER_SORT": shard_bytes // 8,
         "pipeline.fit.NGRAMS_PER_PARTITION": shard_bytes,
+        "pipeline.merge_words._FEWEST_WORDS_PER_PARTITION": 4,
         "execution.spool.MEMORY_BYTES": 0,
     }
     patches = [mock.patch(f"textvec_cli.{name}", value) for name, value in limits.items()]

@@ -16,7 +16,7 @@ STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP"
 CLOSED_PIPE_SIGNAL: int = getattr(signal, "SIGPIPE", 13)
 #: For `os.open`, which on Windows would otherwise change line endings.
 READ_BYTES: int = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-MOST_WORKERS = 61 if sys.platform == "win32" else 1024  # a limit of Python's process pool
+MOST_WORKERS = 61 if sys.platform == "win32" else 1024  # Windows can wait for only so many at once
 
 _WAITS_BEFORE_REPLACING = (0.05, 0.2, 0.5, 1)
 

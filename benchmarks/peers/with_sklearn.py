@@ -22,6 +22,7 @@ def texts(source):
     opener = gzip.open if path.suffix == ".gz" else open
     lines = sys.stdin if source == "-" else opener(path, "rt", encoding="utf-8", newline="\n")
     if path.suffix == ".csv":
+        csv.field_size_limit(1 << 28)
         return (row["text"] for row in csv.DictReader(lines))
     if path.suffix == ".json":
         return (record["text"] for record in json.load(lines))

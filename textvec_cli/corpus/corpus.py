@@ -2,24 +2,24 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from textvec_cli.corpus import advice
 from textvec_cli.corpus.documents import Notes, Shard, bundled
-from textvec_cli.corpus.fields import Fields, RecordShard
 from textvec_cli.corpus.files.folders import File, files_at, list_folder
 from textvec_cli.corpus.files.patterns import pasteable
 from textvec_cli.corpus.files.sources import Source, is_among, readable_name
 from textvec_cli.corpus.files.splits import refuse_pooled_splits
-from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, read_records
+from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
 from textvec_cli.corpus.path_labels import folder_fields, labels_from_paths
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import Records, column, no_such_field
-from textvec_cli.corpus.text_field import choose_text_fields, fields_with_values
+from textvec_cli.corpus.record_files import RecordFile
+from textvec_cli.corpus.records import no_such_field
 from textvec_cli.corpus.text_files import TextFiles, stream_text
 from textvec_cli.errors import TextvecError, some
 from textvec_cli.model.arrays import offsets_of, row_groups
@@ -28,6 +28,10 @@ from textvec_cli.text.unicode import folded
 
 _FILES_MEASURED_AT_A_TIME = 1 << 12  # the workers start on these while the next are measured
 _BYTES_PER_FILE = 256  # what opening a file costs, in bytes of text
+
+
+#: Gives a generator's values for each of some items. It may run the generators in other processes.
+Streams = Callable[[Callable[[Any], Iterator[Any]], Iterable[Any]], Iterator[Iterator[Any]]]
 
 
 class Corpus:
@@ -82,11 +86,20 @@ class Corpus:
         if self.formats <= {"text", "lines"}:
             advice.warn_of_odd_labels(self.files, self._labels)
 
-    def shards(self) -> Iterator[Shard]:
+    def expected_shards(self) -> int:
+        """A low estimate, which looks at no file of a folder of texts."""
+        is_lone_text = len(self.files) == 1
+        files = [
+            file for file in self.files if (file.format != "text" or is_lone_text) and file.path not in self._pipes
+        ]
+        sizes = (file.size() * (2 if file.is_compressed else 1) for file in files[:_FILES_MEASURED_AT_A_TIME])
+        return sum(sizes) // self.reading.shard_bytes
+
+    def shards(self, streams: Streams) -> Iterator[Shard]:
         if self.reading.input_format is None:
             advice.refuse_records_as_texts(self.files)
             advice.warn_of_short_lines(self.files)
-        return bundled(self._shards(), self.reading.shard_bytes)
+        return bundled(self._shards(streams), self.reading.shard_bytes)
 
     def require_fields(self, notes: Notes, other_fields: Sequence[str] = ()) -> None:
         """Once all is read: a field that was asked for must be in some record, or among the `other_fields`."""
@@ -125,12 +138,19 @@ class Corpus:
         is_text = source.is_file or source.suffix == ".txt"
         return [File(name, source.path, known or ("text" if is_text else "jsonl"), bool(source.compression))]
 
-    def _shards(self) -> Iterator[Shard]:
+    def _shards(self, streams: Streams) -> Iterator[Shard]:
         reading, folder = self.reading, os.getcwd()
         for start in range(0, len(self.files), _FILES_MEASURED_AT_A_TIME):
             files = self.files[start : start + _FILES_MEASURED_AT_A_TIME]
             labels = self._labels[start : start + _FILES_MEASURED_AT_A_TIME]
             sizes = self._sizes_of_plain_texts(files)
+            records = {
+                at: RecordFile(file, labels[at], reading, len(self.sources) > 1)
+                for at, file in enumerate(files)
+                if file.format != "text"
+            }
+            elsewhere = {at: each for at, each in records.items() if self._is_read_elsewhere(each.file)}
+            read_elsewhere = streams(RecordFile.shards, elsewhere.values())
             offsets = offsets_of(np.array(sizes) + _BYTES_PER_FILE)
             for first, last in row_groups(offsets, reading.shard_bytes * 3 // 2, len(files)):
                 file, label = files[first], labels[first]
@@ -139,10 +159,12 @@ class Corpus:
                     size = int(offsets[last] - offsets[first])
                     some_sizes, some_labels = sizes[first:last], labels[first:last]
                     yield TextFiles(reading, folder, paths, some_sizes, list(names), some_labels, size, members)
-                    continue
-                source = self._pipes.get(file.path) or file.source()
-                is_text = file.format == "text"
-                yield from stream_text(source, label, reading) if is_text else self._records(source, file, label)
+                elif first in elsewhere:
+                    yield from self._records(file, next(read_elsewhere))
+                elif first in records:
+                    yield from self._records(file, records[first].shards(self._pipes.get(file.path)))
+                else:
+                    yield from stream_text(self._pipes.get(file.path) or file.source(), label, reading)
 
     def _sizes_of_plain_texts(self, files: list[File]) -> list[int]:
         """Any other file has to be streamed, as a very large one does."""
@@ -152,32 +174,25 @@ class Corpus:
             for file in files
         ]
 
-    def _records(self, source: Source, file: File, label: str | None) -> Iterator[Shard]:
-        blocks = read_records(file.format, source, self.reading)
-        if (first := next(blocks, None)) is None:
-            return
-        sample = first.parse(sample=True)
-        text = ("text",) if sample.is_utf8 else choose_text_fields(sample, str(source), self.reading)
-        if sample.numbers and not self.reading.text_field:
-            self.text_fields.setdefault(text[0], file)
+    def _is_read_elsewhere(self, file: File) -> bool:
+        """Whether a worker can read the file, and it is large enough to be worth sending to one."""
+        return file.path not in self._pipes and file.size() >= self.reading.shard_bytes // 16
+
+    def _records(self, file: File, values: Iterator[Shard | str]) -> Iterator[Shard]:
+        for value in values:
+            if isinstance(value, str):
+                self._note_text_field(value, file)
+            else:
+                yield value
+
+    def _note_text_field(self, name: str, file: File) -> None:
+        self.text_fields.setdefault(name, file)
         if len(self.text_fields) > 1 and len(self.sources) == 1:
             (one, kept), (other, odd) = sorted(self.text_fields.items(), key=lambda pair: pair[0] != "text")
             raise TextvecError(
                 f"The files of {self} differ: the text seems to be {one} in {kept.path} and {other} in {odd.path}. "
                 f"Leave one out, as in {pasteable('--exclude', odd.name)}."
             )
-        has_own_labels = column(sample.columns, self.reading.label_name) is not None
-        file_label = None if has_own_labels and not self.reading.label_from else label
-        id_prefix = f"{file.name}/" if len(self.sources) > 1 else ""
-        weighed = None if self.reading.text_field or text == ("text",) else fields_with_values(sample)
-        fields = Fields(source.place, file.name, self.reading, text, id_prefix, file_label, weighed)
-        for block in chain([first], blocks):
-            if not isinstance(block, Records):
-                yield RecordShard(block, fields)
-            elif file.format.startswith("json"):  # its values may be nested too deeply to pickle
-                yield fields.documents(block)
-            else:
-                yield RecordShard(fields.without_other_fields(block), fields)
 
 
 def _distinct_names(sources: Sequence[Source]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, repeat
 
 import numpy as np
@@ -36,6 +36,33 @@ class Lines:
     version: Version | None  # of a plain file
     line_endings: int
     is_blank: bool
+    lone_returns: int = 0  # in a `part`: carriage returns with no line feed after them
+
+    def part(self, raw: bytes, start: int, end: int) -> Lines:
+        """The lines between two places of the block's `raw` bytes."""
+        data = np.frombuffer(raw, np.uint8)[start:end]
+        returns = (data == ord("\r")).nonzero()[0] if raw.find(b"\r", start, end) >= 0 else np.zeros(0, np.int64)
+        return replace(
+            self,
+            offset=self.offset + start,
+            size=end - start,
+            data=self.data and raw[start:end],
+            line_endings=_count(raw[start:end], self.newline)
+            if start
+            else self.line_endings - _count(raw[end:], self.newline),
+            lone_returns=int(np.count_nonzero(data.take(returns + 1, mode="clip") != ord("\n"))),
+        )
+
+    @staticmethod
+    def joined(parts: list[Lines]) -> Lines:
+        """Neighbouring parts as one."""
+        return replace(
+            parts[0],
+            size=sum(part.size for part in parts),
+            data=parts[0].data and b"".join(part.data or b"" for part in parts),
+            line_endings=sum(part.line_endings for part in parts),
+            lone_returns=sum(part.lone_returns for part in parts),
+        )
 
     def raw(self) -> bytes:
         """The bytes, which are meant to be UTF-8 but have not been checked."""

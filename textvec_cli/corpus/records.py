@@ -5,11 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Protocol
 
 from textvec_cli.errors import TextvecError, some
+from textvec_cli.model.arrays import Array
 from textvec_cli.text.unicode import folded
+
+_QUOTE = ord('"')
 
 
 class BinaryColumn(TextvecError):
@@ -55,6 +59,38 @@ class LazyColumns(Mapping[str, Sequence[Any]]):
 
     def __len__(self) -> int:
         return len(self._names)
+
+
+@dataclass
+class EncodedColumn(Sequence[str]):
+    """Strings that lie in one buffer of valid UTF-8. Texts can be taken from it without being decoded."""
+
+    buffer: Any  # bytes, or an array of them
+    starts: Array
+    ends: Array
+    has_doubled_quotes: bool = False
+
+    def encoded(self) -> list[bytes]:
+        data = bytes(self.buffer)
+        strings = [data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
+        return (
+            [each.replace(b'""', b'"') if _QUOTE in each else each for each in strings]
+            if self.has_doubled_quotes
+            else strings
+        )
+
+    @cached_property
+    def _decoded(self) -> list[str]:
+        return list(map(bytes.decode, self.encoded()))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._decoded[index]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._decoded)
 
 
 def columns_of(objects: Sequence[dict[str, Any]]) -> LazyColumns:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from textvec_cli.corpus.decoding import with_unix_newlines
+from textvec_cli.corpus.records import EncodedColumn
 from textvec_cli.text.unicode import compose, utf8
 
 #: Stands for a list or an object where one value is needed.
@@ -37,6 +38,8 @@ def cells_as_labels(cells: Sequence[str]) -> list[str | None]:
 
 
 def as_texts(values: Sequence[Any]) -> list[bytes | None]:
+    if isinstance(values, EncodedColumn):
+        return list(values.encoded())
     try:
         return list(map(str.encode, values))
     except (TypeError, UnicodeEncodeError):
@@ -45,6 +48,8 @@ def as_texts(values: Sequence[Any]) -> list[bytes | None]:
 
 
 def as_texts_joining_lists(values: Sequence[Any]) -> list[bytes | None]:
+    if isinstance(values, EncodedColumn):
+        return as_texts(values)
     return as_texts([_joined(value) if isinstance(value, list) else value for value in values])
 
 
@@ -55,8 +60,8 @@ def _joined(items: list[Any]) -> Any:
 
 
 def cells_as_texts(cells: Sequence[str]) -> list[bytes | None]:
-    texts = [None if len(cell) < 5 and cell in MISSING_CELLS else cell.encode() for cell in cells]
-    return [text and with_unix_newlines(text) for text in texts] if "\r" in "".join(cells) else texts
+    encoded = cells.encoded() if isinstance(cells, EncodedColumn) else map(str.encode, cells)
+    return [None if len(text) < 5 and text.decode() in MISSING_CELLS else with_unix_newlines(text) for text in encoded]
 
 
 def joined_texts(parts: Sequence[Any]) -> Any:

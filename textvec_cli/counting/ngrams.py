@@ -7,7 +7,7 @@ import numpy as np
 
 from textvec_cli.counting.keys import ABSENT, KeyTable, mixed
 from textvec_cli.counting.lexicon import Tokens
-from textvec_cli.counting.tallies import first_positions, tally_columns
+from textvec_cli.counting.tallies import add_rows, first_positions
 from textvec_cli.counting.words import DROPPED
 from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_sums
 from textvec_cli.model.rows import Rows, count
@@ -152,7 +152,8 @@ def tally_ngrams(passage: Passage, packing: Packing, size: int, with_first_seen:
     starts, offsets = passage.starts(size)
     table = KeyTable(packing.width)
     ids = table.intern(packing.keys(passage.words, starts, size))
-    tally = tally_columns(count(ids, offsets, passage.lengths), table.size)
+    tally = Tally.zeros(table.size)
+    add_rows(tally, count(ids, offsets, passage.lengths))
     if with_first_seen:
         tally.first_seen = first_positions(ids, passage.positions.take(starts), table.size)
     return Ngrams(table.keys, tally.narrowed())

@@ -1,12 +1,10 @@
 """Dense ids for strings, a whole array of them at a time."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from textvec_cli.counting.keys import KeyTable
+from textvec_cli.counting.keys import ABSENT, KeyTable
 from textvec_cli.model.arrays import Array, one_of_each, with_room
 from textvec_cli.model.strings import MOST_CELLS, Spans
 
@@ -28,7 +26,7 @@ class StringTable:
 
     def __init__(self) -> None:
         self._table = KeyTable()
-        self._numbers: defaultdict[bytes, int] = defaultdict(count().__next__)
+        self._numbers: dict[bytes, int] = {}
         # The hashed strings, by width; how many rows of each are in use; and, by id, which row is whose.
         self._stored = {width: np.zeros((0, width), np.uint64) for width in _WIDTHS}
         self._rows_used = dict.fromkeys(_WIDTHS, 0)
@@ -39,6 +37,13 @@ class StringTable:
 
     def intern(self, strings: Spans) -> Array:
         """The id of each string. New strings get the next ids, in no particular order."""
+        return self._ids(strings, self._table.intern)
+
+    def find(self, strings: Spans) -> Array:
+        """The id of each string, or ABSENT."""
+        return self._ids(strings, self._table.find)
+
+    def _ids(self, strings: Spans, look_up: Callable[[list[Array]], Array]) -> Array:
         known, keys, hashed = len(self), strings.cells(1).reshape(-1), []
         for width, places in _longer_than_a_cell(strings.sizes):
             if width:
@@ -46,12 +51,17 @@ class StringTable:
                 keys[places] = _hashed_keys(cells)
             else:
                 keys[places] = self._numbered_keys(strings.take(places))
-        ids = self._table.intern([keys])
+        ids = look_up([keys])
         for places, cells in hashed:
-            differs = self._first_with_id(ids.take(places), cells, known) != cells
+            found = ids.take(places)
+            if len(self) > known:
+                self._store_first_of_each_new(found, cells, known)
+            elif found.min(initial=0) == ABSENT:
+                places, cells, found = (each[found != ABSENT] for each in (places, cells, found))
+            differs = self._stored[cells.shape[1]].take(self._row_of.take(found), axis=0) != cells
             if differs.any():
                 collided = places[differs.any(axis=1)]
-                ids[collided] = self._table.intern([self._numbered_keys(strings.take(collided))])
+                ids[collided] = look_up([self._numbered_keys(strings.take(collided))])
         return ids
 
     def packed(self, ids: Array) -> Iterator[bytes]:
@@ -68,23 +78,20 @@ class StringTable:
             strings[is_numbered] = by_number[keys[is_numbered] >> 8]
             yield b"\0".join([*strings.tolist(), b""])
 
-    def _first_with_id(self, ids: Array, cells: Array, known: int) -> Array:
-        """Returns the cells of the first string that got each id, so that hash collisions can be detected.
-
-        Ids from `known` up are new. For each of those, one of the given strings is stored as the first.
-        """
+    def _store_first_of_each_new(self, ids: Array, cells: Array, known: int) -> None:
+        """Ids from `known` up are new. One string is kept for each, to tell it from others with the same hash."""
         width, new = cells.shape[1], one_of_each(ids, ids >= known)
         start, end = self._rows_used[width], self._rows_used[width] + len(new)
         self._stored[width], self._rows_used[width] = with_room(self._stored[width], end), end
         self._stored[width][start:end] = cells.take(new, axis=0)
         self._row_of = with_room(self._row_of, len(self))
         self._row_of[ids.take(new)] = np.arange(start, end, dtype=np.int32)
-        return self._stored[width].take(self._row_of.take(ids), axis=0)
 
     def _numbered_keys(self, strings: Spans) -> Array:
         buffer, starts, sizes = strings
-        each = [buffer[start:end] for start, end in zip(starts.tolist(), (starts + sizes).tolist(), strict=True)]
-        return np.fromiter(map(self._numbers.__getitem__, each), np.uint64) << 8 | _NOT_TEXT
+        each = [bytes(buffer[start:end]) for start, end in zip(starts.tolist(), (starts + sizes).tolist(), strict=True)]
+        numbers = [self._numbers.setdefault(string, len(self._numbers)) for string in each]
+        return np.array(numbers, np.uint64) << 8 | _NOT_TEXT
 
 
 def _longer_than_a_cell(sizes: Array) -> Iterator[tuple[int | None, Array]]:

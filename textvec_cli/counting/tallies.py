@@ -7,13 +7,13 @@ from textvec_cli.model.rows import Rows
 from textvec_cli.model.tally import NEVER, Tally, share_units, shares
 
 
-def tally_columns(rows: Rows, width: int) -> Tally:
-    columns, counts = rows.indices.astype(np.intp), rows.data.astype(np.int64)
-    tally = Tally.zeros(width)
-    tally.df = np.bincount(columns, minlength=width)
-    np.add.at(tally.tf, columns, counts)
-    np.add.at(tally.share_sum, columns, shares(rows.data, rows.per_entry(share_units(rows.lengths))))
-    return tally
+def add_rows(tally: Tally, rows: Rows, are_documents: bool = True) -> None:
+    """A fragment of a document adds only to `tf`, since the rest depends on the whole document."""
+    columns = rows.indices.astype(np.intp)
+    np.add.at(tally.tf, columns, rows.data.astype(np.int64))
+    if are_documents:
+        np.add.at(tally.df, columns, np.int64(1))
+        np.add.at(tally.share_sum, columns, shares(rows.data, rows.per_entry(share_units(rows.lengths))))
 
 
 def first_positions(columns: Array, positions: Array, width: int) -> Array:

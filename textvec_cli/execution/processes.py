@@ -1,77 +1,130 @@
-"""Worker processes on this machine."""
+"""Worker processes on this machine.
+
+Python's own pools cannot give a task to one worker in particular, which is needed where workers keep something between
+tasks: the words that they have counted, or a file that they are reading.
+"""
 
 import multiprocessing
 import os
 import shutil
 import threading
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
-from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-from multiprocessing.process import BaseProcess
-from typing import Any, cast
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, wait
+from typing import Any
 
 from textvec_cli import system
 from textvec_cli.errors import TextvecError
 
+_TASKS_PER_WORKER = 2  # one to run, and one to start while this process is busy
 _KILLED = "A worker process was killed, perhaps for want of memory. Run again, with fewer --jobs if it recurs."
 
 
 class CannotStart(Exception):
-    """Worker processes cannot be started here, for example because the system has no semaphores."""
+    """Worker processes cannot be started here, for example because this is a daemon process."""
 
 
-class _RecordingContext:
-    """A multiprocessing context that records the processes it makes, so that `stop` kills those and no others."""
-
-    def __init__(self, context: Any) -> None:
-        self._context = context
-        self.made: list[BaseProcess] = []
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._context, name)
-
-    def Process(self, *arguments: Any, **options: Any) -> BaseProcess:
-        self.made.append(self._context.Process(*arguments, **options))
-        return self.made[-1]
+@dataclass
+class _Task:
+    call: tuple[Any, ...]  # the function and its arguments
+    outcome: tuple[Any, BaseException | None] | None = None
 
 
 class Processes:
+    """Calls and results must be small, or this process and a worker could each wait for the other to read."""
+
     def __init__(self, count: int, spool_folder: str) -> None:
-        self.count = count = min(count, system.MOST_WORKERS)
-        self._context = cast(Any, _RecordingContext(multiprocessing.get_context(system.start_method())))
+        self.count = min(count, system.MOST_WORKERS)
+        self._processes: list[Any] = []
+        self._tasks_of: dict[Any, deque[_Task]] = {}  # by the connection to each worker
+        self._waiting: deque[_Task] = deque()
+        context: Any = multiprocessing.get_context(system.start_method())
         try:
-            self._executor = ProcessPoolExecutor(count, self._context, _start_worker, (spool_folder,))
-            self.submit(int)  # the first task starts them
-        except (OSError, ImportError, NotImplementedError, AssertionError) as error:  # a daemon process fails an assert
-            self.stop()
+            with system.stop_signals_held_back():
+                for _ in range(self.count):
+                    ours, theirs = context.Pipe()
+                    self._tasks_of[ours] = deque()
+                    with theirs:
+                        process = context.Process(target=_serve, args=(theirs, spool_folder), daemon=True)
+                        process.start()
+                    self._processes.append(process)
+        except (OSError, ImportError, AssertionError) as error:  # a daemon process fails an assert
+            self.close()
             raise CannotStart from error
 
-    def submit(self, task: Callable[..., Any], *arguments: Any) -> "Future[Any]":
-        try:
-            with system.stop_signals_held_back():  # submitting may start a worker
-                return self._executor.submit(task, *arguments)
-        except BrokenProcessPool as error:
-            raise TextvecError(_KILLED) from error
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> _Task:
+        self._waiting.append(task := _Task((function, *arguments)))
+        self._exchange(timeout=0)
+        return task
 
-    def result(self, future: "Future[Any]") -> Any:
-        try:
-            return future.result()
-        except BrokenProcessPool as error:
-            raise TextvecError(_KILLED) from error
+    def submit_to(self, worker: int, function: Callable[..., Any], *arguments: Any) -> _Task:
+        """The task goes ahead of all that no worker has been given yet."""
+        self._send(list(self._tasks_of)[worker % self.count], task := _Task((function, *arguments)))
+        return task
+
+    def result(self, task: _Task) -> Any:
+        while task.outcome is None:
+            self._exchange(timeout=None)
+        value, error = task.outcome
+        if error is not None:
+            raise error
+        return value
 
     def stop(self) -> None:
-        for worker in self._context.made:
-            if worker.pid is not None:
-                system.end_at_once(worker)  # after an error they may be in the middle of long tasks
+        for process in self._processes:
+            system.end_at_once(process)  # after an error it may be in the middle of a long task
 
     def close(self) -> None:
         self.stop()
-        self._executor.shutdown()
+        for process in self._processes:
+            process.join()
+        for connection in self._tasks_of:
+            connection.close()
+
+    def _exchange(self, timeout: float | None) -> None:
+        """Takes the results that are ready, and hands out waiting tasks."""
+        try:
+            ready: list[Any] = wait(list(self._tasks_of), timeout)
+            for connection in ready:
+                outcome = connection.recv()
+                self._tasks_of[connection].popleft().outcome = outcome
+        except (EOFError, OSError) as error:
+            raise TextvecError(_KILLED) from error
+        while self._waiting:
+            idlest = min(self._tasks_of, key=lambda connection: len(self._tasks_of[connection]))
+            if len(self._tasks_of[idlest]) >= _TASKS_PER_WORKER:
+                return
+            self._send(idlest, self._waiting.popleft())
+
+    def _send(self, connection: Any, task: _Task) -> None:
+        self._tasks_of[connection].append(task)
+        try:
+            connection.send(task.call)
+        except OSError as error:
+            raise TextvecError(_KILLED) from error
 
 
-def _start_worker(spool_folder: str) -> None:
+def _serve(connection: "Connection[Any, Any]", spool_folder: str) -> None:
     system.leave_stopping_to_parent()
-    threading.Thread(target=_exit_with_parent, args=(spool_folder,), daemon=True).start()
+    watch = threading.Thread(target=_exit_with_parent, args=(spool_folder,), daemon=True)
+    watch.start()
+    try:
+        while True:
+            connection.send(_outcome_of(*connection.recv()))
+    except (EOFError, OSError):
+        watch.join()  # the parent is gone
+
+
+def _outcome_of(function: Callable[..., Any], *arguments: Any) -> tuple[Any, BaseException | None]:
+    try:
+        return function(*arguments), None
+    except Exception as error:
+        if not isinstance(error, TextvecError):
+            import traceback
+
+            error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+        return None, error
 
 
 def _exit_with_parent(spool_folder: str) -> None:

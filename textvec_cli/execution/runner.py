@@ -2,14 +2,17 @@
 
 import math
 import os
-import pickle
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
-from typing import Any, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
-from textvec_cli.execution.spool import InMemory, Ref, Spool, store
+from textvec_cli.execution.spool import LARGEST_MESSAGE, InMemory, Ref, Spool, store
+
+if TYPE_CHECKING:
+    from textvec_cli.execution.processes import Processes
 
 T = TypeVar("T")
 Kept = TypeVar("Kept")
@@ -17,7 +20,6 @@ Kept = TypeVar("Kept")
 Progress = Callable[[str, int, Callable[[], int | None]], None]
 
 _FEWEST_SHARDS_FOR_WORKERS = 3
-_LARGEST_MESSAGE = 1 << 12
 _TASKS_AHEAD_PER_WORKER = 3
 
 
@@ -48,6 +50,7 @@ class Runner:
         self.progress = progress
         self._spool = Spool(in_memory)
         self._workers: Workers | None = None
+        self._processes: Processes | None = None  # the workers, if they are on this machine
 
     def __enter__(self) -> Self:
         return self
@@ -86,13 +89,47 @@ class Runner:
                 from textvec_cli.execution.processes import CannotStart, Processes
 
                 with suppress(CannotStart):
-                    self._workers = Processes(min(self.jobs, known), self._spool.folder)
+                    self._workers = self._processes = Processes(min(self.jobs, known), self._spool.folder)
             return chain(first, shards)
         return shards
 
     def share(self, value: T) -> Ref[T]:
         """Makes a large value cheap to pass to every task."""
-        return InMemory(value) if self._workers is None else store(value, self._spool.new_path())
+        return InMemory(value) if self._workers is None else store(value, self._spool.folder)
+
+    @property
+    def workers(self) -> int:
+        return 1 if self._workers is None else self._workers.count
+
+    def new_run(self) -> str | None:
+        """A name for `kept_for_run`. A cluster gets none, since it may run a task twice."""
+        return None if self.scheduler else os.urandom(8).hex()
+
+    @property
+    def keep(self) -> Callable[[T], Ref[T]]:
+        """A function with which a task can put a large value in the spool."""
+        return self._spool.hold if self._workers is None else partial(store, folder=self._spool.folder)
+
+    def on_each_process(self, task: Callable[..., T], *arguments: Any) -> list[T]:
+        """Runs the task once in each process of this machine that has run tasks."""
+        if (processes := self._processes) is None:
+            return [task(*arguments)]
+        calls = [processes.submit_to(worker, task, *arguments) for worker in range(processes.count)]
+        return list(map(processes.result, calls))
+
+    def streams(self, generate: Callable[[Any], Iterator[Any]], items: Iterable[Any]) -> Iterator[Iterator[Any]]:
+        """`generate(item)` for each item. Local workers run the generators, several at once and a little ahead."""
+        started: deque[Iterator[Any]] = deque()
+        for number, item in enumerate(items):
+            if self._processes is None:
+                yield generate(item)
+                continue
+            from textvec_cli.execution.streams import stream
+
+            started.append(stream(self._processes, number, partial(generate, item), self._spool.folder))
+            if len(started) > 1 + self.workers // 3:
+                yield started.popleft()
+        yield from started
 
     def map(self, task: Callable[..., T], items: Iterable[Any], *common: Any) -> Iterator[T]:
         """`task(item, *common)` for each item."""
@@ -112,17 +149,17 @@ class Runner:
                 yield result, self._spool.hold(kept)
             return
         workers = self._workers
-        running: deque[tuple[Any, Ref[bytes]]] = deque()
+        running: deque[tuple[Any, Ref[Any]]] = deque()
 
         def oldest_result() -> tuple[T, Ref[Kept]]:
             future, call = running.popleft()
             result, kept = workers.result(future)
             call.discard()
-            return pickle.loads(result.take()), kept
+            return result.take(), kept
 
         for item in items:
-            call = _as_message((task, item, *common), self._spool.new_path())
-            running.append((workers.submit(_call, call, self._spool.new_path(), self._spool.new_path()), call))
+            call = store((task, item, *common), self._spool.folder, LARGEST_MESSAGE)
+            running.append((workers.submit(_call, call, self._spool.folder), call))
             if len(running) > _TASKS_AHEAD_PER_WORKER * workers.count:
                 yield oldest_result()
         while running:
@@ -134,19 +171,10 @@ class Runner:
             self.progress(stage, done, lambda: total)
 
 
-def _as_message(value: object, path: str) -> Ref[bytes]:
-    """Pickles a value for another process. A large pickle goes to a file at `path`, and only its `Ref` is sent.
-
-    A process that is killed halfway through sending a large message would hang the pool.
-    """
-    pickled = pickle.dumps(value, protocol=5)
-    return store(pickle.PickleBuffer(pickled), path) if len(pickled) > _LARGEST_MESSAGE else InMemory(pickled)  # type: ignore[arg-type]
-
-
-def _call(call: Ref[bytes], result_path: str, kept_path: str) -> tuple[Ref[bytes], Ref[Any]]:
-    task, *arguments = pickle.loads(call.load())
+def _call(call: Ref[tuple[Any, ...]], folder: str) -> tuple[Ref[Any], Ref[Any]]:
+    task, *arguments = call.load()
     result, kept = task(*arguments)
-    return _as_message(result, result_path), InMemory(None) if kept is None else store(kept, kept_path)
+    return store(result, folder, LARGEST_MESSAGE), InMemory(None) if kept is None else store(kept, folder)
 
 
 def _keeping_nothing(item: Any, task: Callable[..., T], *common: Any) -> tuple[T, None]:

@@ -5,7 +5,6 @@ import os
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import count
 from typing import Any, Generic, Protocol, TypeVar, overload
 
 from textvec_cli.errors import TextvecError
@@ -15,6 +14,8 @@ T_co = TypeVar("T_co", covariant=True)
 
 MEMORY_BYTES = 48 << 20
 
+#: A larger value goes from one process to another as a file.
+LARGEST_MESSAGE = 1 << 12
 _ALIGNMENT = 64
 
 
@@ -47,7 +48,7 @@ class InMemory(Generic[T]):
 class OnDisk(Generic[T]):
     """A `Ref` to a value in a file.
 
-    The file holds the bytes of the value's arrays, then a pickle of the rest, then that pickle's offset in 8 bytes.
+    The file holds a pickle, the bytes of the value's arrays, a list of where those are, and that list's offset.
     """
 
     def __init__(self, path: str) -> None:
@@ -68,8 +69,9 @@ class OnDisk(Generic[T]):
             os.unlink(self._path)
 
     def _unpickled(self, data: memoryview) -> T:
-        pickled, spans = pickle.loads(data[int.from_bytes(data[-8:], "little") : -8])
-        value: T = pickle.loads(pickled, buffers=[data[start:end] for start, end in spans])
+        spans = pickle.loads(data[int.from_bytes(data[-8:], "little") : -8])
+        pickled, *arrays = (data[start:end] for start, end in spans)
+        value: T = pickle.loads(pickled, buffers=arrays)
         return value
 
 
@@ -93,7 +95,6 @@ class Loading(Sequence[T]):
 class Spool:
     def __init__(self, in_memory: bool = False) -> None:
         self._folder: str | None = None
-        self._numbers = count()
         self._memory_left = None if in_memory else MEMORY_BYTES
 
     @property
@@ -107,9 +108,6 @@ class Spool:
                 self._folder = tempfile.mkdtemp(prefix="textvec-", dir=parent)
         return self._folder
 
-    def new_path(self) -> str:
-        return os.path.join(self.folder, str(next(self._numbers)))
-
     def hold(self, value: T) -> Ref[T]:
         """Keeps the value in memory while that has room, and after that on disk."""
         if self._memory_left is None or value is None:
@@ -117,7 +115,7 @@ class Spool:
         if self._memory_left >= 0:
             pickled, arrays = _pickled(value)
             self._memory_left -= len(pickled) + sum(map(len, arrays))
-        return InMemory(value) if self._memory_left >= 0 else store(value, self.new_path())
+        return InMemory(value) if self._memory_left >= 0 else store(value, self.folder)
 
     def remove(self) -> None:
         if self._folder is not None:
@@ -126,18 +124,18 @@ class Spool:
             shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def store(value: T, path: str) -> Ref[T]:
+def store(value: T, folder: str, unless_under: int = 0) -> Ref[T]:
+    """Writes the value to a new file in the folder. Any process may call it. A small value can stay in memory."""
     pickled, arrays = _pickled(value)
-    draft = f"{path}.{os.urandom(4).hex()}"  # a cluster may run a task twice
-    with _naming_tmpdir(path):
-        with open(draft, "wb") as file:
-            spans, end = [], 0
-            for array in arrays:
-                start = end + file.write(bytes(-end % _ALIGNMENT))
-                spans.append((start, end := start + file.write(array)))
-            pickle.dump((pickled, spans), file, protocol=5)
-            file.write(end.to_bytes(8, "little"))
-        os.replace(draft, path)
+    if len(pickled) + sum(map(len, arrays)) < unless_under:
+        return InMemory(value)
+    path = os.path.join(folder, os.urandom(8).hex())
+    with _naming_tmpdir(path), open(path, "wb") as file:
+        spans, end = [], 0
+        for part in (memoryview(pickled), *arrays):
+            start = end + file.write(bytes(-end % _ALIGNMENT))
+            spans.append((start, end := start + file.write(part)))
+        file.write(pickle.dumps(spans) + end.to_bytes(8, "little"))
     return OnDisk(path)
 
 

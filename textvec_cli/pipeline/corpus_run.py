@@ -182,8 +182,7 @@ class CorpusRun(Runner):
         """The documents that become rows."""
         reading, by_record = self.corpus.reading, self._by_record or ByRecord()
         paths = [source.path for source in self.corpus.sources if source.is_file or source.is_folder]
-        file_bytes = sum(source.size or 0 for source in self.corpus.sources)
-        shards = self.start(self.corpus.shards(), paths, file_bytes // reading.shard_bytes)
+        shards = self.start(self.corpus.shards(self.streams), paths, self.corpus.expected_shards())
         if reading.decode_error == MARK_BAD_BYTES:
             shards = changed(shards, without_bad_bytes)
         shards = chosen_documents(shards, reading, self.labels, by_record.screen, self)

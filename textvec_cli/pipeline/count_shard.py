@@ -1,22 +1,26 @@
 """The first stage, on a worker: one shard's documents to word counts."""
 
-import threading
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
 from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
-from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon, Tokens
+from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Tokens
 from textvec_cli.counting.lexicons import lexicon_for
-from textvec_cli.counting.tallies import first_positions, tally_columns
-from textvec_cli.model.arrays import Array, offsets_of
+from textvec_cli.counting.tallies import add_rows
+from textvec_cli.counting.words import hash_bytes
+from textvec_cli.execution.spool import Ref
+from textvec_cli.execution.worker_state import forget_run, kept_for_run
+from textvec_cli.model.arrays import offsets_of
 from textvec_cli.model.matrix import NO_LABEL, NO_NAMES, RowNames
 from textvec_cli.model.rows import Rows, count
+from textvec_cli.model.strings import Spans
 from textvec_cli.model.tally import Tally
+from textvec_cli.pipeline.merge_words import FinishedLexicon, LexiconWords
 from textvec_cli.storage.schema import dumps
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 from textvec_cli.text.markup import has_markup
@@ -24,7 +28,8 @@ from textvec_cli.text.markup import has_markup
 if TYPE_CHECKING:
     from textvec_cli.pipeline.chunks import Chunking
 
-AnyLexicon = TypeVar("AnyLexicon", bound=Lexicon)
+#: Until the shards' lengths are known, a word's place is its shard's number above so many bits of its place there.
+PLACE_BITS = 36
 _MARKUP_SAMPLE = 50
 
 
@@ -46,23 +51,21 @@ NO_EXTRAS = Extras()
 class Request(NamedTuple):
     analyzer: Analyzer
     keep: Literal["nothing", "bags", "tokens"]  # for the later stages
-    #: Shards of one run share a lexicon on each worker, which needs their results to arrive in order.
+    #: Shards of one run share a lexicon on each worker, unless this is None.
     run: str | None
     extras: Extras
+    spool: Callable[[Any], Ref[Any]]
 
 
 class Summary(NamedTuple):
     lexicon: str
-    new_words: bytes
-    codes: Array  # of the words in this shard
-    tally: Tally  # of those
-    dropped_tokens: list[int]  # by word rule
+    finished: FinishedLexicon | None  # if this was the lexicon's last shard
+    fragment: Ref[Rows] | None  # its counts, if it is one
     documents: int
     tokens: int
     label_counts: dict[str, int]  # in the order of the shard's label codes
     notes: Notes
     size: int
-    is_fragment: bool
     continues: bool
 
 
@@ -76,12 +79,32 @@ class Counted:
     examined: Any = None
 
 
-_this_thread = threading.local()
+class _WordCounter:
+    """A lexicon, with the tally of all the shards that it has counted."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self.lexicon, self._words = lexicon_for(analyzer), list[bytes]()
+        self._tally = Tally.zeros(0, analyzer.order == "frequency")
+
+    def add(self, shard_number: int, tokens: Tokens, bags: Rows, is_fragment: bool) -> None:
+        self._words.append(self.lexicon.take_new_words())
+        self._tally.make_room(len(self.lexicon))
+        add_rows(self._tally, bags, not is_fragment)
+        if self._tally.first_seen is not None:
+            places = np.arange(len(tokens.codes)) + (shard_number << PLACE_BITS)
+            np.minimum.at(self._tally.first_seen, tokens.codes.astype(np.intp), places)
+
+    def finish(self, spool: Callable[[Any], Ref[Any]]) -> FinishedLexicon:
+        words, tally = Spans.of_packed(b"".join(self._words)), self._tally.take(slice(len(self.lexicon)))
+        arrays = np.frombuffer(words.buffer, np.uint8), words.starts, words.sizes, hash_bytes(words)
+        kept = spool(LexiconWords(*arrays, tally.take(slice(FIRST_WORD_CODE, None))))
+        return FinishedLexicon(self.lexicon.name, len(words.sizes), tally.tf[: len(WORD_RULES)].tolist(), kept)
 
 
-def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None]:
-    documents, lexicon = shard.read(), lexicon_of_run(partial(lexicon_for, request.analyzer), request.run)
-    (examine, chunking, fields), tokens = request.extras, None
+def count_shard(numbered: tuple[int, Shard], request: Request) -> tuple[Summary, Counted | None]:
+    shard_number, shard = numbered
+    documents, counter = shard.read(), kept_for_run(request.run, partial(_WordCounter, request.analyzer))
+    (examine, chunking, fields), lexicon, tokens = request.extras, counter.lexicon, None
     if chunking:
         documents, tokens = chunking.cut(documents, lexicon)
     examined = examine(documents) if examine else None
@@ -89,11 +112,9 @@ def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None
     if documents.grouped:
         tokens = tokens.in_groups(*documents.grouped)
     bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.word_counts)
-    tally = tally_columns(bags, len(lexicon))
-    if request.analyzer.order == "frequency":
-        tally.first_seen = first_positions(tokens.codes, np.arange(len(tokens.codes)), len(lexicon))
-    codes = (tally.df[FIRST_WORD_CODE:] > 0).nonzero()[0] + FIRST_WORD_CODE
-
+    counter.add(shard_number, tokens, bags, documents.is_fragment)
+    if is_last := request.run is None or lexicon.is_full:
+        forget_run()
     sample = documents.texts[:_MARKUP_SAMPLE]
     documents.notes.counts.update(
         sampled=len(sample), markup=sum(has_markup(text[:4096].decode(errors="ignore")) for text in sample)
@@ -101,16 +122,13 @@ def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None
     label_counts = {label: number for label, number in Counter(documents.labels).items() if label is not None}
     summary = Summary(
         lexicon.name,
-        lexicon.take_new_words(),
-        codes.astype(np.int32),
-        tally.take(codes).narrowed(),
-        tally.tf[: len(WORD_RULES)].tolist(),
+        counter.finish(request.spool) if is_last else None,
+        request.spool(bags) if documents.is_fragment else None,
         len(tokens.lengths),
         int(tokens.word_counts.sum()),
         label_counts,
         documents.notes,
         documents.size,
-        documents.is_fragment,
         documents.continues,
     )
     if request.keep == "nothing":
@@ -119,18 +137,11 @@ def count_shard(shard: Shard, request: Request) -> tuple[Summary, Counted | None
     return summary, Counted(names, bags, None) if request.keep == "bags" else Counted(names, None, tokens, examined)
 
 
-def forget_lexicon() -> None:
-    vars(_this_thread).clear()
-
-
-def lexicon_of_run(make: Callable[[], AnyLexicon], run: str | None) -> AnyLexicon:
-    """The lexicon that this worker has used for the run's earlier shards, or else a new one."""
-    if run is None:
-        return make()
-    if getattr(_this_thread, "run", None) != run or _this_thread.lexicon.is_full:
-        _this_thread.run, _this_thread.lexicon = run, make()
-    lexicon: AnyLexicon = _this_thread.lexicon
-    return lexicon
+def finish_lexicon(run: str | None, spool: Callable[[Any], Ref[Any]]) -> FinishedLexicon | None:
+    """Runs on each worker after the last shard."""
+    counter: _WordCounter | None = kept_for_run(run, lambda: None)
+    forget_run()
+    return counter.finish(spool) if counter else None
 
 
 def _names(documents: Documents, labels: list[str], fields: tuple[str, ...]) -> RowNames:

@@ -66,7 +66,7 @@ class _Sifting:
 def _sift_words(scan: Scan, rules: Sequence[Rule]) -> list[Sifted]:
     if not scan.analyzer.has_single_words:
         return []
-    return [sift(scan.tally.take(slice(len(scan.words))), scan.words.spell, scan.analyzer, rules)]
+    return [sift(scan.tally, scan.words.spell, scan.analyzer, rules)]
 
 
 def _sift_with_ngrams(scan: Scan, rules: Sequence[Rule], runner: Runner) -> list[Sifted]:

@@ -1,10 +1,11 @@
-"""The one pass over the text: every shard is counted, and the results are added up as they arrive."""
+"""The one pass over the text: every shard is counted, and then the workers' words are added up."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, cast
+
+import numpy as np
 
 from textvec_cli.corpus.documents import Notes, Shard
 from textvec_cli.counting.lexicon import Tokens
@@ -12,10 +13,24 @@ from textvec_cli.counting.ngrams import Passage, passage_of
 from textvec_cli.counting.words import Words
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
+from textvec_cli.execution.worker_state import forget_run
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.tally import Tally
-from textvec_cli.pipeline.count_shard import NO_EXTRAS, Counted, Extras, Request, Summary, count_shard, forget_lexicon
+from textvec_cli.model.rows import Rows
+from textvec_cli.model.tally import NEVER, Tally, share_units, shares
+from textvec_cli.pipeline.count_shard import (
+    NO_EXTRAS,
+    PLACE_BITS,
+    Counted,
+    Extras,
+    Request,
+    Summary,
+    count_shard,
+    finish_lexicon,
+)
+from textvec_cli.pipeline.merge_words import FinishedLexicon, merge_words
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
+
+_Fragment = tuple[str, Ref[Rows]]  # a lexicon's name, and counts by its codes
 
 
 class Block(NamedTuple):
@@ -52,7 +67,7 @@ class Part(NamedTuple):
 @dataclass
 class Scan:
     analyzer: Analyzer
-    tally: Tally  # by word id; it may have room to spare
+    tally: Tally = field(default_factory=lambda: Tally.zeros(0))  # by word id
     words: Words = field(default_factory=Words)
     blocks: list[Block] = field(default_factory=list)  # one for each shard, even if it had no documents
     parts: list[Part] = field(default_factory=list)
@@ -62,34 +77,50 @@ class Scan:
     label_counts: Counter[str] = field(default_factory=Counter)
     notes: Notes = field(default_factory=Notes)
     _open_blocks: list[Block] = field(default_factory=list)
-    _open_tally: Tally | None = None
+    _lexicons: list[FinishedLexicon] = field(default_factory=list)
+    _open_fragments: list[_Fragment] = field(default_factory=list)
+    _long_documents: list[tuple[list[_Fragment], int]] = field(default_factory=list)  # each with its length
 
     def add(self, summary: Summary, kept: Ref[Counted | None]) -> None:
-        ids = self.words.learn(summary.lexicon, summary.new_words).take(summary.codes)
-        self.tally.make_room(len(self.words))
-        if summary.is_fragment:
-            if self._open_tally is None:
-                self._open_tally = Tally.zeros(0, self.tally.first_seen is not None)
-            self._open_tally.make_room(len(self.words))
-        (self.tally if self._open_tally is None else self._open_tally).add(ids, summary.tally, self.tokens)
+        self._lexicons += filter(None, [summary.finished])
         self.blocks.append(Block(kept, summary.lexicon, self.tokens))
         self._open_blocks.append(self.blocks[-1])
+        self._open_fragments += [(summary.lexicon, summary.fragment)] if summary.fragment else []
         self.tokens += summary.tokens
-        self.dropped_tokens.update(dict(zip(WORD_RULES, summary.dropped_tokens, strict=True)))
         self.notes.add(summary.notes)
         if not summary.continues:
             self._close_part(summary)
 
+    def finish(self, last_lexicons: Iterable[FinishedLexicon | None], runner: Runner) -> None:
+        lexicons = [*self._lexicons, *filter(None, last_lexicons)]
+        self.words, self.tally = merge_words(lexicons, self.analyzer.order == "frequency", runner)
+        for lexicon in lexicons:
+            self.dropped_tokens.update(dict(zip(WORD_RULES, lexicon.dropped_tokens, strict=True)))
+        for fragments, length in self._long_documents:
+            self._add_long_document(fragments, length)
+        if (places := self.tally.first_seen) is not None:
+            words_before, seen = np.array([block.words_before for block in self.blocks], np.int64), places < NEVER
+            places[seen] = words_before[places[seen] >> PLACE_BITS] + (places[seen] & (1 << PLACE_BITS) - 1)
+
     def _close_part(self, last: Summary) -> None:
         tokens = self.tokens - self._open_blocks[0].words_before
-        if self._open_tally is not None:
-            ids = self._open_tally.df.nonzero()[0]
-            self.tally.add(ids, self._open_tally.take(ids).as_one_document(tokens))
+        if self._open_fragments:
+            self._long_documents.append((self._open_fragments, tokens))
         if last.documents:
             self.parts.append(Part(self._open_blocks, tokens, list(last.label_counts)))
         self.documents += last.documents
         self.label_counts.update(last.label_counts)
-        self._open_blocks, self._open_tally = [], None
+        self._open_blocks, self._open_fragments = [], []
+
+    def _add_long_document(self, fragments: list[_Fragment], length: int) -> None:
+        """Its fragments have added to `tf` already."""
+        counts = np.zeros(len(self.words) + 1, np.int64)  # the last is for dropped words
+        for lexicon, kept in fragments:
+            bag = kept.take()
+            np.add.at(counts, self.words.ids_by_lexicon[lexicon].take(bag.indices), bag.data.astype(np.int64))
+        ids = counts[:-1].nonzero()[0]
+        self.tally.df[ids] += 1
+        self.tally.share_sum[ids] += shares(counts[ids], share_units(np.array(length)))
 
 
 def scan_shards(
@@ -102,14 +133,13 @@ def scan_shards(
 ) -> Scan:
     is_ordered = analyzer.joins_words or needs == "sequences"
     keep: Literal["nothing", "bags", "tokens"] = "tokens" if is_ordered else "bags" if needs == "rows" else "nothing"
-    # A cluster may run tasks in any order, and twice.
-    request = Request(analyzer, keep, None if runner.scheduler else os.urandom(8).hex(), extras)
-    scan, size = Scan(analyzer, Tally.zeros(0, analyzer.order == "frequency")), 0
+    request, scan, size = Request(analyzer, keep, runner.new_run(), extras, runner.keep), Scan(analyzer), 0
     try:
-        for summary, kept in runner.map_keeping(count_shard, shards, request):
+        for summary, kept in runner.map_keeping(count_shard, enumerate(shards), request):
             scan.add(summary, kept)
             size += summary.size
             runner.progress("Counting", size, total_size)
+        scan.finish(runner.on_each_process(finish_lexicon, request.run, request.spool), runner)
     finally:
-        forget_lexicon()
+        forget_run()
     return scan

@@ -30,7 +30,10 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
     label_codes = {name: code for code, name in enumerate(label_names)}
     labelled_parts = ((part, [label_codes[name] for name in part.labels]) for part in scan.parts)
     plan = _Plan(columns, vocabulary.analyzer.ngram_sizes[-1], vocabulary.weigher(weighting))
-    shared = runner.share(plan), runner.share(scan.words.ids_by_lexicon)
+    by_lexicon = scan.words.ids_by_lexicon
+    if columns.of_ngrams is None and not weighting.sequence:  # the counts need only change their columns
+        by_lexicon = {lexicon: columns.of_word.take(ids) for lexicon, ids in by_lexicon.items()}
+    shared = runner.share(plan), runner.share(by_lexicon)
     finished = runner.with_progress(
         "Building rows", runner.map_keeping(_finish_part, labelled_parts, *shared), len(scan.parts)
     )
@@ -61,31 +64,34 @@ class _Plan:
 
 
 def _finish_part(
-    labelled: tuple[Part, list[int]], plan: Ref[_Plan], ids_by_lexicon: Ref[dict[str, Array]]
+    labelled: tuple[Part, list[int]], plan: Ref[_Plan], by_lexicon: Ref[dict[str, Array]]
 ) -> tuple[None, NamedRows]:
     part, label_codes = labelled
     names = part.blocks[-1].load().names
     labels = np.array([*label_codes, NO_LABEL], np.int32)[names.labels]
-    return None, NamedRows.of(_rows_of_part(part, plan.load(), ids_by_lexicon.load()), replace(names, labels=labels))
+    return None, NamedRows.of(_rows_of_part(part, plan.load(), by_lexicon.load()), replace(names, labels=labels))
 
 
-def _rows_of_part(part: Part, plan: _Plan, ids_by_lexicon: Mapping[str, Array]) -> Rows:
+def _rows_of_part(part: Part, plan: _Plan, by_lexicon: Mapping[str, Array]) -> Rows:
     limit = plan.weigher.weighting.sequence
-    rows = _rows_of_block(part.blocks[:1], plan, ids_by_lexicon)
+    rows = _rows_of_block(part.blocks[:1], plan, by_lexicon)
     for end in range(2, len(part.blocks) + 1):
-        fragments = Rows.stacked([rows, _rows_of_block(part.blocks[:end], plan, ids_by_lexicon)])
+        fragments = Rows.stacked([rows, _rows_of_block(part.blocks[:end], plan, by_lexicon)])
         rows = sequences.as_one_sequence(fragments, limit) if limit else fragments.as_one_row()
     return rows if limit else plan.weigher.weigh(rows)
 
 
-def _rows_of_block(blocks: list[Block], plan: _Plan, ids_by_lexicon: Mapping[str, Array]) -> Rows:
-    """The rows of the last block. Any others are the earlier fragments of its document."""
+def _rows_of_block(blocks: list[Block], plan: _Plan, by_lexicon: Mapping[str, Array]) -> Rows:
+    """The rows of the last block. Any others are the earlier fragments of its document.
+
+    `by_lexicon` gives the word id of each code or, if the block holds counts already, its column.
+    """
     block, columns = blocks[-1], plan.columns
     if limit := plan.weigher.weighting.sequence:
-        return columns.sequences(block.word_ids(ids_by_lexicon), limit)
+        return columns.sequences(block.word_ids(by_lexicon), limit)
     if columns.of_ngrams is None:
-        return project(cast(Rows, block.load().bags), columns.of_word.take(ids_by_lexicon[block.lexicon]))
-    return columns.count_ngrams(passage_in(blocks, ids_by_lexicon, plan.longest))
+        return project(cast(Rows, block.load().bags), by_lexicon[block.lexicon])
+    return columns.count_ngrams(passage_in(blocks, by_lexicon, plan.longest))
 
 
 def _label_names(scan: Scan, vocabulary: Vocabulary) -> tuple[str, ...]:

@@ -1,6 +1,5 @@
 """Keywords in context: each use of a word, with the text around it."""
 
-import os
 from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
@@ -11,12 +10,12 @@ import numpy as np
 from textvec_cli.corpus.documents import Notes, Shard
 from textvec_cli.counting.search import Query, SearchingLexicon
 from textvec_cli.errors import TextvecError, some
+from textvec_cli.execution.worker_state import forget_run, kept_for_run
 from textvec_cli.model.arrays import Array, offsets_of
 from textvec_cli.options.context import KwicOptions
 from textvec_cli.options.vectorizing import TermOptions
 from textvec_cli.pipeline.build_analyzer import build_analyzer
 from textvec_cli.pipeline.corpus_run import ByRecord, open_corpus
-from textvec_cli.pipeline.count_shard import forget_lexicon, lexicon_of_run
 from textvec_cli.pipeline.entry_files import entry_words
 from textvec_cli.pipeline.job import Job
 from textvec_cli.text import markup, unicode
@@ -63,7 +62,7 @@ def find_uses(
     notes, documents = Notes(), 0
     of_the_term: list[Uses[Shown]] | None = []  # they count only if the first query finds nothing
     with open_corpus(job, analyzer, ByRecord()) as run, run.suggesting_an_encoding():
-        search = _Search(analyzer, queries, options, show, None if run.scheduler else os.urandom(8).hex())
+        search = _Search(analyzer, queries, options, show, run.new_run())
         try:
             for query, uses, read, more_notes in run.map(_search_shard, run.shards(), search):
                 documents += read
@@ -74,7 +73,7 @@ def find_uses(
                 elif of_the_term is not None:
                     of_the_term.append(uses)
         finally:
-            forget_lexicon()
+            forget_run()
         run.finish(notes, documents, with_names=True)
     yield from of_the_term or ()
 
@@ -100,9 +99,11 @@ def _queries(word: str, analyzer: Analyzer) -> list[Query]:
 def _search_shard(shard: Shard, search: _Search[Shown]) -> tuple[int, Uses[Shown], int, Notes]:
     """The first query that has uses here, those uses, and the shard's number of documents and its notes."""
     documents = shard.read()
-    lexicon = lexicon_of_run(partial(SearchingLexicon, search.analyzer, search.queries), search.run)
+    lexicon = kept_for_run(search.run, partial(SearchingLexicon, search.analyzer, search.queries))
     tokens, places = lexicon.words_with_places(documents.texts)
     by_query = lexicon.first_words(tokens)
+    if lexicon.is_full:
+        forget_run()
     query = next((number for number, found in enumerate(by_query) if len(found)), 0)
     rows = offsets_of(tokens.lengths).searchsorted(by_query[query], "right") - 1
     firsts = by_query[query][: search.options.top]

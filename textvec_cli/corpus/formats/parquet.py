@@ -2,16 +2,18 @@
 
 import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import BinaryColumn, LazyColumns, Records
+from textvec_cli.corpus.records import BinaryColumn, EncodedColumn, LazyColumns, Records
 from textvec_cli.errors import TextvecError, needs_extra
 
-_ROWS_PER_READ = 1 << 12
+_MOST_ROWS_PER_READ = 1 << 13
 _NO_CLASS = -1
 
 
@@ -26,7 +28,7 @@ def read(source: Source, reading: Reading) -> Iterator[Records]:
         with open(source.path, "rb") if source.size is not None else io.BytesIO(source.read()) as file:
             table = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
             classes = _class_names(table.schema_arrow)
-            for batch in table.iter_batches(_ROWS_PER_READ, use_threads=False):
+            for batch in table.iter_batches(_rows_per_read(table.metadata, reading), use_threads=False):
                 step = max(len(batch) * reading.shard_bytes // max(batch.nbytes, 1), 1)
                 for start in range(0, len(batch), step):
                     some = batch.slice(start, step)
@@ -39,6 +41,12 @@ def read(source: Source, reading: Reading) -> Iterator[Records]:
         source.require_unchanged()
         raise _damaged(str(source), error) from error
     source.require_unchanged()
+
+
+def _rows_per_read(metadata: Any, reading: Reading) -> int:
+    """About a shard's worth. The sizes in a file understate a column that repeats itself, so there is a limit too."""
+    size = sum(metadata.row_group(number).total_byte_size for number in range(metadata.num_row_groups))
+    return int(min(max(metadata.num_rows * reading.shard_bytes * 3 // max(4 * size, 1), 1), _MOST_ROWS_PER_READ))
 
 
 def _damaged(place: str, error: Exception) -> TextvecError:
@@ -58,7 +66,7 @@ def _class_names(schema: Any) -> dict[str, list[str]]:
         return {}
 
 
-def _column(place: str, batch: Any, classes: dict[str, list[str]], name: str) -> list[Any]:
+def _column(place: str, batch: Any, classes: dict[str, list[str]], name: str) -> Sequence[Any]:
     import pyarrow
 
     try:
@@ -66,6 +74,8 @@ def _column(place: str, batch: Any, classes: dict[str, list[str]], name: str) ->
         if pyarrow.types.is_binary(array.type) or pyarrow.types.is_large_binary(array.type):
             array = _as_strings(array, place, name)  # some writers do not mark their strings
         array.validate(full=True)
+        if array.type in (pyarrow.string(), pyarrow.large_string()) and not array.null_count:
+            return _encoded(array, np.int32 if array.type == pyarrow.string() else np.int64)
         plain_type = _without_nanoseconds(array.type)
         values: list[Any] = (array if plain_type == array.type else array.cast(plain_type)).to_pylist()
     except BinaryColumn:
@@ -80,6 +90,13 @@ def _column(place: str, batch: Any, classes: dict[str, list[str]], name: str) ->
             f"{place}: {name} holds {min(strangers)}, which its schema has no class for. Write it again."
         )
     return list(map(name_of.__getitem__, values))
+
+
+def _encoded(strings: Any, offset_type: Any) -> EncodedColumn:
+    _, offsets, data = strings.buffers()
+    bounds = np.frombuffer(offsets, offset_type)[strings.offset :][: len(strings) + 1]
+    used = np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]]
+    return EncodedColumn(used, bounds[:-1] - bounds[0], bounds[1:] - bounds[0])
 
 
 def _as_strings(array: Any, place: str, name: str) -> Any:

@@ -12,7 +12,7 @@ import numpy as np
 import xxhash
 
 from textvec_cli.corpus.formats.table.layout import Layout
-from textvec_cli.corpus.formats.table.rows import BrokenAcrossLines, RowBatch, row_batches
+from textvec_cli.corpus.formats.table.rows import BrokenAcrossLines, row_batches
 from textvec_cli.corpus.line_blocks import Lines
 from textvec_cli.errors import TextvecError
 
@@ -23,24 +23,33 @@ _QUOTED_CELL = rb'"(?<![^\t\r\n]")'
 _DECIDING_CELL = _QUOTED_CELL + rb'(?!(?:[^"\t\r\n]*+"")*+[^"\t\r\n]*+"(?![^\t\r\n]))'
 
 
-def settled_batches(place: str, layouts: list[Layout], blocks: Iterator[Lines]) -> Iterator[tuple[Layout, RowBatch]]:
-    """The table's rows, each batch with the layout that it was read under."""
+def settled_stretches(
+    place: str, layouts: list[Layout], blocks: Iterator[Lines]
+) -> Iterator[tuple[Layout, Iterator[Lines], int]]:
+    """The table's blocks in stretches, each with the layout to read it under, and the number of its first line."""
     layout, line = layouts[0], 1
     only_quotes_differ = len(layouts) == 2 and layouts[1] == layout._replace(is_quoted=False) and not layout.pads_cells
     if len(layouts) == 1:
-        yield from ((layout, batch) for batch in row_batches(place, layout, blocks))
+        yield layout, blocks, line
         return
     from textvec_cli.corpus.formats.table.held_blocks import HeldBlocks  # most runs need not import tempfile
 
     with HeldBlocks(blocks) as held:
         # Until a cell starts with a quote, both layouts give the same rows, and those need not wait.
-        while only_quotes_differ and (block := held.take_unless(_has_a_quoted_cell)):
-            for batch in row_batches(place, layouts[1], iter([block]), line):
-                line = batch.next_line
-                yield layouts[1], batch
+        def without_quoted_cells() -> Iterator[Lines]:
+            nonlocal line
+            while block := held.take_unless(_has_a_quoted_cell):
+                yield block
+                data = block.raw()
+                line += block.line_endings + (
+                    block.part(data, 0, len(data)).lone_returns if block.newline == b"\n" else 0
+                )
+
+        if only_quotes_differ:
+            yield layouts[1], without_quoted_cells(), 1
         if not only_quotes_differ or any(re.search(_DECIDING_CELL, block.utf8()) for block in held.looked_at()):
             layout = _last_one_left(place, [_Trial(place, each, held.looked_at(), line) for each in layouts])
-        yield from ((layout, batch) for batch in row_batches(place, layout, held.taken(), line))
+        yield layout, held.taken(), line
 
 
 def _has_a_quoted_cell(block: Lines) -> bool:

@@ -4,29 +4,56 @@ import csv
 import shlex
 from collections import Counter
 from collections.abc import Iterator
+from copy import copy
+from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
+from typing import cast
 
 from textvec_cli.corpus.decoding import BAD_BYTES_MARK, MARK_BAD_BYTES, UNDECODABLE
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.formats.table.choice import settled_batches
+from textvec_cli.corpus.formats.table.choice import settled_stretches
 from textvec_cli.corpus.formats.table.layout import Layout, possible_layouts
-from textvec_cli.corpus.formats.table.rows import RowBatch, with_sample
-from textvec_cli.corpus.line_blocks import line_blocks
+from textvec_cli.corpus.formats.table.regular import Cells, WholeRecords, cells_of
+from textvec_cli.corpus.formats.table.rows import RowBatch, row_batches, with_sample
+from textvec_cli.corpus.line_blocks import Lines, line_blocks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading
-from textvec_cli.corpus.records import LazyColumns, Records
+from textvec_cli.corpus.records import LazyColumns, RecordBlock, Records
 from textvec_cli.errors import TextvecError, plural
 from textvec_cli.text.unicode import folded
 
 
-def read_table(source: Source, reading: Reading, is_tsv: bool) -> Iterator[Records]:
+def read_table(source: Source, reading: Reading, is_tsv: bool) -> Iterator[RecordBlock]:
     csv.field_size_limit(LARGEST_RECORD)
     blocks, sample = with_sample(line_blocks(source, reading))
     table = None
-    for layout, batch in settled_batches(str(source), possible_layouts(sample, is_tsv, reading), blocks):
+    for layout, stretch, line in settled_stretches(str(source), possible_layouts(sample, is_tsv, reading), blocks):
+        if (first := next(stretch, None)) is None:
+            continue
         table = table or _Table(str(source), reading, layout)
-        if records := table.records(batch):
-            yield records
+        whole = WholeRecords(chain([first], stretch), layout, line)
+        for block in whole:
+            if table.is_between_records:
+                yield _TableBlock(copy(table), layout, block)
+            else:
+                yield from table.parsed(layout, iter([block]), block.first_line)
+        yield from table.parsed(layout, whole.rest, whole.next_line)
+
+
+@dataclass
+class _TableBlock:
+    """Whole records from below the header, which a worker parses."""
+
+    table: "_Table"
+    layout: Layout
+    lines: Lines
+
+    @property
+    def size(self) -> int:
+        return self.lines.size
+
+    def parse(self, sample: bool = False) -> Records:
+        return self.table.block_of_records(self.layout, self.lines)
 
 
 class _Table:
@@ -46,7 +73,36 @@ class _Table:
         self._places: dict[str, int] = {}
         self._starts_of_a_header: set[str] = set()
 
-    def records(self, batch: RowBatch) -> Records | None:
+    @property
+    def is_between_records(self) -> bool:
+        """Whether the rows so far leave nothing open, so that the next block can be read by itself."""
+        return self._width > 0 and not self._empty_rows
+
+    def parsed(self, layout: Layout, blocks: Iterator[Lines], first_line: int) -> Iterator[Records]:
+        records = map(self._records, row_batches(self._place, layout, blocks, first_line))
+        return (each for each in records if each and (each.size or each.numbers or each.broken))
+
+    def block_of_records(self, layout: Layout, block: Lines) -> Records:
+        cells = cells_of(block, layout, self._width)
+        if cells and self._are_plain_records(cells, layout):
+            columns = LazyColumns(self._places, lambda name: cells.column(self._places[name]))
+            return Records(columns, (cells.lines_before + block.first_line).tolist(), block.size, is_table=True)
+        csv.field_size_limit(LARGEST_RECORD)  # this may be another process
+        self._passed_over = Counter()
+        [batch] = row_batches(self._place, layout, iter([block]), block.first_line)
+        return cast(Records, self._records(batch))
+
+    def _are_plain_records(self, cells: Cells, layout: Layout) -> bool:
+        """Whether no row is blank, is a header or holds bad bytes."""
+        first_cells = list(map(str.strip, cells.column(0)))
+        doubtful = (cells.record(number) for number, cell in enumerate(first_cells) if not cell)
+        return (
+            not (self._reading.decode_error == MARK_BAD_BYTES and BAD_BYTES_MARK.encode() in cells.data)
+            and self._starts_of_a_header.isdisjoint(first_cells)
+            and all(each.replace(layout.delimiter, "").replace('"', "").strip() or each == '""' for each in doubtful)
+        )
+
+    def _records(self, batch: RowBatch) -> Records | None:
         """Returns the records in a batch, or None if the header has not been reached yet."""
         broken: list[tuple[int, str]] = []
         if self._reading.decode_error == MARK_BAD_BYTES and BAD_BYTES_MARK in "".join(chain.from_iterable(batch.rows)):
