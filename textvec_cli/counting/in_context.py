@@ -36,8 +36,8 @@ class _ContextLexicon(Lexicon):
     def words(self, texts: list[bytes]) -> Tokens:
         return self._inner.words(texts)
 
-    def words_with_places(self, texts: list[bytes]) -> tuple[Tokens, WordPlaces]:
-        return self._inner.words_with_places(texts)
+    def words_with_places(self, texts: list[bytes], keeps_case: bool = True) -> tuple[Tokens, WordPlaces]:
+        return self._inner.words_with_places(texts, keeps_case)
 
     def _phrases_in(self, words: Tokens) -> Found:
         new = unpack(self._inner.take_new_words())

@@ -107,15 +107,15 @@ class Lexicon:
     def words(self, texts: list[bytes]) -> Tokens:
         """The first half of `tokenize`: a code for each word of the texts. They may be cut up before `finish`."""
         if self.analyzer.ngram_breaks:
-            return self.words_with_places(texts)[0]
-        return self._tokenize(cleaned(texts, self.analyzer), None)
+            return self.words_with_places(texts, keeps_case=False)[0]
+        return self._tokenize(cleaned(texts, self.analyzer), None, keeps_case=False)
 
-    def words_with_places(self, texts: list[bytes]) -> tuple[Tokens, WordPlaces]:
+    def words_with_places(self, texts: list[bytes], keeps_case: bool = True) -> tuple[Tokens, WordPlaces]:
         cut: list[CutBatch] = []
         texts, splitter = cleaned(texts, self.analyzer), self.analyzer.splitter
         if self.analyzer.ngram_breaks:
             texts = [with_plain_marks(text, splitter) for text in texts]
-        tokens = self._tokenize(texts, cut)
+        tokens = self._tokenize(texts, cut, keeps_case)
         places = WordPlaces(texts, cut, tokens.lengths, splitter)
         return tokens._replace(breaks=places.breaks() if self.analyzer.ngram_breaks else None), places
 
@@ -124,10 +124,11 @@ class Lexicon:
             words.breaks[:-1] |= words.codes < IN_A_PHRASE  # a dropped word is a break too
         return words
 
-    def _tokenize(self, texts: list[bytes], cut: list[CutBatch] | None) -> Tokens:
+    def _tokenize(self, texts: list[bytes], cut: list[CutBatch] | None, keeps_case: bool) -> Tokens:
         codes, document_ends, words_before = [], [], 0
-        for batch in batches(texts, self.analyzer.splitter):
-            piece_codes = self._piece_codes(batch.pieces)
+        is_lowered = self.analyzer.lowers_ascii and not keeps_case
+        for batch in batches(texts, self.analyzer.splitter, is_lowered):
+            piece_codes = self._piece_codes(batch.pieces, is_lowered)
             batch_codes, ends = self._many_words.expand(piece_codes, batch.document_ends)
             if cut is not None:
                 cut.append(CutBatch(batch.pieces, self._many_words.sizes(piece_codes)))
@@ -136,39 +137,48 @@ class Lexicon:
             words_before += len(batch_codes)
         return Tokens(joined(codes, np.int32), np.diff(joined(document_ends), prepend=0))
 
-    def _piece_codes(self, pieces: Spans) -> Array:
+    def _piece_codes(self, pieces: Spans, is_lowered: bool) -> Array:
         ids = self._intern(pieces)
         codes = self._piece_code.take(ids)
-        is_unseen = codes == UNSEEN
-        new = one_of_each(ids, is_unseen)
-        if len(new):
-            self._learn(ids.take(new), pieces.take(new))
-            codes[is_unseen] = self._piece_code.take(ids.compress(is_unseen))
+        unseen = (codes == UNSEEN).nonzero()[0]
+        if len(unseen):
+            new = one_of_each(ids := ids.take(unseen))
+            self._learn(ids.take(new), pieces.take(unseen.take(new)), is_lowered)
+            codes[unseen] = self._piece_code.take(ids)
         return codes
 
-    def _learn(self, ids: Array, pieces: Spans) -> None:
-        """Works out the codes of pieces that have not been seen before, and caches them."""
+    def _learn(self, ids: Array, pieces: Spans, is_lowered: bool) -> None:
+        """Works out the codes of pieces that have not been seen before, and caches them.
+
+        Most new pieces are one word that no rule drops. For those, two shortcuts avoid making a Python string of each.
+        """
         self._pieces += len(ids)
         self._piece_bytes += int(pieces.sizes.sum())
-        if self.analyzer.has_plain_words:
+        if self.analyzer.has_plain_words and (is_lowered or not self.analyzer.lowercase):
+            finished = self._plain.finished_words(pieces)
+            words = pieces.take(finished)
+            self._learn_words(ids.take(finished), ids.take(finished), words, words.sizes)
+            ids, pieces = self._still_unseen(ids, pieces)
+        if self.analyzer.has_plain_words and len(ids):
             self._learn_plain(ids, pieces)
-        others = (self._piece_code.take(ids) == UNSEEN).nonzero()[0]
-        if len(others):
-            self._piece_code[ids.take(others)] = self._analyze_pieces(pieces.take(others).decoded())
+            ids, pieces = self._still_unseen(ids, pieces)
+        if len(ids):
+            self._piece_code[ids] = self._analyze_pieces(pieces.decoded())
+
+    def _still_unseen(self, ids: Array, pieces: Spans) -> tuple[Array, Spans]:
+        unseen = (self._piece_code.take(ids) == UNSEEN).nonzero()[0]
+        return ids.take(unseen), pieces.take(unseen)
 
     def _learn_plain(self, ids: Array, pieces: Spans) -> None:
-        """Caches the codes of the pieces that are a single word which no rule drops.
-
-        Most new pieces are of that kind, and this shortcut avoids making a Python string for each.
-        """
-        analyzer = self.analyzer
         plain, pieces = self._plain.among(pieces)
         ids, text = ids.take(plain), pieces.packed().decode()
-        [normalized] = analyzer.normalize([text])  # one call serves all, since no step looks across a NUL
+        [normalized] = self.analyzer.normalize([text])  # one call serves all, since no step looks across a NUL
         words = Spans.of_packed(normalized.encode())
-        word_ids = ids if normalized == text else self._intern(words)
-        lengths = lengths_in_characters(words)
-        fit = (lengths >= analyzer.min_length) & (lengths <= (analyzer.max_length or _MOST_PIECE_BYTES))
+        self._learn_words(ids, ids if normalized == text else self._intern(words), words, lengths_in_characters(words))
+
+    def _learn_words(self, ids: Array, word_ids: Array, words: Spans, lengths: Array) -> None:
+        """Each of these pieces is one normalized word. Those that a rule may drop are left for the analyzer."""
+        fit = (lengths >= self.analyzer.min_length) & (lengths <= (self.analyzer.max_length or _MOST_PIECE_BYTES))
         kept = (fit & (word_ids >= self._first_unlisted_id)).nonzero()[0]
         self._piece_code[ids.take(kept)] = self._word_codes(word_ids.take(kept), words.take(kept))
 

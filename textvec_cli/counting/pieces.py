@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,19 +32,22 @@ def cleaned(texts: list[bytes], analyzer: Analyzer) -> list[bytes]:
     return list(map(str.encode, analyzer.clean_each(map(bytes.decode, texts))))
 
 
-def batches(texts: list[bytes], splitter: Tokenizer) -> Iterator[Batch]:
-    """Cuts cleaned documents into pieces in the way that suits the tokenizer, and yields them a batch at a time."""
+def batches(texts: list[bytes], splitter: Tokenizer, lowers_ascii: bool) -> Iterator[Batch]:
+    """Cuts cleaned documents into pieces in the way that suits the tokenizer, and yields them a batch at a time.
+
+    With `lowers_ascii`, `The` and `the` are one piece, which leaves fewer to learn.
+    """
     if splitter.separators:
-        return _between_separators(texts, splitter)
+        return _between_separators(texts, splitter, lowers_ascii and not splitter.normalizes_first)
     if isinstance(splitter, Characters):
         return _characters(list(map(splitter.squeeze_spaces, map(bytes.decode, texts))))
     return _whole_words(list(map(bytes.decode, texts)), splitter)
 
 
-def _between_separators(texts: list[bytes], splitter: Tokenizer) -> Iterator[Batch]:
+def _between_separators(texts: list[bytes], splitter: Tokenizer, lowers_ascii: bool) -> Iterator[Batch]:
     separators = splitter.separators
     # Every document gets a space on both sides, so the edges found below alternate: a piece's start, then its end.
-    buffer = b" ".join([b"", *texts, PADDING])
+    buffer: Any = bytearray(b" ").join([b"", *texts, PADDING])
     end_of_text = len(buffer) - len(PADDING)
     if "\0" not in separators and buffer.find(0) < end_of_text:
         buffer = buffer[:end_of_text].replace(b"\0", NUL_STAND_IN) + PADDING
@@ -53,8 +56,8 @@ def _between_separators(texts: list[bytes], splitter: Tokenizer) -> Iterator[Bat
     while start < end_of_text - 1:
         end = _next_separator(buffer, min(start + BATCH_BYTES, end_of_text - 1), separators)
         data = np.frombuffer(buffer, np.uint8, end + 1 - start, start)
-        inside = _inside_pieces(data, separators)
-        if splitter.parts_at_punctuation:
+        inside = _inside_pieces(data, separators, lowers_ascii)
+        if splitter.parts_at_punctuation and buffer.find(0xE2, start, end) >= 0:
             inside[_typographic_punctuation(data)] = False
         if '"' in separators and any(buffer.find(byte, start, end) >= 0 for byte in _CYRILLIC_AND_HEBREW):
             inside[_inner_quotes(data)] = True
@@ -70,16 +73,18 @@ def _next_separator(buffer: bytes, start: int, separators: str) -> int:
     return match.start() if match else len(buffer)
 
 
-def _inside_pieces(data: Array, separators: str) -> Array:
-    """Returns a mask of the bytes that are not separators.
+def _inside_pieces(data: Array, separators: str, lowers_ascii: bool) -> Array:
+    """Returns a mask of the bytes that are not separators. It lowers `data` in place, while that is in the cache.
 
     It compares ranges, since a few SIMD comparisons are several times faster than a table look-up.
     """
     inside = np.zeros(len(data), bool)
     for start in range(0, len(data), _BYTES_IN_CACHE):
-        some = slice(start, start + _BYTES_IN_CACHE)
-        for low, high in _non_separator_ranges(separators):
-            inside[some] |= _lie_between(data[some], low, high)
+        some, is_inside = data[start : start + _BYTES_IN_CACHE], inside[start : start + _BYTES_IN_CACHE]
+        if lowers_ascii:
+            some |= _lie_between(some, ord("A"), ord("Z")).view(np.uint8) * np.uint8(ord("a") - ord("A"))
+        for low, high in _non_separator_ranges(separators, lowers_ascii):
+            is_inside |= _lie_between(some, low, high)
     return inside
 
 
@@ -114,9 +119,10 @@ def _lie_between(data: Array, low: int, high: int) -> Array:
 
 
 @cache
-def _non_separator_ranges(separators: str) -> list[tuple[int, int]]:
+def _non_separator_ranges(separators: str, is_lowered: bool) -> list[tuple[int, int]]:
     fences = [-1, *sorted(separators.encode()), 256]
-    return [(low + 1, high - 1) for low, high in pairwise(fences) if high - low > 1]
+    ranges = [(low + 1, high - 1) for low, high in pairwise(fences) if high - low > 1]
+    return [each for each in ranges if not (is_lowered and each == (ord("A"), ord("Z")))]
 
 
 def _characters(texts: list[str]) -> Iterator[Batch]:

@@ -1,5 +1,7 @@
 """Telling from its characters alone that a piece is one word."""
 
+import string
+from functools import cached_property, reduce
 from itertools import accumulate
 
 import numpy as np
@@ -10,6 +12,7 @@ from textvec_cli.text import unicode
 from textvec_cli.text.analyzer import Analyzer
 
 _UNTRIED, _NOT_PLAIN, _FOLLOWS, _STARTS_OR_FOLLOWS = range(4)
+_CELLS_TESTED = 4
 _LONGEST_BYTES = 64  # a longer piece is seldom one word, so it is not worth a look
 
 
@@ -24,6 +27,21 @@ class PlainPieces:
         self._role = np.zeros(0x110000, np.uint8)  # by code point
         self._role[0] = _FOLLOWS  # it ends each packed piece
         self._role[0xFFFD] = _NOT_PLAIN  # NUL's stand-in is decoded to this
+
+    def finished_words(self, pieces: Spans) -> Array:
+        """The indices of some pieces that are a normalized word as they stand. Any ASCII capitals must be lowered."""
+        if not self._ascii_needs_no_change:
+            return np.zeros(0, np.int64)
+        high_bits = reduce(np.bitwise_or, pieces.cells(_CELLS_TESTED).T) & np.uint64(0x8080808080808080)
+        found: Array = ((high_bits == 0) & (pieces.sizes <= 8 * _CELLS_TESTED)).nonzero()[0]
+        return found
+
+    @cached_property
+    def _ascii_needs_no_change(self) -> bool:
+        analyzer = self._analyzer
+        others = [c for c in map(chr, range(1, 128)) if c not in analyzer.splitter.separators + string.ascii_uppercase]
+        are_plain = (self._roles(np.array(list(map(ord, others)))) == _STARTS_OR_FOLLOWS).all()
+        return bool(are_plain) and analyzer.normalize(others) == others
 
     def among(self, pieces: Spans) -> tuple[Array, Spans]:
         """The indices of the plain pieces, and those pieces."""

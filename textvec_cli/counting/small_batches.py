@@ -29,7 +29,7 @@ class PieceDict:
         self._analyzer, self._ids_of_words = analyzer, ids_of_words
         separators = analyzer.splitter.separators.encode()
         unchanged = bytes(range(256))
-        table = unchanged.lower() if analyzer.lowercase and not analyzer.locale else unchanged  # fewer pieces to learn
+        table = unchanged.lower() if analyzer.lowers_ascii else unchanged  # fewer pieces to learn
         # Between letters of some scripts, a quotation mark is part of the word.
         self._to_spaces, self._to_spaces_in_ascii = (
             table.translate(bytes.maketrans(some, b" " * len(some)))

@@ -30,7 +30,7 @@ class WordPlaces:
         self.document_starts = offsets_of(sizes + 1)[:-1] + 1
         self.document_ends = self.document_starts + sizes
         if splitter.separators and batches:
-            self.text = batches[0].pieces.buffer.replace(NUL_STAND_IN, b"\0")
+            self.text = bytes(batches[0].pieces.buffer).replace(NUL_STAND_IN, b"\0")
             self._starts = joined([batch.pieces.starts for batch in batches])
             self._sizes = joined([batch.pieces.sizes for batch in batches])
             self._words_before = offsets_of(joined([batch.words for batch in batches]))

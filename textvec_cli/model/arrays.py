@@ -68,16 +68,16 @@ def row_groups(offsets: Array, elements: int, rows: int) -> Iterator[tuple[int, 
         first = last
 
 
-def one_of_each(ids: Array, is_wanted: Array) -> Array:
+def one_of_each(ids: Array, is_wanted: Array | None = None) -> Array:
     """The index of one occurrence of each wanted id: [7, 3, 7] may give [1, 2]. It is far quicker than `np.unique`."""
-    wanted: Array = is_wanted.nonzero()[0]
-    if not len(wanted):
-        return wanted
-    ids = ids.take(wanted)
+    if is_wanted is not None:
+        wanted: Array = is_wanted.nonzero()[0]
+        return wanted.take(one_of_each(ids.take(wanted))) if len(wanted) else wanted
     places, claims = (ids - ids.min()).astype(np.intp), np.arange(len(ids), dtype=np.int32)
     written = np.empty(places.max() + 1, np.int32)
     written[places] = claims  # of several writes to a place, one stays
-    return wanted.compress(written.take(places) == claims)
+    winners: Array = (written.take(places) == claims).nonzero()[0]
+    return winners
 
 
 def joined(parts: list[Array], dtype: Any = np.int64) -> Array:

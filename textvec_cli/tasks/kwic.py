@@ -100,7 +100,7 @@ def _search_shard(shard: Shard, search: _Search[Shown]) -> tuple[int, Uses[Shown
     """The first query that has uses here, those uses, and the shard's number of documents and its notes."""
     documents = shard.read()
     lexicon = kept_for_run(search.run, partial(SearchingLexicon, search.analyzer, search.queries))
-    tokens, places = lexicon.words_with_places(documents.texts)
+    tokens, places = lexicon.words_with_places(documents.texts, keeps_case=False)
     by_query = lexicon.first_words(tokens)
     if lexicon.is_full:
         forget_run()

@@ -151,6 +151,11 @@ class Analyzer(WordSettings):
         """The words that are dropped or replaced by name."""
         return (*self.stop_words, *self.drop, *self._replacements)
 
+    @property
+    def lowers_ascii(self) -> bool:
+        """Whether A to Z may be lowered in the text itself, without changing its words."""
+        return self.lowercase and not self.locale
+
     @cached_property
     def has_plain_words(self) -> bool:
         """Whether words can be normalized as one string, and then dropped only by their length or by a list."""
