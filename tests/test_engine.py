@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from support import REVIEWS, Saved, folder_texts, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
 
 from textvec_cli import Vectorizer
-from textvec_cli.counting import keys, string_table
+from textvec_cli.model import keys, string_table
 from textvec_cli.options.declare import names_of
 from textvec_cli.options.words import TOKENIZER_NAMES, WordSettings
 from textvec_cli.storage.schema import settings_from_json

@@ -200,20 +200,20 @@ def test_workers_end_and_the_callers_processes_do_not():
         yield from sample_texts() * 900
         mine.start()
 
+    earlier = set(multiprocessing.active_children())
     try:
         Vectorizer(jobs=2).fit(texts())
-        assert multiprocessing.active_children() == [mine]
+        assert set(multiprocessing.active_children()) - earlier == {mine}
     finally:
         mine.kill()
 
 
-@pytest.mark.parametrize("missing", ["_multiprocessing.SemLock", "os.fork"])
+@pytest.mark.parametrize("missing", ["socket.socketpair", "os.fork"])
 def test_where_no_worker_can_start_one_process_does_the_work(missing, monkeypatch):
     def refuse(*arguments):
         raise OSError(38, "Function not implemented")
 
     expected = vectorized(REVIEWS).data
-    multiprocessing.Lock()  # its module reads SemLock's constants once
     monkeypatch.setattr(missing, refuse)
     with tiny_limits(1000):
         assert vectorized(REVIEWS, "--jobs", 2).data == expected

@@ -2,9 +2,11 @@
 
 import pkgutil
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
+import pandas as pd
 import pytest
 from support import jsonl, of_texts, refusal, textvec, tiny_limits, vectorized, vocab_of, write
 
@@ -34,7 +36,7 @@ def calls_of(name):
         ("cats é", "", ["cats"], ["é"]),
         ("cats aa→bb", "", ["aa", "bb", "cats"], ["aa→bb"]),
         ("cats \u093eaa", "", ["aa", "cats"], ["\u093eaa"]),
-        (f"{'a' * 64} {'b' * 65}", "", ["a" * 64, "b" * 65], ["b" * 65]),
+        (f"{'a' * 128} {'b' * 129}", "", ["a" * 128, "b" * 129], ["b" * 129]),
         ("cats", "--stem english", ["cat"], ["cats"]),
         ("cooool", "--squeeze-repeats", ["cool"], ["cooool"]),
     ],
@@ -46,9 +48,38 @@ def test_only_pieces_that_are_not_plain_words_are_analyzed_one_by_one(text, opti
 
 
 def test_the_analyzer_is_asked_about_each_character_once():
-    with tiny_limits(), calls_of("text.analyzer.Analyzer.plain_among") as calls:
-        assert vocab_of(["ab " * 40, "ba " * 40, "abc " * 40], "--jobs", 1)["terms"] == ["ab", "abc", "ba"]
-    assert [characters for _, characters in calls] == ["ab", "c"]
+    with tiny_limits(), calls_of("counting.plain_words._starters_and_followers") as calls:
+        assert vocab_of(["аб " * 40, "ба " * 40, "абв " * 40], "--jobs", 1)["terms"] == ["аб", "абв", "ба"]
+    assert [characters for _, characters in calls if not characters.isascii()] == ["аб", "в"]
+
+
+def test_new_ascii_words_are_taken_as_they_stand():
+    with calls_of("counting.lexicon.Lexicon._learn_plain") as calls:
+        assert vocab_of(["Cats CATS café"])["terms"] == ["café", "cats"]
+    assert [pieces.decoded() for _, _, pieces in calls] == [["café"]]
+
+
+@pytest.mark.parametrize(("text", "is_composed"), [("பாடம் கொடி", False), ("பாடம் க\u0bc6\u0bbeடி", True)])
+def test_words_are_composed_only_if_a_pair_of_their_letters_would_change(text, is_composed):
+    with calls_of("text.analyzer.Analyzer.normalize") as calls:
+        assert vocab_of([text])["terms"] == ["க\u0bcaடி", "பாடம்"]
+    assert any("பாடம்" in words[0] for _, words in calls) == is_composed
+
+
+def test_one_process_does_not_merge_its_words():
+    with tiny_limits(), calls_of("pipeline.merge_words._merge_partition") as calls:
+        assert len(vocab_of([f"word{number}" for number in range(200)], "--jobs", 1)["terms"]) == 200
+    assert not calls
+
+
+@pytest.mark.parametrize("name", ["c.jsonl", "c.jsonl.gz", "c.csv", "c.parquet"])
+def test_workers_read_the_files(name):
+    records = pd.DataFrame({"text": [f'aa "bb",\n{number}' for number in range(300)]})
+    to_lines = partial(records.to_json, orient="records", lines=True)
+    {"c.csv": records.to_csv, "c.parquet": records.to_parquet}.get(name, to_lines)(name)
+    with tiny_limits(256), calls_of("corpus.record_files.read_records") as calls:
+        assert vectorized(name, "--min-df", 2, "--jobs", 2).dense == [[1, 1]] * 300
+    assert not calls  # in this process
 
 
 def test_a_clean_table_is_sifted_only_where_its_header_is():
@@ -56,6 +87,9 @@ def test_a_clean_table_is_sifted_only_where_its_header_is():
     with tiny_limits(), calls_of("corpus.formats.table.records._Table._sifted") as calls:
         assert vectorized("c.csv", "--jobs", 1).dense == [[1]] * 100
     assert [batch.lines[0] for _, batch, _ in calls if batch.rows] == [1]
+    with tiny_limits(), calls_of("corpus.formats.table.records._Table._records") as calls:
+        vectorized("c.csv", "--jobs", 1)
+    assert sum(len(batch.rows) for _, batch in calls) < 20  # the others never meet Python's parser
 
 
 @pytest.mark.parametrize("rows_before", range(12, 24))  # so that it falls at each place in a batch
@@ -93,7 +127,7 @@ def test_layouts_are_tried_out_only_if_they_could_differ(name, last_row, slow_wa
 
 def test_a_tsv_without_quotes_is_not_held_back():
     write("c.tsv", "id\ttext\n1\taa\n")
-    with calls_of("corpus.formats.table.choice.row_batches") as calls:
+    with calls_of("corpus.formats.table.records.row_batches") as calls:
         assert vectorized("c.tsv").bags == [{"aa": 1}]
     assert not calls[0][1].is_quoted  # read at once, before a layout was chosen
 
@@ -155,6 +189,7 @@ def test_transform_takes_the_cheapest_route(texts, route):
 def test_transform_gives_many_shards_to_its_workers(monkeypatch):
     vectorizer = Vectorizer(jobs=2).fit(["aa bb"])
     monkeypatch.setattr("textvec_cli.pipeline.text_to_rows._SHARD_CHARACTERS", 200)
+    monkeypatch.setattr("textvec_cli.pipeline.text_to_rows._FEW_CHARACTERS", 200)
     with calls_of("pipeline.text_to_rows.scan_shards") as scans:
         assert vectorizer.transform(["bb bb"] * 100).toarray().tolist() == [[0, 2]] * 100
     assert len(scans) == 1

@@ -1,7 +1,7 @@
 """How B's words differ from A's, and which of B's texts are in A."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,8 +10,9 @@ from textvec_cli.analysis.drift import Drift, Move, largest_moves, measure_drift
 from textvec_cli.errors import TextvecError, plural, warn
 from textvec_cli.model.amounts import parse_amount, parse_share
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.columns import among
+from textvec_cli.model.columns import among, places_in, taken
 from textvec_cli.model.integrity import Check
+from textvec_cli.model.keys import ABSENT
 from textvec_cli.model.matrix import EMPTY_TEXT, Matrix, texts_among
 from textvec_cli.model.vocabulary import Vocabulary, differing_settings
 
@@ -63,12 +64,30 @@ class _Side(NamedTuple):
     """What a comparison needs to know about A or about B, whether that is a vocabulary or a matrix."""
 
     vocabulary: Vocabulary
-    counts: dict[str, int] | None  # of the terms that occur; None if weights hide them
+    counts: Array | None  # by column; None if weights hide them
     unknown: int  # words that have no column in this side's own vocabulary
     eligible: int
     documents: int
     tokens: int
     is_fitted: bool  # on this very text, so a term without a column is rare here or was dropped by name
+
+
+class _Both(NamedTuple):
+    """The terms that occur on either side, A's first. Each array has a row for A and one for B."""
+
+    terms: Array  # of strings
+    columns: Array  # ABSENT where the side has none
+    counts: Array
+
+    @classmethod
+    def of(cls, a: _Side, b: _Side, b_in_a: Array) -> "_Both":
+        counts_a, counts_b = (np.append(cast(Array, side.counts), 0) for side in (a, b))  # ABSENT picks the 0
+        a_in_b = np.full(len(counts_a), ABSENT)
+        a_in_b[b_in_a] = np.arange(len(b_in_a))
+        of_a, of_b = counts_a.nonzero()[0], ((counts_b[:-1] > 0) & (counts_a[b_in_a] == 0)).nonzero()[0]
+        columns = np.array([np.append(of_a, b_in_a[of_b]), np.append(a_in_b[of_a], of_b)])
+        terms = np.append(np.array(a.vocabulary.terms, object)[of_a], np.array(b.vocabulary.terms, object)[of_b])
+        return cls(terms, columns, np.array([counts_a[columns[0]], counts_b[columns[1]]]))
 
 
 def compare(a: Vocabulary | Matrix, b: Vocabulary | Matrix, new_only: bool, top: int) -> Comparison:
@@ -86,29 +105,31 @@ def compare(a: Vocabulary | Matrix, b: Vocabulary | Matrix, new_only: bool, top:
     _require_same_words(first.vocabulary, second.vocabulary)
     report = Comparison((first.documents, second.documents), (first.tokens, second.tokens), overlap)
 
-    if first.counts is not None and second.counts is not None:
+    b_in_a = places_in(first.vocabulary.terms, second.vocabulary.terms)
+    both = _Both.of(first, second, b_in_a) if first.counts is not None and second.counts is not None else None
+    if both is not None:
         report.gained, report.lost = (
-            _only_in(second.counts, first.counts, top),
-            _only_in(first.counts, second.counts, top),
+            _only_in(second, both.columns[1], both.counts[0], top),
+            _only_in(first, both.columns[0], both.counts[1], top),
         )
     if not (first.vocabulary.analyzer.has_single_words and second.vocabulary.analyzer.has_single_words):
         report.not_measured = "it goes by single words, which need --ngram-range 1 N"
         return report
-    if unknown := _unknown_words(first, second):
+    if unknown := _unknown_words(first, second, b_in_a):
         report.unknown, report.unknown_at_most, report.eligible_words = unknown
         report.unknown_rate = report.unknown / max(report.eligible_words, 1)
-    if first.counts is None or second.counts is None:
+    if both is None:
         report.not_measured = "it needs plain counts, from --weight count and no --sequence"
         return report
-    words, counts_a, counts_b = _comparable_counts(first, second)
+    words, counts_a, counts_b, occurs = _comparable_counts(first, second, both)
     if not (counts_a.any() and counts_b.any()):
         report.has_words = False
         report.not_measured = f"{'B' if counts_a.any() else 'A'} has no words"
         return report
-    report.drift, report.moved = measure_drift(counts_a, counts_b), largest_moves(words, counts_a, counts_b, top)
-    for move in report.moved:
-        move.per_million_a = move.per_million_a if move.term in first.counts or not move.per_million_a else None
-        move.per_million_b = move.per_million_b if move.term in second.counts or not move.per_million_b else None
+    report.drift, report.moved = (
+        measure_drift(counts_a, counts_b),
+        largest_moves(words, counts_a, counts_b, occurs, top),
+    )
     return report
 
 
@@ -156,8 +177,8 @@ def overlap_check(report: Comparison, limit: str) -> Check:
 
 
 def _side_of(saved: Vocabulary | Matrix, only_rows: Array | None = None) -> _Side:
-    def by_term(counts: Array) -> dict[str, int]:
-        return {term: int(count) for term, count in zip(vocabulary.terms, counts.tolist(), strict=False) if count}
+    def by_term(counts: Array) -> Array:
+        return counts[: len(vocabulary.terms)].astype(np.int64)
 
     vocabulary = saved if isinstance(saved, Vocabulary) else saved.vocabulary
     if isinstance(saved, Vocabulary):
@@ -189,28 +210,27 @@ def _require_same_words(a: Vocabulary, b: Vocabulary) -> None:
         warn(f"A and B differ in {', '.join(differences)}, which shows as drift.")
 
 
-def _only_in(counts: dict[str, int], other: dict[str, int], top: int) -> Change:
-    terms = sorted((term for term in counts if term not in other), key=counts.__getitem__, reverse=True)
-    return Change(len(terms), terms[:top])
+def _only_in(side: _Side, columns: Array, other_counts: Array, top: int) -> Change:
+    columns = np.sort(columns[other_counts == 0])
+    most_frequent = columns[(-cast(Array, side.counts)[columns]).argsort(kind="stable")[:top]]
+    return Change(len(columns), taken(side.vocabulary.terms, most_frequent))
 
 
-def _unknown_words(a: _Side, b: _Side) -> tuple[int, int, int] | None:
+def _unknown_words(a: _Side, b: _Side, b_in_a: Array) -> tuple[int, int, int] | None:
     """Returns the fewest and the most of B's tokens that can be unknown to A, and the total to compare them with.
 
     It is a range because B does not record the words that it has no column for, or that its own rules dropped. The
     result is None if it depends on counts that B's weights hide.
     """
-    absent = [term for term in b.vocabulary.terms if term not in a.vocabulary.column_of]
-    words = list(filter(b.vocabulary.analyzer.is_single_word, absent))
-    dropped_by_a = a.vocabulary.listed(words).union(a.vocabulary.analyzer.rejected(words))
-    if b.counts is None and words:
+    absent = ((b_in_a == ABSENT) & b.vocabulary.is_single_word).nonzero()[0]
+    if b.counts is None and len(absent):
         return None
-    counts = b.counts or {}
-    named = sum(counts.get(word, 0) for word in words if word not in dropped_by_a)
-    eligible = b.eligible - sum(counts.get(word, 0) for word in dropped_by_a)
+    words, counts = taken(b.vocabulary.terms, absent), absent if b.counts is None else b.counts[absent]
+    is_dropped_by_a = among(words, a.vocabulary.listed(words).union(a.vocabulary.analyzer.rejected(words)))
+    named, eligible = int(counts[~is_dropped_by_a].sum()), b.eligible - int(counts[is_dropped_by_a].sum())
     rules_of_a, rules_of_b = _word_rules(a.vocabulary), _word_rules(b.vocabulary)
     hidden = 0 if rules_of_b <= rules_of_a else b.tokens - b.eligible
-    lacks_no_column = all(map(b.vocabulary.column_of.__contains__, a.vocabulary.terms))
+    lacks_no_column = np.count_nonzero(b_in_a != ABSENT) == len(a.vocabulary.terms)
     surely_unknown = b.unknown if lacks_no_column and rules_of_a <= rules_of_b else 0
     return named + surely_unknown, named + b.unknown + hidden, eligible + hidden
 
@@ -227,8 +247,8 @@ def _word_rules(vocabulary: Vocabulary) -> set[tuple[object, ...]]:
     return rules | {(name, value) for name in ("max_length", "drop_numbers") if (value := getattr(analyzer, name))}
 
 
-def _comparable_counts(a: _Side, b: _Side) -> tuple[list[str], Array, Array]:
-    """Returns the words that can be compared, and each side's counts, with a last count for all other words.
+def _comparable_counts(a: _Side, b: _Side, both: _Both) -> tuple[Array, Array, Array, Array]:
+    """Returns the words to compare, each side's counts with a last one for all other words, and where they are known.
 
     If one side has no column for a word, its count there is hidden among that side's unknown words, so the word goes
     into the last count on both sides. The exception is a side that was fitted on its own text, where such a word must
@@ -236,22 +256,23 @@ def _comparable_counts(a: _Side, b: _Side) -> tuple[list[str], Array, Array]:
     rare word could have.
     """
     sides = (a, b)
-    terms = list((a.counts or {}) | (b.counts or {}))
-    listed = a.vocabulary.listed(terms) | b.vocabulary.listed(terms)
-    is_single = (a if a.vocabulary.analyzer.joins_words else b).vocabulary.analyzer.is_single_word
-    words = [term for term in terms if term not in listed and is_single(term)]
-    counts = [np.array([(side.counts or {}).get(word, 0) for word in words], np.int64) for side in sides]
+    terms = both.terms.tolist()
+    is_word = ~among(terms, a.vocabulary.listed(terms) | b.vocabulary.listed(terms))
+    for side, columns in zip(sides, both.columns, strict=True):
+        is_word &= np.append(side.vocabulary.is_single_word, True)[columns]
+    words, counts = both.terms[is_word], both.counts[:, is_word]
+    occurs = counts > 0
     buckets = [side.unknown for side in sides]
     is_pooled = np.zeros(len(words), bool)
     for this, side in enumerate(sides):
-        is_unknown = among(words, side.vocabulary.unknown([w for w in words if w not in side.vocabulary.column_of]))
-        is_unknown &= side.unknown > 0
+        is_unknown = (both.columns[this][is_word] == ABSENT) & (side.unknown > 0)
         if side.is_fitted:
             rare = int(side.vocabulary.tally.tf.min())
             others = counts[1 - this]
             expected = others * side.eligible / max(sides[1 - this].eligible, 1)
             is_missed = is_unknown & (np.minimum(others, expected) > rare)
-            is_missed &= ~among(words, side.vocabulary.dropped_though_frequent(words))
+            missed = words[is_missed].tolist()
+            is_missed[is_missed.nonzero()[0]] = ~among(missed, side.vocabulary.dropped_though_frequent(missed))
             counts[this][is_missed] = min(rare, side.unknown // max(int(is_missed.sum()), 1))
             buckets[this] -= int(counts[this][is_missed].sum())
             is_unknown &= ~is_missed
@@ -259,4 +280,4 @@ def _comparable_counts(a: _Side, b: _Side) -> tuple[list[str], Array, Array]:
     with_bucket = [
         np.append(each[~is_pooled], each[is_pooled].sum() + rest) for each, rest in zip(counts, buckets, strict=True)
     ]
-    return [words[index] for index in (~is_pooled).nonzero()[0]], with_bucket[0], with_bucket[1]
+    return words[~is_pooled], with_bucket[0], with_bucket[1], occurs[:, ~is_pooled] | (counts[:, ~is_pooled] == 0)

@@ -39,16 +39,21 @@ def measure_drift(a: Array, b: Array) -> Drift:
     return Drift(divergence, chance, max(divergence - chance, 0))
 
 
-def largest_moves(terms: list[str], a: Array, b: Array, top: int) -> list[Move]:
+def largest_moves(terms: Array, a: Array, b: Array, is_known: Array, top: int) -> list[Move]:
     """Returns the `top` terms whose rates differ most, by log-likelihood (Rayson and Garside, 2000).
 
-    `a` and `b` may be longer than `terms`. The extra counts only add to the totals.
+    `a` and `b` may be longer than `terms`. The extra counts only add to the totals. `is_known` has a row for each
+    side, which is false where a count is only a bound.
     """
     share_of_b = b.sum() / (a.sum() + b.sum())
     score = 2 * (_x_log_ratio(a, (a + b) * (1 - share_of_b)) + _x_log_ratio(b, (a + b) * share_of_b))[: len(terms)]
     rate_a, rate_b = a / a.sum() * 1e6, b / b.sum() * 1e6
     order = (-score).argsort(kind="stable")[:top]
-    return [Move(terms[at], float(rate_a[at]), float(rate_b[at]), float(score[at])) for at in order if score[at] > 1e-9]
+
+    def rate(side: int, at: int) -> float | None:
+        return float((rate_a, rate_b)[side][at]) if is_known[side, at] else None
+
+    return [Move(terms[at], rate(0, at), rate(1, at), float(score[at])) for at in order if score[at] > 1e-9]
 
 
 def _jensen_shannon(a: Array, b: Array) -> float:

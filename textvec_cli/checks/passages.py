@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from textvec_cli.checks.records import Records
-from textvec_cli.counting.keys import ABSENT, KeyTable, mixed
 from textvec_cli.model.arrays import Array, with_room
+from textvec_cli.model.keys import ABSENT, KeyTable, mixed
 
 PASSAGE_WORDS = 6
 

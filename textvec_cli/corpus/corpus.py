@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 from typing import Any
@@ -139,7 +140,7 @@ class Corpus:
         return [File(name, source.path, known or ("text" if is_text else "jsonl"), bool(source.compression))]
 
     def _shards(self, streams: Streams) -> Iterator[Shard]:
-        reading, folder = self.reading, os.getcwd()
+        reading, folder = replace(self.reading, cutting=None), os.getcwd()  # that may hold long lists
         for start in range(0, len(self.files), _FILES_MEASURED_AT_A_TIME):
             files = self.files[start : start + _FILES_MEASURED_AT_A_TIME]
             labels = self._labels[start : start + _FILES_MEASURED_AT_A_TIME]
@@ -164,7 +165,7 @@ class Corpus:
                 elif first in records:
                     yield from self._records(file, records[first].shards(self._pipes.get(file.path)))
                 else:
-                    yield from stream_text(self._pipes.get(file.path) or file.source(), label, reading)
+                    yield from stream_text(self._pipes.get(file.path) or file.source(), label, self.reading)
 
     def _sizes_of_plain_texts(self, files: list[File]) -> list[int]:
         """Any other file has to be streamed, as a very large one does."""

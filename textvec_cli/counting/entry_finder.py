@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.counting.keys import ABSENT, KeyTable
 from textvec_cli.model.arrays import Array, joined
+from textvec_cli.model.keys import ABSENT, KeyTable
 from textvec_cli.text.entries import ROOT, Entries
 
 _NONE = -1

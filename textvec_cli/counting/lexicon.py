@@ -9,10 +9,11 @@ import numpy as np
 from textvec_cli.counting.piece_codes import UNSEEN, PieceCodes
 from textvec_cli.counting.pieces import batches, cleaned
 from textvec_cli.counting.plain_words import PlainPieces, lengths_in_characters
-from textvec_cli.counting.string_table import StringTable
 from textvec_cli.counting.word_places import CutBatch, WordPlaces
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, joined, offsets_of, one_of_each, row_sums, sizes_of, with_room
+from textvec_cli.model.columns import among
+from textvec_cli.model.string_table import StringTable
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 from textvec_cli.text.breaks import with_plain_marks
@@ -70,9 +71,6 @@ class Lexicon:
         self._piece_code, self._raw_word_code, self._word_code = (np.zeros(0, np.int32) for _ in range(3))
         self._pieces = self._piece_bytes = 0
         self._many_words, self._plain = PieceCodes(), PlainPieces(analyzer)
-        # Listed words go in first, so that an id alone tells whether a list has the word.
-        self._intern(Spans.of(analyzer.listed_words))
-        self._first_unlisted_id = len(self._strings)
 
     def __len__(self) -> int:
         return self._size
@@ -80,6 +78,18 @@ class Lexicon:
     @property
     def is_full(self) -> bool:
         return self._pieces > _MOST_PIECES or self._piece_bytes > _MOST_PIECE_BYTES
+
+    @property
+    def is_mostly_words(self) -> bool:
+        """Whether it takes hardly more memory than its words alone would."""
+        return len(self._strings) < 1.25 * self._size
+
+    def word_table(self) -> tuple[StringTable, Array]:
+        """Its table of strings, and the id there of each word code. The lexicon cannot be used after this."""
+        ids = (self._word_code[: len(self._strings)] != UNSEEN).nonzero()[0]
+        id_of_code = np.empty(self._size - FIRST_WORD_CODE, np.int32)
+        id_of_code[self._word_code.take(ids) - FIRST_WORD_CODE] = ids
+        return self._strings, id_of_code
 
     def take_new_words(self) -> bytes:
         """The words that got a code since the last call, packed, in the order of their codes."""
@@ -171,15 +181,18 @@ class Lexicon:
 
     def _learn_plain(self, ids: Array, pieces: Spans) -> None:
         plain, pieces = self._plain.among(pieces)
-        ids, text = ids.take(plain), pieces.packed().decode()
-        [normalized] = self.analyzer.normalize([text])  # one call serves all, since no step looks across a NUL
-        words = Spans.of_packed(normalized.encode())
-        self._learn_words(ids, ids if normalized == text else self._intern(words), words, lengths_in_characters(words))
+        ids, packed = ids.take(plain), pieces.packed()
+        words = Spans.of_packed(normalized := self._plain.normalized(packed))
+        word_ids = ids if normalized == packed else self._intern(words)
+        self._learn_words(ids, word_ids, words, lengths_in_characters(words))
 
     def _learn_words(self, ids: Array, word_ids: Array, words: Spans, lengths: Array) -> None:
         """Each of these pieces is one normalized word. Those that a rule may drop are left for the analyzer."""
         fit = (lengths >= self.analyzer.min_length) & (lengths <= (self.analyzer.max_length or _MOST_PIECE_BYTES))
-        kept = (fit & (word_ids >= self._first_unlisted_id)).nonzero()[0]
+        if self.analyzer.has_lists:
+            spellings = words.decoded()
+            fit &= ~among(spellings, self.analyzer.listed_among(spellings))
+        kept = fit.nonzero()[0]
         self._piece_code[ids.take(kept)] = self._word_codes(word_ids.take(kept), words.take(kept))
 
     def _analyze_pieces(self, pieces: list[str]) -> Array:

@@ -13,7 +13,8 @@ from textvec_cli.text.analyzer import Analyzer
 
 _UNTRIED, _NOT_PLAIN, _FOLLOWS, _STARTS_OR_FOLLOWS = range(4)
 _CELLS_TESTED = 4
-_LONGEST_BYTES = 64  # a longer piece is seldom one word, so it is not worth a look
+_MOST_LETTERS = 1 << 10
+_LONGEST_BYTES = 128  # a longer piece is seldom one word, so it is not worth a look
 
 
 class PlainPieces:
@@ -55,6 +56,17 @@ class PlainPieces:
         plain = is_plain.nonzero()[0]
         return short.take(plain), Spans.of_packed(packed).take(plain)
 
+    def normalized(self, plain: bytes) -> bytes:
+        """Normalizes packed plain pieces. One call serves all, since no step looks across a NUL.
+
+        No step looks further than the next character of a plain piece either. So if the distinct pairs of neighbours
+        stay as they are, all of the text does. That spares most Indic text Python's slow NFC.
+        """
+        if not plain.isascii() and (pairs := _distinct_pairs(plain)) and self._analyzer.normalize([pairs]) == [pairs]:
+            return plain
+        [text] = self._analyzer.normalize([plain.decode()])
+        return text.encode()
+
     def _roles(self, characters: Array) -> Array:
         roles: Array = self._role.take(characters)
         if roles.all():
@@ -85,6 +97,18 @@ def _single_words(analyzer: Analyzer, pieces: list[str]) -> list[str]:
     words, sizes = analyzer.splitter.split_each(pieces)
     ends = accumulate(sizes)
     return [piece for piece, size, end in zip(pieces, sizes, ends, strict=False) if words[end - size : end] == [piece]]
+
+
+def _distinct_pairs(packed: bytes) -> str:
+    """Each pair of neighbouring characters once, with a NUL after it. For a large alphabet, nothing."""
+    characters = _code_points(packed).astype(np.intp)
+    is_used = np.bincount(characters) > 0
+    if len(letters := is_used.nonzero()[0]) > _MOST_LETTERS:
+        return ""
+    numbers = (is_used.cumsum() - 1).take(characters)
+    pairs = np.bincount(numbers[:-1] * len(letters) + numbers[1:]).nonzero()[0]
+    triples = np.column_stack([*map(letters.take, np.divmod(pairs, len(letters))), np.zeros_like(pairs)])
+    return triples.astype("<u4").tobytes().decode("utf-32-le")
 
 
 def lengths_in_characters(packed: Spans) -> Array:

@@ -29,8 +29,9 @@ def starts_and_sizes(is_terminator: Array) -> tuple[Array, Array]:
     The mask [0, 0, 1, 1] gives starts [0, 3] and sizes [2, 0].
     """
     ends = is_terminator.nonzero()[0]
-    sizes = np.diff(ends, prepend=-1) - 1
-    return ends - sizes, sizes
+    starts = np.zeros_like(ends)
+    np.add(ends[:-1], 1, out=starts[1:])
+    return starts, ends - starts
 
 
 def row_numbers(offsets: Array) -> Array:

@@ -6,22 +6,41 @@ from itertools import chain, filterfalse, islice
 import numpy as np
 
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.keys import ABSENT
 from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows
+from textvec_cli.model.string_table import StringTable
+from textvec_cli.model.strings import Spans
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.text.unicode import utf8
 
 
+def places_in(known: list[str], terms: list[str]) -> Array:
+    """The index of each term among the distinct `known` ones, or ABSENT. For many, it is quicker than a dict."""
+    if known == terms:
+        return np.arange(len(terms), dtype=np.int32)
+    table = StringTable(len(known))
+    place_of_id = np.full(len(known) + 1, ABSENT, np.int32)  # ABSENT picks the last
+    place_of_id[table.intern(Spans.of(known))] = np.arange(len(known), dtype=np.int32)
+    return place_of_id.take(table.find(Spans.of(terms)))
+
+
 def columns_in(vocabulary: Vocabulary, terms: list[str]) -> Array:
     """The column of each term, or else UNKNOWN or IGNORED."""
-    columns = np.array([vocabulary.column_of.get(term, IGNORED) for term in terms], np.int32)
-    absent = (columns == IGNORED).nonzero()[0]
-    names = [terms[index] for index in absent.tolist()]
-    columns[absent[among(names, vocabulary.unknown(names))]] = UNKNOWN
+    columns = places_in(vocabulary.terms, terms)
+    absent = (columns == ABSENT).nonzero()[0]
+    names = taken(terms, absent)
+    columns[absent] = np.where(among(names, vocabulary.unknown(names)), UNKNOWN, IGNORED)
     return columns
+
+
+def taken(names: list[str], indices: Array) -> list[str]:
+    return list(map(names.__getitem__, indices.tolist()))
 
 
 def among(names: list[str], chosen: Container[str]) -> Array:
     """Returns a mask of the names that are in `chosen`."""
+    if not chosen:
+        return np.zeros(len(names), bool)
     return np.fromiter(map(chosen.__contains__, names), bool, len(names))
 
 

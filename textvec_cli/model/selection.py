@@ -160,8 +160,10 @@ def narrow(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Vocabulary:
     if gone := sorted(protected_terms(rules).words.difference(vocabulary.terms)):
         warn(f"--always-keep cannot add what the vocabulary lacks: {some(gone)}. Give it to `vocab` with the corpus.")
 
+    spellings = Spans.of(vocabulary.terms)
+
     def spell(indices: Array) -> bytes:
-        return pack([vocabulary.terms[index] for index in indices.tolist()])
+        return spellings.take(indices).packed()
 
     return select(vocabulary, [sift(vocabulary.tally, spell, vocabulary.analyzer, rules, vocabulary.filters)])
 

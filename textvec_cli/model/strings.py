@@ -84,3 +84,8 @@ def unpack(packed: bytes) -> list[str]:
     if NUL_STAND_IN in packed:
         return [string.replace(NUL_STAND_IN, b"\0").decode() for string in packed.split(b"\0")[:-1]]
     return packed.decode().split("\0")[:-1]
+
+
+def has_repeats(strings: list[str]) -> bool:
+    hashes = np.sort(np.fromiter(map(hash, strings), np.int64, len(strings)))  # far quicker than a large set
+    return bool((hashes[1:] == hashes[:-1]).any()) and len(set(strings)) < len(strings)

@@ -45,6 +45,8 @@ class Vocabulary:
 
     @cached_property
     def is_single_word(self) -> Array:
+        if not self.analyzer.joins_words:
+            return np.ones(len(self.terms), bool)
         return np.fromiter(map(self.analyzer.is_single_word, self.terms), bool, len(self.terms))
 
     @cached_property
@@ -119,6 +121,8 @@ def in_column_order(analyzer: Analyzer, terms: list[str], tally: Tally) -> tuple
     order = ranked(terms, tally, "tf") if analyzer.order == "frequency" else alphabetical(terms)
     if analyzer.dictionary:
         order = np.array(list(map(terms.index, analyzer.categories)))
+    if (order[1:] > order[:-1]).all():
+        return terms, tally
     return list(map(terms.__getitem__, order.tolist())), tally.take(order)
 
 

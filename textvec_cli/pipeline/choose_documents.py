@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from textvec_cli.corpus.documents import Documents, Notes, Shard
-from textvec_cli.counting.keys import KeyTable
 from textvec_cli.errors import TextvecError
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.keys import KeyTable
 from textvec_cli.model.matrix import EMPTY_TEXT, repeats
 
 if TYPE_CHECKING:

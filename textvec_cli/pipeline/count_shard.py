@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from textvec_cli.model.matrix import NO_LABEL, NO_NAMES, RowNames
 from textvec_cli.model.rows import Rows, count
 from textvec_cli.model.strings import Spans
 from textvec_cli.model.tally import Tally
-from textvec_cli.pipeline.merge_words import FinishedLexicon, LexiconWords
+from textvec_cli.pipeline.merge_words import FinishedLexicon, LexiconWords, OwnTable
 from textvec_cli.storage.schema import dumps
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 from textvec_cli.text.markup import has_markup
@@ -49,12 +48,13 @@ NO_EXTRAS = Extras()
 
 
 class Request(NamedTuple):
-    analyzer: Analyzer
+    analyzer: Ref[Analyzer]  # its lists may be long
     keep: Literal["nothing", "bags", "tokens"]  # for the later stages
     #: Shards of one run share a lexicon on each worker, unless this is None.
     run: str | None
     extras: Extras
     spool: Callable[[Any], Ref[Any]]
+    is_alone: bool  # whether one process does all the counting
 
 
 class Summary(NamedTuple):
@@ -94,16 +94,20 @@ class _WordCounter:
             places = np.arange(len(tokens.codes)) + (shard_number << PLACE_BITS)
             np.minimum.at(self._tally.first_seen, tokens.codes.astype(np.intp), places)
 
-    def finish(self, spool: Callable[[Any], Ref[Any]]) -> FinishedLexicon:
-        words, tally = Spans.of_packed(b"".join(self._words)), self._tally.take(slice(len(self.lexicon)))
-        arrays = np.frombuffer(words.buffer, np.uint8), words.starts, words.sizes, hash_bytes(words)
-        kept = spool(LexiconWords(*arrays, tally.take(slice(FIRST_WORD_CODE, None))))
-        return FinishedLexicon(self.lexicon.name, len(words.sizes), tally.tf[: len(WORD_RULES)].tolist(), kept)
+    def finish(self, spool: Callable[[Any], Ref[Any]] | None) -> FinishedLexicon:
+        """Without a spool, the words stay in the lexicon's own table."""
+        tally = self._tally.take(slice(FIRST_WORD_CODE, len(self.lexicon)))
+        if spool is None:
+            kept: Ref[LexiconWords] | OwnTable = OwnTable(*self.lexicon.word_table(), tally)
+        else:
+            words = Spans.of_packed(b"".join(self._words))
+            kept = spool(LexiconWords(np.frombuffer(words.buffer, np.uint8), *words[1:], hash_bytes(words), tally))
+        return FinishedLexicon(self.lexicon.name, len(tally), self._tally.tf[: len(WORD_RULES)].tolist(), kept)
 
 
 def count_shard(numbered: tuple[int, Shard], request: Request) -> tuple[Summary, Counted | None]:
     shard_number, shard = numbered
-    documents, counter = shard.read(), kept_for_run(request.run, partial(_WordCounter, request.analyzer))
+    documents, counter = shard.read(), kept_for_run(request.run, lambda: _WordCounter(request.analyzer.load()))
     (examine, chunking, fields), lexicon, tokens = request.extras, counter.lexicon, None
     if chunking:
         documents, tokens = chunking.cut(documents, lexicon)
@@ -113,7 +117,8 @@ def count_shard(numbered: tuple[int, Shard], request: Request) -> tuple[Summary,
         tokens = tokens.in_groups(*documents.grouped)
     bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.word_counts)
     counter.add(shard_number, tokens, bags, documents.is_fragment)
-    if is_last := request.run is None or lexicon.is_full:
+    # The one process has to hold all the words in the end, so it gains nothing by starting afresh.
+    if is_last := request.run is None or (lexicon.is_full and not (request.is_alone and lexicon.is_mostly_words)):
         forget_run()
     sample = documents.texts[:_MARKUP_SAMPLE]
     documents.notes.counts.update(
@@ -137,7 +142,7 @@ def count_shard(numbered: tuple[int, Shard], request: Request) -> tuple[Summary,
     return summary, Counted(names, bags, None) if request.keep == "bags" else Counted(names, None, tokens, examined)
 
 
-def finish_lexicon(run: str | None, spool: Callable[[Any], Ref[Any]]) -> FinishedLexicon | None:
+def finish_lexicon(run: str | None, spool: Callable[[Any], Ref[Any]] | None) -> FinishedLexicon | None:
     """Runs on each worker after the last shard."""
     counter: _WordCounter | None = kept_for_run(run, lambda: None)
     forget_run()

@@ -1,13 +1,15 @@
 """What `--vocab` takes: a textvec file, a word list, or scikit-learn's mapping from term to column."""
 
 from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import dropwhile
+from itertools import compress, dropwhile
+from operator import ne
 from typing import Any
 
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.sequences import RESERVED_IDS
+from textvec_cli.model.strings import has_repeats
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.options.declare import names_of
@@ -21,7 +23,7 @@ from textvec_cli.storage.schema import loading, parse_json
 from textvec_cli.storage.vocabulary_file import vocabulary_from_json
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.libraries import library_versions
-from textvec_cli.text.lists import loses_characters, term_of
+from textvec_cli.text.lists import loses_characters, single_terms, term_of
 
 _ON_COLUMNS = (*names_of(ColumnRules), "rank_by")
 
@@ -40,12 +42,15 @@ def given_vocabulary(options: MatrixOptions) -> Vocabulary:
     analyzer = build_analyzer(options)
     entries = _in_column_order(given, name) if isinstance(given, Mapping) else _listed(given, name, options)
     # A mapping holds finished terms. A list holds words as people write them.
-    terms = entries if isinstance(given, Mapping) else [_term_of_entry(analyzer, entry) for entry in entries]
+    single, _ = single_terms(analyzer, entries)
+    terms = entries
+    if not isinstance(given, Mapping):
+        terms = [term or _term_of_entry(analyzer, entry) for entry, term in zip(entries, single, strict=True)]
     if not terms:
         raise TextvecError(f"{name} is empty. --vocab needs a vocabulary, a matrix or a list of a word a line.")
     _refuse_repeats(entries, terms, name)
     if analyzer.splitter.joiner == " " and not (analyzer.has_base_forms and isinstance(given, Mapping)):
-        pairs = zip(entries, terms, strict=True)
+        pairs = compress(zip(entries, terms, strict=True), map(ne, terms, single))
         warn_of_unmatchable(name, [entry for entry, term in pairs if term not in analyzer.terms(entry)])
     return Vocabulary(analyzer, terms, Tally.zeros(len(terms)), 0, 0, libraries=library_versions(analyzer))
 
@@ -85,6 +90,8 @@ def _in_column_order(column_of: Mapping[str, Any], name: str) -> list[str]:
 
 
 def _refuse_repeats(entries: list[str], terms: list[str], name: str) -> None:
+    if not has_repeats(terms):
+        return
     first_entry: dict[str, int] = {}
     for number, term in enumerate(terms):
         if (first := first_entry.setdefault(term, number)) != number:

@@ -91,7 +91,9 @@ class Scan:
         if not summary.continues:
             self._close_part(summary)
 
-    def finish(self, last_lexicons: Iterable[FinishedLexicon | None], runner: Runner) -> None:
+    def finish(self, request: Request, runner: Runner) -> None:
+        has_one_lexicon = request.is_alone and not self._lexicons
+        last_lexicons = runner.on_each_process(finish_lexicon, request.run, None if has_one_lexicon else request.spool)
         lexicons = [*self._lexicons, *filter(None, last_lexicons)]
         self.words, self.tally = merge_words(lexicons, self.analyzer.order == "frequency", runner)
         for lexicon in lexicons:
@@ -133,13 +135,14 @@ def scan_shards(
 ) -> Scan:
     is_ordered = analyzer.joins_words or needs == "sequences"
     keep: Literal["nothing", "bags", "tokens"] = "tokens" if is_ordered else "bags" if needs == "rows" else "nothing"
-    request, scan, size = Request(analyzer, keep, runner.new_run(), extras, runner.keep), Scan(analyzer), 0
+    request = Request(runner.share(analyzer), keep, runner.new_run(), extras, runner.keep, not runner.has_workers)
+    scan, size = Scan(analyzer), 0
     try:
         for summary, kept in runner.map_keeping(count_shard, enumerate(shards), request):
             scan.add(summary, kept)
             size += summary.size
             runner.progress("Counting", size, total_size)
-        scan.finish(runner.on_each_process(finish_lexicon, request.run, request.spool), runner)
+        scan.finish(request, runner)
     finally:
         forget_run()
     return scan

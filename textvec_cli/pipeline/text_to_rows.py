@@ -11,6 +11,7 @@ All give the same rows, which `tests/test_engine.py` holds for every word option
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from textvec_cli.corpus.documents import Documents
@@ -23,7 +24,7 @@ from textvec_cli.model.rows import Rows
 from textvec_cli.pipeline.cached_rows import CachedRows
 from textvec_cli.pipeline.recipe import Recipe
 from textvec_cli.pipeline.scan import scan_shards
-from textvec_cli.text.unicode import utf8
+from textvec_cli.text.unicode import utf8_each
 
 _SHARD_CHARACTERS = 2 << 20
 _TEXT_COST = 50  # in characters that the plain analyzer could read in the time
@@ -64,17 +65,18 @@ class TextToRows:
 
     def rows_of_few(self, texts: list[str]) -> Rows:
         if _cost(texts) > self._plain_limit:
-            return self._cached.rows([list(map(utf8, texts))])[0]
+            return self._cached.rows([utf8_each(texts)])[0]
         return self.weigher.weigh(count_plainly(texts, self.vocabulary))
 
 
 def shards_of(texts: Iterable[str]) -> Iterator[Documents]:
     """Rows that never leave memory need no ids or hashes."""
     some: list[bytes] = []
-    size = 0
-    for text in texts:
-        some.append(utf8(text))
-        size += len(text) + 16
+    texts, size, at_a_time = iter(texts), 0, 1
+    while more := list(islice(texts, at_a_time)):
+        some += utf8_each(more)
+        size += (added := sum(map(len, more)) + 16 * len(more))
+        at_a_time = min(2 * at_a_time, at_a_time * _SHARD_CHARACTERS // (16 * added) + 1)  # a small part of a shard
         if size >= _SHARD_CHARACTERS:
             yield Documents(some, [], [], size, known_hashes=[])
             some, size = [], 0

@@ -62,6 +62,6 @@ def replacement_pairs(replace: str | Mapping[str, str]) -> list[tuple[str, str, 
 
 def lines_of(source: Source) -> list[str]:
     try:
-        return [line.decode("utf-8-sig").strip() for line in source.read().splitlines()]
+        return list(map(str.strip, b"\n".join(source.read().splitlines()).decode().replace("\ufeff", "").split("\n")))
     except UnicodeDecodeError as error:
         raise TextvecError(f"{source}: a word list must be UTF-8, and this is not. Save it as UTF-8.") from error

@@ -10,6 +10,7 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.column_rules import rule_class
 from textvec_cli.model.column_rules.kinds import Bound, Rule
+from textvec_cli.model.strings import has_repeats
 from textvec_cli.model.tally import SHARE_SCALE, Tally
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
@@ -101,7 +102,7 @@ def vocabulary_from_json(data: Any) -> Vocabulary:
     require_format(data, (FORMAT,), VERSION)
     file = converted(data, _File)
     analyzer = settings_from_json(file.analyzer, Analyzer, "analyzer")
-    if not file.terms or len(set(file.terms)) < len(file.terms):
+    if not file.terms or has_repeats(file.terms):
         raise Damaged("its terms are missing, or one is repeated")
     columns = {"df": file.df, "tf": file.tf, "share_sum": file.share_sum}
     columns |= {"first_seen": file.first_seen} if analyzer.order == "frequency" else {}
@@ -111,7 +112,7 @@ def vocabulary_from_json(data: Any) -> Vocabulary:
     vocabulary = Vocabulary(
         analyzer,
         file.terms,
-        Tally(*(np.array(counts, np.int64) for counts in columns.values())),
+        Tally(*(np.fromiter(counts, np.int64, len(counts)) for counts in columns.values())),
         file.documents,
         file.tokens,
         file.dropped_tokens,

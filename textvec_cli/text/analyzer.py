@@ -27,7 +27,7 @@ _FIRST_SETTINGS = (
 )
 # The engine's shortcut for plain words is off under any other setting, so a new one is right before it is fast.
 _ALLOW_PLAIN_WORDS = frozenset(_FIRST_SETTINGS) - {"stem", "squeeze_repeats"} | {"fold", "always_keep_prefixes"}
-_ALLOW_PLAIN_WORDS |= {"keep_hyphens", "ngram_breaks"}
+_ALLOW_PLAIN_WORDS |= {"keep_hyphens", "ngram_breaks", "stop_words_prefixes", "drop_prefixes"}
 _AFTER_WORDS = ("drop_numbers", "stem", "lemmatize", "ngram_range", "ngram_breaks", "order")
 _NUMBER = re.compile(r"[\W_]*+\d[\W\d_]*+")
 
@@ -86,6 +86,9 @@ class Analyzer(WordSettings):
         kept: dict[str, Any] = {name: getattr(self, name) for name in names}
         kept.update(min_length=0, max_length=None, **changes)
         return Analyzer(**kept)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}  # without what is cached
 
     def saved(self) -> dict[str, Any]:
         """The settings as a file holds them. A later one is there only if it is used, so old files stay as they are."""
@@ -146,10 +149,13 @@ class Analyzer(WordSettings):
     def symbols_of(self, words: list[str]) -> list[list[int]]:
         return self.entries.symbols_of(words, self.stems if self.dictionary else lambda same: same)
 
-    @cached_property
-    def listed_words(self) -> tuple[str, ...]:
-        """The words that are dropped or replaced by name."""
-        return (*self.stop_words, *self.drop, *self._replacements)
+    @property
+    def has_lists(self) -> bool:
+        return bool(self._stop_words or self._dropped_words or self.replace)
+
+    def listed_among(self, words: list[str]) -> set[str]:
+        """Those of the words that are dropped or replaced by name."""
+        return self._stop_words.among(words) | self._dropped_words.among(words) | self._replacements.keys() & words
 
     @property
     def lowers_ascii(self) -> bool:

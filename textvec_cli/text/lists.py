@@ -4,6 +4,8 @@ import os
 import unicodedata
 from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import accumulate, chain, compress
+from operator import ne, not_
 from typing import NamedTuple
 
 from textvec_cli.text.analyzer import Analyzer
@@ -36,17 +38,18 @@ class Listed(NamedTuple):
     unmatchable: list[str]  # the entries that no term could match
 
 
-def listed_words(analyzer: Analyzer, entries: Iterable[str]) -> Listed:
+def listed_words(analyzer: Analyzer, entries: list[str]) -> Listed:
     """The single words that the entries stand for: `The` gives `the`, and `isn't` may give `isn` and `t`."""
 
     def words_of(text: str) -> list[str]:
         parts = analyzer.joined_words(text)
         return parts if len(parts) == 1 else _fragments(parts) if parts and is_contraction(text) else []
 
-    return _listed(analyzer, entries, words_of, lambda size: size == 1)
+    words, others = single_words(analyzer, entries)
+    return _listed(analyzer, others, words_of, lambda size: size == 1, list(filter(None, words)))
 
 
-def listed_terms(analyzer: Analyzer, entries: Iterable[str]) -> Listed:
+def listed_terms(analyzer: Analyzer, entries: list[str]) -> Listed:
     """The terms that the entries stand for, n-grams too."""
 
     def terms_of(text: str) -> list[str]:
@@ -54,7 +57,43 @@ def listed_terms(analyzer: Analyzer, entries: Iterable[str]) -> Listed:
             return analyzer.terms(text)
         return [term] if (term := term_of(analyzer, text)) in analyzer.terms(text) else []
 
-    return _listed(analyzer, entries, terms_of, analyzer.ngram_sizes.__contains__)
+    terms, others = single_terms(analyzer, entries)
+    return _listed(analyzer, others, terms_of, analyzer.ngram_sizes.__contains__, list(filter(None, terms)))
+
+
+def single_words(analyzer: Analyzer, entries: list[str]) -> tuple[list[str], list[str]]:
+    """Takes all the entries at once, since a list may have millions, and nearly all are one plain word.
+
+    Returns the normalized word of each entry, or "" where it is not such a word; and the entries that are not.
+    """
+    if analyzer.splitter.joiner != " " or not (analyzer.splitter.separators and entries):
+        return [""] * len(entries), entries
+    splitter, together = analyzer.splitter, "".join(entries)
+    pieces = list(analyzer.clean_each(entries if together.isalnum() else map(_if_alphanumeric, entries)))
+    are_words = splitter.splits_by_character and together.isascii() and splitter.split(together) == [together]
+    words, sizes = (pieces, []) if are_words else splitter.split_each(pieces)
+    if words != pieces:
+        ends = accumulate(sizes)
+        words = [
+            piece if size == 1 and words[end - 1] == piece else ""
+            for piece, size, end in zip(pieces, sizes, ends, strict=True)
+        ]
+    words = analyzer.normalize(words)
+    return words, list(compress(entries, map(not_, words)))
+
+
+def single_terms(analyzer: Analyzer, entries: list[str]) -> tuple[list[str], list[str]]:
+    """As `single_words`, for the entries that are a term of one word."""
+    if not analyzer.has_single_words or analyzer.dictionary:
+        return [""] * len(entries), entries
+    words, _ = single_words(analyzer, entries)
+    rejected, terms = analyzer.rejected(words), analyzer.stems(words)
+    terms = ["" if word in rejected else term for word, term in zip(words, terms, strict=True)] if rejected else terms
+    return terms, list(compress(entries, map(not_, terms)))
+
+
+def _if_alphanumeric(entry: str) -> str:
+    return entry if entry.isalnum() else ""
 
 
 def term_of(analyzer: Analyzer, entry: str) -> str:
@@ -91,9 +130,13 @@ def is_contraction(entry: str) -> bool:
 
 
 def _listed(
-    analyzer: Analyzer, entries: Iterable[str], meanings: Callable[[str], list[str]], takes_size: Callable[[int], bool]
+    analyzer: Analyzer,
+    entries: Iterable[str],
+    meanings: Callable[[str], list[str]],
+    takes_size: Callable[[int], bool],
+    words: list[str],
 ) -> Listed:
-    words: set[str] = set()
+    """Adds the meanings of the entries to the `words` that are known already."""
     prefixes: set[str] = set()
     unmatchable = []
     for entry in entries:
@@ -102,12 +145,14 @@ def _listed(
             unmatchable.append(entry)
         elif is_wildcard and takes_size(len(parts := analyzer.joined_words(text))):
             prefixes.add(" ".join(parts))
-            words.update(meanings(text) if analyzer.has_base_forms else ())  # a stem may be shorter than the prefix
+            words.extend(meanings(text) if analyzer.has_base_forms else ())  # a stem may be shorter than the prefix
         elif not is_wildcard and (found := meanings(text)):
-            words.update(found)
+            words.extend(found)
         else:
             unmatchable.append(entry)
-    return Listed(tuple(sorted(words)), tuple(sorted(prefixes)), unmatchable)
+    words.sort()
+    is_new = map(ne, words, chain([None], words))
+    return Listed(tuple(compress(words, is_new)), tuple(sorted(prefixes)), unmatchable)
 
 
 def _fragments(parts: list[str]) -> list[str]:

@@ -41,6 +41,13 @@ def utf8(text: str) -> bytes:
         return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").encode()
 
 
+def utf8_each(texts: list[str]) -> list[bytes]:
+    try:
+        return list(map(str.encode, texts))
+    except UnicodeEncodeError:
+        return list(map(utf8, texts))
+
+
 def compose(text: str) -> str:
     """The text in NFC. Python sorts a run of marks in quadratic time, so a long run is sorted here first."""
     if len(text) >= _LONG_RUN and not text.isascii():

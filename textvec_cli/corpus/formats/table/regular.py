@@ -63,19 +63,19 @@ def _are_regular(quotes: Array, starts_inside: bool, data: bytes, offset: int, l
 
 
 def _last_record_end(quotes: Array, starts_inside: bool, data: bytes, layout: Layout) -> int:
-    """The place after the last line ending that is outside quotes, or 0.
+    """The place after the last whole record that is not blank, or 0.
 
-    It is 0 too after a row of empty cells, since such rows are reported only if a record follows them.
+    Rows of empty cells stay for the next block, since they are reported only if a record follows them.
     """
-    end = len(data)
-    while (newline := data.rfind(_NEWLINE, 0, end)) >= 0:
-        before = int(quotes.searchsorted(newline))
-        if before % 2 == starts_inside:
-            last_line = data[data.rfind(_NEWLINE, 0, newline) + 1 : newline]
-            is_blank = not last_line.strip(b' \t\r"' + layout.delimiter.encode()) and last_line.count(_QUOTE) % 2 == 0
-            return 0 if is_blank else newline + 1
-        end = int(quotes[before - 1]) if before else 0
-    return 0
+    newline = data.rfind(_NEWLINE)
+    while newline >= 0 and (before := int(quotes.searchsorted(newline))) % 2 != starts_inside:
+        newline = data.rfind(_NEWLINE, 0, int(quotes[before - 1]) if before else 0)
+    if not (filled := len(data[: newline + 1].rstrip(b' \t\r\n"' + layout.delimiter.encode()))):
+        return 0
+    newline = data.find(_NEWLINE, filled)
+    while (before := int(quotes.searchsorted(newline))) % 2 != starts_inside:
+        newline = data.find(_NEWLINE, int(quotes[before]))
+    return newline + 1
 
 
 class Cells(NamedTuple):

@@ -32,10 +32,11 @@ class KeyTable:
     [1, 2] and [8, 9] hold the keys (1, 8) and (2, 9). Keys are compared in full, so two never share an id.
     """
 
-    def __init__(self, width: int = 1) -> None:
+    def __init__(self, width: int = 1, expected: int = 0) -> None:
+        """Making room for the `expected` number of keys at once spares growing."""
         self.size = 0
-        self._keys = [np.zeros(1, np.uint64) for _ in range(width)]  # by id
-        self._slots = np.full(1 << 10, ABSENT, np.int32)  # the id in each slot
+        self._keys = [np.zeros(expected + 1, np.uint64) for _ in range(width)]  # by id
+        self._slots = np.full(1 << max(expected * 3 // 2, 1000).bit_length(), ABSENT, np.int32)  # the id in each slot
 
     @property
     def keys(self) -> list[Array]:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from textvec_cli.counting.keys import ABSENT, KeyTable
 from textvec_cli.model.arrays import Array, one_of_each, with_room
+from textvec_cli.model.keys import ABSENT, KeyTable
 from textvec_cli.model.strings import MOST_CELLS, Spans
 
 _WIDTHS = (2, 4, 8, MOST_CELLS)
@@ -24,13 +24,13 @@ class StringTable:
     is a serial number from a dict.
     """
 
-    def __init__(self) -> None:
-        self._table = KeyTable()
+    def __init__(self, expected: int = 0) -> None:
+        self._table = KeyTable(expected=expected)
         self._numbers: dict[bytes, int] = {}
         # The hashed strings, by width; how many rows of each are in use; and, by id, which row is whose.
         self._stored = {width: np.zeros((0, width), np.uint64) for width in _WIDTHS}
         self._rows_used = dict.fromkeys(_WIDTHS, 0)
-        self._row_of = np.zeros(0, np.int32)
+        self._row_of = np.zeros(expected, np.int32)
 
     def __len__(self) -> int:
         return self._table.size
