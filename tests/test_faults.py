@@ -131,7 +131,10 @@ def without_root_powers():
         (lambda: write("c/z.txt", "secret").chmod(0), "c/z.txt: cannot read it: Permission denied"),
         (lambda: os.symlink(".", "c/again"), "c/again: this link leads back"),
         (lambda: os.symlink("z.txt", "c/z.txt"), "c/z.txt: cannot read it"),
-        (lambda: write("c/z.txt.gz", gzip.compress(BIG)[:-100]), "c/z.txt.gz: the .gz file is truncated"),
+        (
+            lambda: write("c/z.txt.gz", gzip.compress(b"Notes\n" * 300 + BIG)[:-100]),
+            "c/z.txt.gz: the .gz file is truncated",
+        ),
     ],
     ids=["unreadable", "folder loop", "file loop", "truncated"],
 )

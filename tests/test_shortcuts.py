@@ -145,7 +145,7 @@ def test_strict_json_is_not_parsed_leniently(content, slow_way, is_taken):
     write("c.jsonl", content)
     with calls_of(f"corpus.{slow_way}") as calls:
         assert vectorized("c.jsonl").bags == [{"aa": 1}, {"bb": 1}]
-    assert any(call[-1] is not True for call in calls) == is_taken  # True asks for a sample
+    assert any(call[-1] != 200 for call in calls) == is_taken  # 200 lines are a sample
 
 
 def test_json_objects_are_not_sorted_out_one_by_one():

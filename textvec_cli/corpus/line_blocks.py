@@ -16,7 +16,7 @@ from textvec_cli.corpus.files.versions import Version
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
 from textvec_cli.text.unicode import utf8
 
-_SAMPLE_LINES = 200
+SAMPLE_LINES = 200
 _MANY_BLOCKS = 64
 MOST_LINES = 1 << 16  # for each block, since memory use grows with documents as well as with bytes
 
@@ -74,10 +74,10 @@ class Lines:
             data = as_utf8(data, self.place, self.reading, self.offset)
         return data if self.newline == b"\n" else data.replace(self.newline, b"\n")
 
-    def split(self, sample: bool = False) -> list[bytes]:
+    def split(self, most: int | None = None) -> list[bytes]:
         """The lines with their endings. Unlike `str.splitlines`, this does not cut at U+2028 or U+0085."""
         stream = io.BytesIO(self.utf8())
-        return list(islice(stream, _SAMPLE_LINES if sample else None))
+        return list(islice(stream, most))
 
     def _read_range(self) -> bytes:
         try:

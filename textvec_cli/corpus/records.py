@@ -11,9 +11,11 @@ from typing import Any, Protocol
 
 from textvec_cli.errors import TextvecError, some
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.strings import Spans
 from textvec_cli.text.unicode import folded
 
 _QUOTE = ord('"')
+_SHORT_BYTES = 32
 
 
 class BinaryColumn(TextvecError):
@@ -73,15 +75,18 @@ class EncodedColumn(Sequence[str]):
     def encoded(self) -> list[bytes]:
         data = bytes(self.buffer)
         strings = [data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
-        return (
-            [each.replace(b'""', b'"') if _QUOTE in each else each for each in strings]
-            if self.has_doubled_quotes
-            else strings
-        )
+        if not self.has_doubled_quotes:
+            return strings
+        return [each.replace(b'""', b'"') if _QUOTE in each else each for each in strings]
 
     @cached_property
     def _decoded(self) -> list[str]:
-        return list(map(bytes.decode, self.encoded()))
+        sizes = self.ends - self.starts
+        if not self.has_doubled_quotes and 0 < sizes.sum() < _SHORT_BYTES * len(sizes):  # as ids and labels are
+            strings = Spans(self.buffer, self.starts, sizes).packed().decode().split("\0")[:-1]
+            if len(strings) == len(sizes):  # none has a NUL of its own
+                return strings
+        return list(map(bytes.decode, self.encoded())) if sizes.any() else [""] * len(sizes)
 
     def __len__(self) -> int:
         return len(self.starts)

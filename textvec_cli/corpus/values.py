@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Any
 
 from textvec_cli.corpus.decoding import with_unix_newlines
@@ -60,8 +61,10 @@ def _joined(items: list[Any]) -> Any:
 
 
 def cells_as_texts(cells: Sequence[str]) -> list[bytes | None]:
-    encoded = cells.encoded() if isinstance(cells, EncodedColumn) else map(str.encode, cells)
-    return [None if len(text) < 5 and text.decode() in MISSING_CELLS else with_unix_newlines(text) for text in encoded]
+    encoded = cells.encoded() if isinstance(cells, EncodedColumn) else list(map(str.encode, cells))
+    if any(map(bytes.__contains__, encoded, repeat(ord("\r")))):
+        encoded = list(map(with_unix_newlines, encoded))
+    return [None if len(text) < 5 and text.decode() in MISSING_CELLS else text for text in encoded]
 
 
 def joined_texts(parts: Sequence[Any]) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 
 from textvec_cli.counting.piece_codes import UNSEEN, PieceCodes
 from textvec_cli.counting.pieces import batches, cleaned
-from textvec_cli.counting.plain_words import PlainPieces, lengths_in_characters
+from textvec_cli.counting.plain_words import PlainPieces
 from textvec_cli.counting.word_places import CutBatch, WordPlaces
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, joined, offsets_of, one_of_each, row_sums, sizes_of, with_room
@@ -180,11 +180,9 @@ class Lexicon:
         return ids.take(unseen), pieces.take(unseen)
 
     def _learn_plain(self, ids: Array, pieces: Spans) -> None:
-        plain, pieces = self._plain.among(pieces)
-        ids, packed = ids.take(plain), pieces.packed()
-        words = Spans.of_packed(normalized := self._plain.normalized(packed))
-        word_ids = ids if normalized == packed else self._intern(words)
-        self._learn_words(ids, word_ids, words, lengths_in_characters(words))
+        places, words, lengths, are_respelled = self._plain.words(pieces)
+        ids = ids.take(places)
+        self._learn_words(ids, self._intern(words) if are_respelled else ids, words, lengths)
 
     def _learn_words(self, ids: Array, word_ids: Array, words: Spans, lengths: Array) -> None:
         """Each of these pieces is one normalized word. Those that a rule may drop are left for the analyzer."""

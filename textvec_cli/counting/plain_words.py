@@ -3,6 +3,7 @@
 import string
 from functools import cached_property, reduce
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,13 @@ _UNTRIED, _NOT_PLAIN, _FOLLOWS, _STARTS_OR_FOLLOWS = range(4)
 _CELLS_TESTED = 4
 _MOST_LETTERS = 1 << 10
 _LONGEST_BYTES = 128  # a longer piece is seldom one word, so it is not worth a look
+
+
+class PlainWords(NamedTuple):
+    places: Array  # of the plain pieces among all
+    words: Spans  # normalized
+    lengths: Array  # in characters
+    are_respelled: bool
 
 
 class PlainPieces:
@@ -44,28 +52,22 @@ class PlainPieces:
         are_plain = (self._roles(np.array(list(map(ord, others)))) == _STARTS_OR_FOLLOWS).all()
         return bool(are_plain) and analyzer.normalize(others) == others
 
-    def among(self, pieces: Spans) -> tuple[Array, Spans]:
-        """The indices of the plain pieces, and those pieces."""
+    def words(self, pieces: Spans) -> PlainWords:
         short = (pieces.sizes <= _LONGEST_BYTES).nonzero()[0]
         packed = pieces.take(short).packed()
         characters = _code_points(packed)
-        roles = self._roles(characters)
-        starts, _ = starts_and_sizes(characters == 0)
+        roles, (starts, lengths) = self._roles(characters), starts_and_sizes(characters == 0)
         is_plain = roles.take(starts) == _STARTS_OR_FOLLOWS
         is_plain[starts.searchsorted((roles == _NOT_PLAIN).nonzero()[0], "right") - 1] = False
-        plain = is_plain.nonzero()[0]
-        return short.take(plain), Spans.of_packed(packed).take(plain)
-
-    def normalized(self, plain: bytes) -> bytes:
-        """Normalizes packed plain pieces. One call serves all, since no step looks across a NUL.
-
-        No step looks further than the next character of a plain piece either. So if the distinct pairs of neighbours
-        stay as they are, all of the text does. That spares most Indic text Python's slow NFC.
-        """
-        if not plain.isascii() and (pairs := _distinct_pairs(plain)) and self._analyzer.normalize([pairs]) == [pairs]:
-            return plain
-        [text] = self._analyzer.normalize([plain.decode()])
-        return text.encode()
+        plain = short[is_plain]
+        # No step of normalizing looks further than the next character of a plain piece. So if each pair of neighbours
+        # stays as it is, all the pieces do. That spares most Indic text Python's slow NFC.
+        pairs = _distinct_pairs(characters * is_plain.repeat(lengths + 1))
+        if pairs and self._analyzer.normalize([pairs]) == [pairs]:
+            return PlainWords(plain, pieces.take(plain), lengths[is_plain], are_respelled=False)
+        [text] = self._analyzer.normalize([pieces.take(plain).packed().decode()])  # no step looks across a NUL
+        _, lengths = starts_and_sizes(_code_points(packed := text.encode()) == 0)
+        return PlainWords(plain, Spans.of_packed(packed), lengths, are_respelled=True)
 
     def _roles(self, characters: Array) -> Array:
         roles: Array = self._role.take(characters)
@@ -99,23 +101,16 @@ def _single_words(analyzer: Analyzer, pieces: list[str]) -> list[str]:
     return [piece for piece, size, end in zip(pieces, sizes, ends, strict=False) if words[end - size : end] == [piece]]
 
 
-def _distinct_pairs(packed: bytes) -> str:
+def _distinct_pairs(characters: Array) -> str:
     """Each pair of neighbouring characters once, with a NUL after it. For a large alphabet, nothing."""
-    characters = _code_points(packed).astype(np.intp)
-    is_used = np.bincount(characters) > 0
+    characters = characters.astype(np.intp)
+    is_used = np.bincount(characters, minlength=1) > 0
     if len(letters := is_used.nonzero()[0]) > _MOST_LETTERS:
         return ""
     numbers = (is_used.cumsum() - 1).take(characters)
     pairs = np.bincount(numbers[:-1] * len(letters) + numbers[1:]).nonzero()[0]
     triples = np.column_stack([*map(letters.take, np.divmod(pairs, len(letters))), np.zeros_like(pairs)])
     return triples.astype("<u4").tobytes().decode("utf-32-le")
-
-
-def lengths_in_characters(packed: Spans) -> Array:
-    if packed.buffer.isascii():
-        return packed.sizes
-    _, lengths = starts_and_sizes(_code_points(packed.buffer) == 0)
-    return lengths[: len(packed.sizes)]  # the rest is padding
 
 
 def _code_points(packed: bytes) -> Array:

@@ -1,7 +1,7 @@
 """A matrix with all that belongs to it. Its blocks may be in memory or still in the spool."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -31,6 +31,27 @@ class RowNames:
     labels: Array  # codes into the label names
     fields_json: dict[str, bytes] = field(default_factory=dict)  # a JSON array for each saved field
     documents_json: bytes | None = None  # if the rows are chunks: the ids of their documents
+
+
+def joined_arrays(arrays: Iterable[bytes]) -> Iterator[bytes]:
+    """JSON arrays as one, in pieces."""
+    yield b"["
+    for number, array in enumerate(array for array in arrays if array != b"[]"):
+        yield (b"," if number else b"") + array[1:-1]
+    yield b"]"
+
+
+def joined_names(parts: list[RowNames]) -> RowNames:
+    def as_one(arrays: Iterable[bytes | None]) -> bytes:
+        return b"".join(joined_arrays(filter(None, arrays)))
+
+    return RowNames(
+        as_one(each.ids_json for each in parts),
+        joined([each.text_hash for each in parts]),
+        joined([each.labels for each in parts]),
+        {name: as_one(each.fields_json[name] for each in parts) for name in parts[0].fields_json},
+        parts[0].documents_json and as_one(each.documents_json for each in parts),
+    )
 
 
 #: For rows that never leave memory.

@@ -66,17 +66,22 @@ class StringTable:
 
     def packed(self, ids: Array) -> Iterator[bytes]:
         """The strings with these ids, as `pack` gives them, a stretch at a time."""
-        by_number = np.array(list(self._numbers), object)
+        by_number = list(self._numbers)
         for start in range(0, len(ids), _SPELLED_AT_A_TIME):
             some = ids[start : start + _SPELLED_AT_A_TIME]
             keys = self._table.keys[0].take(some)
-            strings, first_bytes = _unpadded(keys[:, None]), keys & 0xFF
+            first_bytes = keys & 0xFF
+            # Each string's cells, padded with NUL, are laid in one buffer: first the keys, then the longer strings.
+            parts, starts, sizes = [keys.astype("<u8").tobytes()], np.arange(len(keys)) * 8, _sizes(keys[:, None])
             for width, stored in self._stored.items():
-                is_hashed = first_bytes == _NOT_TEXT + width
-                strings[is_hashed] = _unpadded(stored.take(self._row_of.take(some[is_hashed]), axis=0))
+                hashed = (first_bytes == _NOT_TEXT + width).nonzero()[0]
+                cells = stored.take(self._row_of.take(some.take(hashed)), axis=0)
+                starts[hashed], sizes[hashed] = sum(map(len, parts)) + np.arange(len(hashed)) * 8 * width, _sizes(cells)
+                parts.append(cells.astype("<u8").tobytes())
             is_numbered = first_bytes == _NOT_TEXT
-            strings[is_numbered] = by_number[keys[is_numbered] >> 8]
-            yield b"\0".join([*strings.tolist(), b""])
+            numbered = Spans.of_packed(b"".join(by_number[key >> 8] + b"\0" for key in keys[is_numbered].tolist()))
+            starts[is_numbered], sizes[is_numbered] = sum(map(len, parts)) + numbered.starts, numbered.sizes
+            yield Spans(b"".join([*parts, numbered.buffer]), starts, sizes).packed()
 
     def _store_first_of_each_new(self, ids: Array, cells: Array, known: int) -> None:
         """Ids from `known` up are new. One string is kept for each, to tell it from others with the same hash."""
@@ -116,5 +121,5 @@ def _hashed_keys(cells: Array) -> Array:
     return keys
 
 
-def _unpadded(cells: Array) -> Array:
-    return cells.astype("<u8", copy=False).view(f"S{8 * cells.shape[1]}")[:, 0].astype(object)
+def _sizes(cells: Array) -> Array:
+    return np.strings.str_len(cells.astype("<u8", copy=False).view(f"S{8 * cells.shape[1]}")[:, 0])

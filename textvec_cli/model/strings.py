@@ -43,7 +43,9 @@ class Spans(NamedTuple):
         data, offsets, parts = np.frombuffer(self.buffer, np.uint8), offsets_of(self.sizes + 1), []
         for first, last in row_groups(offsets, _BYTES_IN_CACHE, _BYTES_IN_CACHE):
             starts, sizes = self.starts[first:last], self.sizes[first:last] + 1
-            if np.array_equal(sizes_of(starts), sizes[:-1]):  # they lie end to end already
+            if starts[-1] + sizes[-1] <= len(data) and np.array_equal(
+                sizes_of(starts), sizes[:-1]
+            ):  # they lie end to end already
                 parts.append(data[starts[0] : starts[-1] + sizes[-1]].copy())
             else:
                 parts.append(data.take(ranges(starts, sizes), mode="clip"))

@@ -12,11 +12,13 @@ from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Loading, Ref
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows
+from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, joined_names
 from textvec_cli.model.rows import IGNORED, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary, are_whole_numbers
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.pipeline.scan import Block, Part, Scan, passage_in
+
+_FEWEST_TASKS_PER_WORKER, _MOST_PARTS_PER_TASK = 3, 4
 
 
 def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: Runner) -> Matrix:
@@ -28,19 +30,20 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
         eligible_words = scan.tokens - scan.dropped_tokens.total()
     label_names = _label_names(scan, vocabulary)
     label_codes = {name: code for code, name in enumerate(label_names)}
-    labelled_parts = ((part, [label_codes[name] for name in part.labels]) for part in scan.parts)
+    labelled_parts = [(part, [label_codes[name] for name in part.labels]) for part in scan.parts]
     plan = _Plan(columns, vocabulary.analyzer.ngram_sizes[-1], vocabulary.weigher(weighting))
     by_lexicon = scan.words.ids_by_lexicon
     if columns.of_ngrams is None and not weighting.sequence:  # the counts need only change their columns
         by_lexicon = {lexicon: columns.of_word.take(ids) for lexicon, ids in by_lexicon.items()}
     shared = runner.share(plan), runner.share(by_lexicon)
-    finished = runner.with_progress(
-        "Building rows", runner.map_keeping(_finish_part, labelled_parts, *shared), len(scan.parts)
-    )
+    # Several parts make one block, since each task and each block costs the main process a little.
+    size = min(len(scan.parts) // (_FEWEST_TASKS_PER_WORKER * runner.workers) + 1, _MOST_PARTS_PER_TASK)
+    tasks = [labelled_parts[start : start + size] for start in range(0, len(scan.parts), size)]
+    finished = runner.with_progress("Building rows", runner.map_keeping(_finish_parts, tasks, *shared), len(tasks))
     blocks = []
-    for (_, rows), part in zip(finished, scan.parts, strict=True):
+    for (_, rows), parts in zip(finished, tasks, strict=True):
         blocks.append(rows)
-        for block in part.blocks:
+        for block in (block for part, _ in parts for block in part.blocks):
             block.kept.discard()
     if label_names and not vocabulary.label_names:
         has_numbers = scan.label_counts.total() == scan.documents and are_whole_numbers(label_names)
@@ -63,13 +66,15 @@ class _Plan:
     weigher: Weigher
 
 
-def _finish_part(
-    labelled: tuple[Part, list[int]], plan: Ref[_Plan], by_lexicon: Ref[dict[str, Array]]
+def _finish_parts(
+    labelled_parts: list[tuple[Part, list[int]]], shared_plan: Ref[_Plan], shared: Ref[dict[str, Array]]
 ) -> tuple[None, NamedRows]:
-    part, label_codes = labelled
-    names = part.blocks[-1].load().names
-    labels = np.array([*label_codes, NO_LABEL], np.int32)[names.labels]
-    return None, NamedRows.of(_rows_of_part(part, plan.load(), by_lexicon.load()), replace(names, labels=labels))
+    plan, by_lexicon, rows, names = shared_plan.load(), shared.load(), [], []
+    for part, label_codes in labelled_parts:
+        own = part.blocks[-1].load().names
+        names.append(replace(own, labels=np.array([*label_codes, NO_LABEL], np.int32)[own.labels]))
+        rows.append(_rows_of_part(part, plan, by_lexicon))
+    return None, NamedRows.of(Rows.stacked(rows), joined_names(names))
 
 
 def _rows_of_part(part: Part, plan: _Plan, by_lexicon: Mapping[str, Array]) -> Rows:

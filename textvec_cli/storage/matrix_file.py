@@ -13,7 +13,7 @@ from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.csr import index_type_for
 from textvec_cli.model.integrity import Check, matrix_checks
-from textvec_cli.model.matrix import Matrix, NamedRows, RowNames
+from textvec_cli.model.matrix import Matrix, NamedRows, RowNames, joined_arrays
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.storage.npz import NpzWriter, npz_writer, read_npz
@@ -58,7 +58,7 @@ def write_matrix(matrix: Matrix, encoded_vocabulary: list[bytes], file: BinaryIO
             archive.add_blocks("sequences", matrix.weighting.dtype, matrix.shape, matrix.dense_blocks())
         if matrix.form not in ("bag", "ids"):
             archive.add_blocks("token_ids", np.int32, (*documents, matrix.weighting.sequence or 0), matrix.id_blocks())
-        _add_json(archive, "ids", lambda: _joined_arrays(block.ids_json for block in matrix.blocks))
+        _add_json(archive, "ids", lambda: joined_arrays(block.ids_json for block in matrix.blocks))
         archive.add_blocks("lengths", np.int64, documents, (block.lengths for block in matrix.blocks))
         archive.add_blocks("unknown", np.int64, documents, (block.unknown for block in matrix.blocks))
         archive.add_blocks("text_hash", np.uint64, documents, (block.text_hash for block in matrix.blocks))
@@ -67,15 +67,13 @@ def write_matrix(matrix: Matrix, encoded_vocabulary: list[bytes], file: BinaryIO
             if first.fields_json:
                 _add_json(archive, "fields", partial(_fields_object, matrix, list(first.fields_json)))
             if first.documents_json is not None:
-                _add_json(
-                    archive, "documents", lambda: _joined_arrays(b.documents_json or b"[]" for b in matrix.blocks)
-                )
+                _add_json(archive, "documents", lambda: joined_arrays(b.documents_json or b"[]" for b in matrix.blocks))
 
 
 def _fields_object(matrix: Matrix, names: list[str]) -> Iterator[bytes]:
     for number, name in enumerate(names):
         yield (b"," if number else b"{") + dumps(name) + b":"
-        yield from _joined_arrays(block.fields_json[name] for block in matrix.blocks)
+        yield from joined_arrays(block.fields_json[name] for block in matrix.blocks)
     yield b"}"
 
 
@@ -97,13 +95,6 @@ def _header(matrix: Matrix, encoded_vocabulary: list[bytes]) -> Iterator[bytes]:
 
 def _add_json(archive: NpzWriter, name: str, chunks: Callable[[], Iterable[bytes]]) -> None:
     archive.add_bytes(name, chunks(), sum(map(len, chunks())))
-
-
-def _joined_arrays(arrays: Iterable[bytes]) -> Iterator[bytes]:
-    yield b"["
-    for number, array in enumerate(array for array in arrays if array != b"[]"):
-        yield (b"," if number else b"") + array[1:-1]
-    yield b"]"
 
 
 def _add_csr(archive: NpzWriter, matrix: Matrix) -> None:

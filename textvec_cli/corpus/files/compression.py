@@ -30,9 +30,9 @@ def _zstd() -> Any:
 
 
 def _gzip_chunks(file: IO[bytes], chunk_bytes: int) -> Iterator[bytes]:
-    import gzip
+    from isal.igzip import GzipFile  # over twice as fast as Python's own
 
-    return iter(partial(gzip.GzipFile(fileobj=file).read, chunk_bytes), b"")
+    return iter(partial(GzipFile(fileobj=file).read, chunk_bytes), b"")
 
 
 def _stream_after_stream(new_decompressor: Callable[[], Any], file: IO[bytes], chunk_bytes: int) -> Iterator[bytes]:

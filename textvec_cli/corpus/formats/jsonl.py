@@ -12,7 +12,7 @@ import msgspec
 
 from textvec_cli.corpus.decoding import BAD_BYTES_MARK, UNDECODABLE, decoded_chunks
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.line_blocks import Lines, line_blocks
+from textvec_cli.corpus.line_blocks import SAMPLE_LINES, Lines, line_blocks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
 from textvec_cli.corpus.records import RecordBlock, Records, columns_of
 from textvec_cli.errors import TextvecError
@@ -49,7 +49,7 @@ class JsonLines:
             with suppress(*_NOT_STRICT_JSON):
                 values = list(map(_DECODER.decode, io.BytesIO(self.lines.raw())))
                 return _records(values, self.lines.first_line, self.size)
-        values = list(map(_parse_line, self.lines.split(sample)))
+        values = list(map(_parse_line, self.lines.split(SAMPLE_LINES if sample else None)))
         return _records(values, self.lines.first_line, self.size)
 
 

@@ -6,11 +6,9 @@ from itertools import repeat, starmap
 
 from textvec_cli.corpus.disguised_records import FASTTEXT_PREFIX, refuse_fasttext
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.line_blocks import MOST_LINES, Lines, line_blocks, marking_the_last
+from textvec_cli.corpus.line_blocks import MOST_LINES, SAMPLE_LINES, Lines, line_blocks, marking_the_last
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import Records
-
-_SAMPLE_LINES = 200
 
 
 @dataclass
@@ -25,13 +23,13 @@ class TextLines:
 
     def parse(self, sample: bool = False) -> Records:
         records = self.as_they_are(sample)
-        first_lines = list(records.columns["text"][:_SAMPLE_LINES])
+        first_lines = list(records.columns["text"][:SAMPLE_LINES])
         if any(FASTTEXT_PREFIX in line for line in first_lines):
             refuse_fasttext(first_lines, self.lines.place)
         return records
 
     def as_they_are(self, sample: bool) -> Records:
-        texts = list(map(bytes.rstrip, self.lines.split(sample), repeat(b"\r\n")))
+        texts = list(map(bytes.rstrip, self.lines.split(SAMPLE_LINES if sample else None), repeat(b"\r\n")))
         while self.is_last and texts and not texts[-1].strip():
             texts.pop()
         numbers = range(self.lines.first_line, self.lines.first_line + len(texts))

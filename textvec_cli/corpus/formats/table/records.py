@@ -13,8 +13,8 @@ from typing import cast
 from textvec_cli.corpus.decoding import BAD_BYTES_MARK, MARK_BAD_BYTES, UNDECODABLE
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.formats.table.choice import settled_stretches
-from textvec_cli.corpus.formats.table.layout import Layout, possible_layouts
-from textvec_cli.corpus.formats.table.regular import Cells, WholeRecords, cells_of
+from textvec_cli.corpus.formats.table.layout import Layout, names_the_text, possible_layouts
+from textvec_cli.corpus.formats.table.regular import Cells, WholeRecords, cells_of, with_a_short_first
 from textvec_cli.corpus.formats.table.rows import RowBatch, row_batches, with_sample
 from textvec_cli.corpus.line_blocks import Lines, line_blocks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading
@@ -31,7 +31,9 @@ def read_table(source: Source, reading: Reading, is_tsv: bool) -> Iterator[Recor
         if (first := next(stretch, None)) is None:
             continue
         table = table or _Table(str(source), reading, layout)
-        whole = WholeRecords(chain([first], stretch), layout, line)
+        stretch = chain([first], stretch)
+        # Where the text column has to be chosen, a large first block is the evidence.
+        whole = WholeRecords(with_a_short_first(stretch) if names_the_text(layout, reading) else stretch, layout, line)
         for block in whole:
             if table.is_between_records:
                 yield _TableBlock(copy(table), layout, block)

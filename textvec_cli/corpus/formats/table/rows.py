@@ -32,7 +32,8 @@ def with_sample(blocks: Iterator[Lines]) -> tuple[Iterator[Lines], list[str]]:
     sample: list[str] = []
     while len(sample) < _SAMPLE_LINES and (block := next(blocks, None)):
         taken.append(block)
-        sample += islice(_decoded(block), _SAMPLE_LINES - len(sample))
+        start = b"".join(block.split(_SAMPLE_LINES))
+        sample += islice(map(bytes.decode, start.splitlines(keepends=True)), _SAMPLE_LINES - len(sample))
     return chain(taken, blocks), sample
 
 
