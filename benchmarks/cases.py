@@ -120,7 +120,7 @@ CASES = [
     versus("words/1-3-grams", JSONL, "--ngram-range 1 3", ngram_range=[1, 3]),
     versus("words/char_wb-3-5", JSONL, "--tokenizer char_wb --ngram-range 3 5", analyzer="char_wb", ngram_range=[3, 5]),
     versus("words/char", JSONL, "--tokenizer char", analyzer="char"),
-    versus("words/char-small", "tweets.txt", "--lines --tokenizer char", analyzer="char"),
+    versus("words/char-small", "few-reviews.jsonl", "--tokenizer char", analyzer="char"),
     versus("words/char-2-3", JSONL, "--tokenizer char --ngram-range 2 3", analyzer="char", ngram_range=[2, 3]),
     versus("words/sklearn", JSONL, "--tokenizer sklearn"),
     versus("words/whitespace", JSONL, "--tokenizer whitespace", token_pattern=r"\S+"),

@@ -9,7 +9,7 @@ import shutil
 import sysconfig
 import tarfile
 from collections import Counter
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -103,6 +103,7 @@ def _write_jsonl(target, texts):
 
 
 _MAKERS["reviews.jsonl"] = lambda target: _write_lines(target, map(json.dumps, _records()))
+_MAKERS["few-reviews.jsonl"] = lambda target: _write_lines(target, map(json.dumps, islice(_records(), 3000)))
 _MAKERS["reviews.json"] = lambda target: target.write_text(json.dumps(list(_records())))
 _MAKERS["reviews.txt"] = lambda target: _write_lines(target, (record["text"] for record in _records()))
 _MAKERS["reviews.jsonl.gz"] = lambda target: target.write_bytes(gzip.compress(path("reviews.jsonl").read_bytes(), 6))
