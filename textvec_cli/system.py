@@ -5,7 +5,7 @@ import signal
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -63,3 +63,10 @@ def replace_file(new: str, target: str) -> None:
         except PermissionError:
             time.sleep(seconds)
     return os.replace(new, target)
+
+
+def reserve_space(descriptor: int, offset: int, size: int) -> None:
+    """Has the file system set space aside, where it can. Several processes then write to the file far faster."""
+    if size and hasattr(os, "posix_fallocate"):
+        with suppress(OSError):  # if the disk is full, writing will say so
+            os.posix_fallocate(descriptor, offset, size)

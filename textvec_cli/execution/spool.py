@@ -45,6 +45,22 @@ class InMemory(Generic[T]):
         pass
 
 
+class _Pickled(Generic[T]):
+    """A `Ref` that passes through a process without being unpacked there."""
+
+    def __init__(self, pickled: bytes) -> None:
+        self._pickled = pickled
+
+    def load(self) -> T:
+        value: T = pickle.loads(self._pickled)
+        return value
+
+    take = load
+
+    def discard(self) -> None:
+        pass
+
+
 class OnDisk(Generic[T]):
     """A `Ref` to a value in a file.
 
@@ -128,7 +144,7 @@ def store(value: T, folder: str, unless_under: int = 0) -> Ref[T]:
     """Writes the value to a new file in the folder. Any process may call it. A small value can stay in memory."""
     pickled, arrays = _pickled(value)
     if len(pickled) + sum(map(len, arrays)) < unless_under:
-        return InMemory(value)
+        return _Pickled(pickle.dumps(value, protocol=5) if arrays else pickled)
     path = os.path.join(folder, os.urandom(8).hex())
     with _naming_tmpdir(path), open(path, "wb") as file:
         spans, end = [], 0

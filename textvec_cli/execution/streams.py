@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from textvec_cli.execution.processes import Processes
-from textvec_cli.execution.spool import LARGEST_MESSAGE, InMemory, Ref, store
+from textvec_cli.execution.spool import LARGEST_MESSAGE, Ref, store
 
 _running: dict[str, Iterator[Any]] = {}  # on a worker: its generators, by name
 
@@ -43,10 +43,10 @@ def stream(processes: Processes, worker: int, generate: Callable[[], Iterator[An
 def _next_batch(name: str, generate: Ref[Callable[[], Iterator[Any]]] | None, size: int, folder: str) -> Ref[list[Any]]:
     if generate is not None:
         _running[name] = generate.take()()
-    batch = []
-    for value in islice(_running[name], size):
-        stored = store(value, folder, LARGEST_MESSAGE) if hasattr(value, "read") else None
-        batch.append(value if stored is None or isinstance(stored, InMemory) else _SpooledShard(stored, value.size))
+    batch = [
+        _SpooledShard(store(value, folder, LARGEST_MESSAGE // 2), value.size) if hasattr(value, "read") else value
+        for value in islice(_running[name], size)
+    ]
     if len(batch) < size:
         del _running[name]
     return store(batch, folder, LARGEST_MESSAGE)

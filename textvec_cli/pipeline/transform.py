@@ -1,8 +1,9 @@
 """From a scan and a vocabulary to a matrix."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import cast
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
@@ -56,7 +57,18 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
         label_names,
         skipped=scan.notes.counts["broken"],
         skipped_places=scan.notes.broken,
+        map_blocks=partial(_map_blocks, runner, blocks) if runner.has_local_workers else None,
     )
+
+
+def _map_blocks(
+    runner: Runner, blocks: list[Ref[NamedRows]], function: Callable[[Any, Any], Any], arguments: Sequence[Any]
+) -> Iterator[Any]:
+    return runner.map(_on_block, zip(blocks, arguments, strict=True), function)
+
+
+def _on_block(task: tuple[Ref[NamedRows], Any], function: Callable[[Any, Any], Any]) -> Any:
+    return function(task[0].load(), task[1])
 
 
 @dataclass

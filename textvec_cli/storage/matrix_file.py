@@ -16,7 +16,7 @@ from textvec_cli.model.integrity import Check, matrix_checks
 from textvec_cli.model.matrix import Matrix, NamedRows, RowNames, joined_arrays
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.weighting import Weighting
-from textvec_cli.storage.npz import NpzWriter, npz_writer, read_npz
+from textvec_cli.storage.npz import NpzWriter, Stretch, npz_writer, read_npz
 from textvec_cli.storage.schema import (
     Count,
     Damaged,
@@ -110,8 +110,16 @@ def _add_csr(archive: NpzWriter, matrix: Matrix) -> None:
     archive.add("format", np.array(b"csr"))
     archive.add("shape", np.array(matrix.shape, np.int64))
     archive.add_blocks("indptr", index_type, (matrix.shape[0] + 1,), indptr())
-    archive.add_blocks("indices", index_type, (stored,), (block.indices for block in matrix.sparse_blocks()))
-    archive.add_blocks("data", matrix.weighting.dtype, (stored,), (block.data for block in matrix.sparse_blocks()))
+    for name, dtype in (("indices", index_type), ("data", matrix.weighting.dtype)):
+        if archive.path and matrix.map_blocks and matrix.form == "bag":
+            fill_each = partial(matrix.map_blocks, partial(_fill, name))
+            archive.add_stretches(name, dtype, matrix.stored_by_block, fill_each)
+        else:
+            archive.add_blocks(name, dtype, (stored,), (getattr(block, name) for block in matrix.sparse_blocks()))
+
+
+def _fill(member: str, block: Rows, stretch: Stretch) -> int:
+    return stretch.fill(getattr(block, member))
 
 
 def read_header(file: str | bytes, name: str) -> dict[str, Any]:

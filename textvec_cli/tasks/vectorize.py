@@ -43,7 +43,6 @@ def vectorize(job: Job, options: MatrixOptions, file: MatrixFile) -> Written:
         output.expect_vocabulary(recipe.vocabulary)
         scan = run.scan(recipe.needs)
         matrix = recipe.fit(scan, run).transform(scan, run)
-        run.stop_workers()
         return _write(matrix, output, run.summary(scan.notes))
 
 
