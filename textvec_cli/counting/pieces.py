@@ -15,7 +15,7 @@ from textvec_cli.text.tokenizers import Characters, Tokenizer
 from textvec_cli.text.unicode import utf8
 
 #: Bytes handled at once. Much smaller batches pay more for NumPy's calls than they gain from the cache.
-BATCH_BYTES = 9 << 17
+BATCH_BYTES = 9 << 18
 _BYTES_IN_CACHE = 1 << 17
 _CYRILLIC_AND_HEBREW = b"\xd0\xd1\xd7"  # the first bytes of their letters
 

@@ -10,7 +10,7 @@ ABSENT = -1
 
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 _KEYS_IN_CACHE = 1 << 14
-_ADDED_AT_A_TIME = 1 << 16  # the table has to make room as if all of them were new
+_ADDED_AT_A_TIME = 1 << 15  # the table has to make room as if all of them were new
 # A smaller table is kept at most a quarter full, to spare rounds of probing; a larger one two thirds, to spare memory.
 _MANY_KEYS = 1 << 17
 

@@ -101,7 +101,10 @@ class _WordCounter:
             kept: Ref[LexiconWords] | OwnTable = OwnTable(*self.lexicon.word_table(), tally)
         else:
             words = Spans.of_packed(b"".join(self._words))
-            kept = spool(LexiconWords(np.frombuffer(words.buffer, np.uint8), *words[1:], hash_bytes(words), tally))
+            starts, sizes = (each.astype(np.min_scalar_type(-len(words.buffer))) for each in words[1:])
+            kept = spool(
+                LexiconWords(np.frombuffer(words.buffer, np.uint8), starts, sizes, hash_bytes(words), tally.narrowed())
+            )
         return FinishedLexicon(self.lexicon.name, len(tally), self._tally.tf[: len(WORD_RULES)].tolist(), kept)
 
 

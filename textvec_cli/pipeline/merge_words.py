@@ -1,13 +1,14 @@
 """Adding up the words that each lexicon has counted. They are partitioned by hash, so all workers can take part."""
 
-from typing import NamedTuple, cast
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE
 from textvec_cli.counting.words import DROPPED, MOST_PARTITIONS, Words, in_partition
 from textvec_cli.execution.runner import Runner
-from textvec_cli.execution.spool import Ref
+from textvec_cli.execution.spool import InMemory, Ref
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.string_table import StringTable
 from textvec_cli.model.strings import Spans
@@ -41,51 +42,67 @@ class FinishedLexicon(NamedTuple):
     words: Ref[LexiconWords] | OwnTable
 
 
-class _Partition(NamedTuple):
-    table: StringTable
+class _Counts(NamedTuple):
+    """What goes with a partition's table."""
+
     tally: Tally
-    by_lexicon: list[tuple[Array | slice, Array]]  # which of its words are here, and their ids in the table
+    by_lexicon: list[tuple[Array, Array]]  # which of its words are here, and their ids in the table
+
+
+class _Plan(NamedTuple):
+    lexicons: list[Ref[LexiconWords]]
+    partitions: int
+    expected_words: int  # in each
+    with_first_seen: bool
 
 
 def merge_words(lexicons: list[FinishedLexicon], with_first_seen: bool, runner: Runner) -> tuple[Words, Tally]:
-    if lexicons and isinstance(own := lexicons[0].words, OwnTable):
-        partitions = [_Partition(own.table, Tally.zeros(len(own.table), with_first_seen), [(slice(None), own.ids)])]
-        partitions[0].tally.add(own.ids, own.tally)
-    else:
-        partitions = _merged_partitions(lexicons, with_first_seen, runner)
-    words, first_id = Words([each.table for each in partitions]), 0
+    partitions = _partitions(lexicons, with_first_seen, runner)
+    words, first_id = Words([table for table, _ in partitions]), 0
     words.ids_by_lexicon = {each.name: np.full(FIRST_WORD_CODE + each.size, DROPPED, np.int32) for each in lexicons}
-    for partition in partitions:
-        for lexicon, (which, ids) in zip(lexicons, partition.by_lexicon, strict=True):
+    tally = Tally.zeros(len(words), with_first_seen)
+    for table, kept in partitions:  # one at a time, to spare memory
+        counts = kept.load()
+        for lexicon, (which, ids) in zip(lexicons, counts.by_lexicon, strict=True):
             words.ids_by_lexicon[lexicon.name][FIRST_WORD_CODE:][which] = ids + first_id
-        first_id += len(partition.table)
-    return words, Tally.joined([each.tally for each in partitions])
+        for whole, part in zip(tally.columns().values(), counts.tally.columns().values(), strict=True):
+            whole[first_id : first_id + len(table)] = part
+        first_id += len(table)
+        kept.discard()
+    return words, tally
 
 
-def _merged_partitions(lexicons: list[FinishedLexicon], with_first_seen: bool, runner: Runner) -> list[_Partition]:
+def _partitions(
+    lexicons: list[FinishedLexicon], with_first_seen: bool, runner: Runner
+) -> list[tuple[StringTable, Ref[_Counts]]]:
+    if lexicons and isinstance(own := lexicons[0].words, OwnTable):
+        (tally := Tally.zeros(len(own.table), with_first_seen)).add(own.ids, own.tally)
+        return [(own.table, InMemory(_Counts(tally, [(np.arange(len(own.ids)), own.ids)])))]
     sizes, kept = [each.size for each in lexicons], [cast(Ref[LexiconWords], each.words) for each in lexicons]
-    number = min(runner.workers, sum(sizes) // _FEWEST_WORDS_PER_PARTITION, MOST_PARTITIONS)
+    number = max(min(runner.workers, sum(sizes) // _FEWEST_WORDS_PER_PARTITION, MOST_PARTITIONS), 1)
     expected = min(sum(sizes) * 3 // 4, 3 * max(sizes, default=0))  # a guess at the distinct words
-    if number > 1:
-        merging = runner.map_keeping(_merge_partition, range(number), number, kept, expected // number, with_first_seen)
-        partitions = [partition.load() for _, partition in merging]
-    else:
-        partitions = [_merge_partition(0, 1, kept, expected, with_first_seen)[1]]
+    plan = _Plan(kept, number, expected // number, with_first_seen)
+    merged = (
+        runner.map(_merge_partition, range(number), plan, runner.keep)
+        if number > 1
+        else [_merge_partition(0, plan, InMemory)]
+    )
+    partitions = [(table.load(), counts) for table, counts in merged]
     for each in kept:
         each.discard()
     return partitions
 
 
 def _merge_partition(
-    partition: int, partitions: int, lexicons: list[Ref[LexiconWords]], expected: int, with_first_seen: bool
-) -> tuple[None, _Partition]:
-    table, tally = StringTable(expected), Tally.zeros(expected, with_first_seen)
-    by_lexicon: list[tuple[Array | slice, Array]] = []
-    for lexicon in lexicons:
+    partition: int, plan: _Plan, keep: Callable[[Any], Ref[Any]]
+) -> tuple[Ref[StringTable], Ref[_Counts]]:
+    table, tally = StringTable(plan.expected_words), Tally.zeros(plan.expected_words, plan.with_first_seen)
+    by_lexicon = []
+    for lexicon in plan.lexicons:
         packed, starts, sizes, hashes, counts = lexicon.load()
-        which = in_partition(hashes, partition, partitions)
-        ids = table.intern(Spans(packed.data, starts.take(which), sizes.take(which)))  # type: ignore[arg-type]
+        which = in_partition(hashes, partition, plan.partitions)
+        ids = table.intern(Spans(cast(bytes, packed.data), starts.take(which), sizes.take(which)))
         tally.make_room(len(table))
         tally.add(ids, counts.take(which))
-        by_lexicon.append((which, ids))
-    return None, _Partition(table, tally.take(slice(len(table))), by_lexicon)
+        by_lexicon.append((which.astype(np.int32), ids))
+    return keep(table), keep(_Counts(tally.take(slice(len(table))), by_lexicon))

@@ -60,6 +60,7 @@ class Part(NamedTuple):
     """One block of whole documents, or all the fragments of one long document."""
 
     blocks: list[Block]
+    documents: int
     tokens: int
     labels: list[str]  # by the last block's codes
 
@@ -109,7 +110,7 @@ class Scan:
         if self._open_fragments:
             self._long_documents.append((self._open_fragments, tokens))
         if last.documents:
-            self.parts.append(Part(self._open_blocks, tokens, list(last.label_counts)))
+            self.parts.append(Part(self._open_blocks, last.documents, tokens, list(last.label_counts)))
         self.documents += last.documents
         self.label_counts.update(last.label_counts)
         self._open_blocks, self._open_fragments = [], []

@@ -12,14 +12,15 @@ from textvec_cli.errors import plural, some, warn
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Loading, Ref
 from textvec_cli.model import sequences
-from textvec_cli.model.arrays import Array
+from textvec_cli.model.arrays import Array, offsets_of, row_groups
 from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, joined_names
 from textvec_cli.model.rows import IGNORED, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary, are_whole_numbers
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.pipeline.scan import Block, Part, Scan, passage_in
 
-_FEWEST_TASKS_PER_WORKER, _MOST_PARTS_PER_TASK = 3, 4
+_FEWEST_TASKS_PER_WORKER, _MOST_PARTS_PER_TASK, _MOST_TOKENS_PER_TASK = 3, 8, 1 << 21
+_TOKENS_PER_ROW = 16  # that take as much memory as a row's id and totals
 
 
 def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: Runner) -> Matrix:
@@ -38,8 +39,9 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
         by_lexicon = {lexicon: columns.of_word.take(ids) for lexicon, ids in by_lexicon.items()}
     shared = runner.share(plan), runner.share(by_lexicon)
     # Several parts make one block, since each task and each block costs the main process a little.
-    size = min(len(scan.parts) // (_FEWEST_TASKS_PER_WORKER * runner.workers) + 1, _MOST_PARTS_PER_TASK)
-    tasks = [labelled_parts[start : start + size] for start in range(0, len(scan.parts), size)]
+    costs = offsets_of(np.array([part.tokens + _TOKENS_PER_ROW * part.documents for part in scan.parts], np.int64))
+    most = min(int(costs[-1]) // (_FEWEST_TASKS_PER_WORKER * runner.workers), _MOST_TOKENS_PER_TASK)
+    tasks = [labelled_parts[first:last] for first, last in row_groups(costs, most, _MOST_PARTS_PER_TASK)]
     finished = runner.with_progress("Building rows", runner.map_keeping(_finish_parts, tasks, *shared), len(tasks))
     blocks = []
     for (_, rows), parts in zip(finished, tasks, strict=True):

@@ -13,7 +13,7 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.options.words import WordSettings
 from textvec_cli.text.folding import fold_shapes
 from textvec_cli.text.inner_punctuation import respell_inner_punctuation
-from textvec_cli.text.patterns import compile_pattern, unseen_by
+from textvec_cli.text.patterns import compile_pattern, for_ascii_text, unseen_by
 from textvec_cli.text.segmentation import insert_spaces
 from textvec_cli.text.unicode import HANGUL_FILLERS, unicode_pattern, without_invisibles
 from textvec_cli.text.word_spans import spans_of
@@ -248,14 +248,15 @@ class Pattern(Tokenizer):
             raise TextvecError("--token-pattern has more than one capturing group. Write the others as (?:...).")
         if self._pattern.match(""):
             raise TextvecError("--token-pattern matches the empty string. Use + in place of * or ?.")
+        self._for_ascii = for_ascii_text(self._pattern)
         unseen = unseen_by(self._pattern.pattern, _ASCII_NON_WORD)
         self.separators = unseen if " " in unseen else ""  # longer pieces would seldom come twice
 
     def split(self, text: str) -> list[str]:
-        return self._pattern.findall(text)
+        return (self._for_ascii if text.isascii() else self._pattern).findall(text)
 
     def split_each(self, pieces: list[str]) -> Split:
-        return _flat(map(self._pattern.findall, pieces))
+        return _flat(map(self._pattern.findall if self.separators else self.split, pieces))
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         group = self._pattern.groups
