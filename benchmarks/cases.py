@@ -220,6 +220,7 @@ CASES = [
     beside("context/kwic-of-the", "novels", "kwic the <novels> > textvec.txt", vectorize=NOVELS),
     beside("context/kwic-into-head", "novels", "kwic the <novels> | head", vectorize=NOVELS),
     checking("check/reviews", JSONL),
+    beside("check/linux", "linux.jsonl", "check <linux.jsonl> --json; test $? -le 1"),
     checking("check/short-records", "short-records.csv"),
     checking("check/equal-texts", "equal-texts.jsonl"),
     checking("check/template", "template.jsonl"),
@@ -234,7 +235,7 @@ CASES = [
         beside(f"million/{flag}-list", JSONL, f"vectorize <{JSONL}> --{flag} <million-words.txt> -o textvec.npz")
         for flag in ("stop-words", "only", "vocab")
     ),
-    large("scale/jsonl-x100", "reviews-x100.jsonl"),
+    large("scale/jsonl-x24", "reviews-x24.jsonl"),
     large("scale/one-document", "one-document.txt", ""),
     large("scale/two-million-lines", "two-million-lines.txt", "--lines --min-df 5"),
     beside(

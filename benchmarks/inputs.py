@@ -134,7 +134,7 @@ def _reviews_parquet(target):
     parquet.write_table(pyarrow.Table.from_pylist(list(_records())), target)
 
 
-@_makes("reviews-x10.jsonl", "reviews-x24.jsonl", "reviews-x100.jsonl")
+@_makes("reviews-x10.jsonl", "reviews-x24.jsonl")
 def _repeated(target):
     once = path("reviews.jsonl").read_bytes()
     with open(target, "wb") as file:

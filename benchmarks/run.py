@@ -57,7 +57,7 @@ def main(wanted):
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             measure.run(with_inputs(case.setup), folder)
-            seconds = {"main": 40, "text": 20}.get(case.name.partition("/")[0], 10)
+            seconds = 30 if case.name.startswith("main/") else 6
             runs = measure.alternate(commands, folder, seconds, case.times_itself)
             if case.agreement:
                 require_agreement(case, folder)

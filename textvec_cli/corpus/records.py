@@ -14,7 +14,6 @@ from textvec_cli.model.arrays import Array
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.unicode import folded
 
-_QUOTE = ord('"')
 _SHORT_BYTES = 32
 
 
@@ -70,19 +69,15 @@ class EncodedColumn(Sequence[str]):
     buffer: Any  # bytes, or an array of them
     starts: Array
     ends: Array
-    has_doubled_quotes: bool = False
 
     def encoded(self) -> list[bytes]:
         data = bytes(self.buffer)
-        strings = [data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
-        if not self.has_doubled_quotes:
-            return strings
-        return [each.replace(b'""', b'"') if _QUOTE in each else each for each in strings]
+        return [data[start:end] for start, end in zip(self.starts.tolist(), self.ends.tolist(), strict=True)]
 
     @cached_property
     def _decoded(self) -> list[str]:
         sizes = self.ends - self.starts
-        if not self.has_doubled_quotes and 0 < sizes.sum() < _SHORT_BYTES * len(sizes):  # as ids and labels are
+        if 0 < sizes.sum() < _SHORT_BYTES * len(sizes):  # as ids and labels are
             strings = Spans(self.buffer, self.starts, sizes).packed().decode().split("\0")[:-1]
             if len(strings) == len(sizes):  # none has a NUL of its own
                 return strings

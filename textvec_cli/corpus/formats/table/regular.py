@@ -93,7 +93,7 @@ def _last_record_end(quotes: Array, starts_inside: bool, data: bytes, layout: La
 class Cells(NamedTuple):
     """Where each cell of a block lies, with its quotes. The arrays have a row for each record."""
 
-    data: bytes
+    data: bytes  # with each doubled quote made single
     starts: Array
     ends: Array
     lines_before: Array  # each record
@@ -102,7 +102,7 @@ class Cells(NamedTuple):
     def column(self, place: int) -> EncodedColumn:
         starts, ends = self.starts[:, place], self.ends[:, place]
         has_quotes = (np.frombuffer(self.data, np.uint8).take(starts) == _QUOTE) & self.is_quoted
-        return EncodedColumn(self.data, starts + has_quotes, ends - has_quotes, bool(has_quotes.any()))
+        return EncodedColumn(self.data, starts + has_quotes, ends - has_quotes)
 
     def record(self, number: int) -> str:
         return self.data[self.starts[number, 0] : self.ends[number, -1]].decode()
@@ -127,4 +127,8 @@ def cells_of(block: Lines, layout: Layout, width: int) -> Cells | None:
     starts = np.append(0, ends[:-1] + 1)
     ends -= (data.take(ends - 1) == _RETURN) & (ends > starts)
     lines_before = np.append(0, is_newline.cumsum(dtype=np.int32).take(outside[width - 1 : -1 : width]))
+    reopening = quotes[2::2]
+    if len(doubled := reopening[reopening - 1 == quotes[1:-1:2]]):
+        text = np.delete(data, doubled).tobytes()
+        starts, ends = starts - doubled.searchsorted(starts), ends - doubled.searchsorted(ends)
     return Cells(text, starts.reshape(-1, width), ends.reshape(-1, width), lines_before, layout.is_quoted)
