@@ -37,7 +37,7 @@ def among_peers(name, suffix):
     case = versus(f"main/{name}-{suffix}", f"{name}.{suffix}", polars=True)
     if suffix != "jsonl":
         del case.commands["sklearn"]
-    if suffix != "parquet":
+    if suffix != "parquet" and (name, suffix) != ("linux", "jsonl"):  # its JSON reader refuses records that long
         case.commands["pyarrow"] = f"python {HERE}/peers/with_pyarrow.py <{name}.{suffix}> pyarrow.npz 5"
     return case
 

@@ -121,3 +121,22 @@ def test_progress_bars_are_shown_only_on_a_terminal(monkeypatch):
     assert "Comparing" in on_a_terminal("similar", "reviews.npz", "--pairs", 0.9, prelude=at_once)
     monkeypatch.setattr("textvec_cli.cli.progress._SECONDS_BEFORE_SHOWING", 0)
     assert textvec("vectorize", REVIEWS).err == ""
+
+
+def test_the_commands_are_in_groups():
+    listed = re.findall(r"^(\w+):$|^  (\w+)  ", textvec("--help").out, re.MULTILINE)
+    expected = ["Options", "Build", "vectorize", "vocab", "filter", "Look", "zipf", "inspect"]
+    assert ["".join(each) for each in listed][:8] == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("vectorise", "vectorize"), ("chekc", "check"), ("v", "vectorize or vocab")]
+)
+def test_a_mistyped_command_gets_a_suggestion(typed, meant):
+    assert f"Did you mean {meant}?" in refusal(typed)
+
+
+@pytest.mark.parametrize("line", ["bogus --", "bogus x ", "vectorize --min-length x --", "kwic 'open --", "--bogus v"])
+def test_completion_never_complains(line):
+    words = {"COMP_WORDS": f"textvec {line}", "COMP_CWORD": str(line.count(" ") + 1)}
+    assert process(env={"_TEXTVEC_COMPLETE": "bash_complete", **words}).err == ""

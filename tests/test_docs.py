@@ -13,7 +13,7 @@ from support import ROOT, SAMPLES, textvec, write
 
 from textvec_cli.cli.commands import COMMANDS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -68,19 +68,52 @@ def test_the_generated_files_are_current(monkeypatch):
 @each_page
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
-        text = (page.parent / path if path else page).read_text("utf-8")
+        text = (page.parent / path if path else page).read_text("utf-8", "replace")
         assert anchor in [
             "",
             *(title.lower().replace(" ", "-") for title in re.findall(r"^#+ (.*)", text, re.MULTILINE)),
         ]
 
 
-def test_every_option_is_in_the_manual():
-    manual = set(re.findall(r"--[a-z0-9-]+", "".join(page.read_text("utf-8") for page in PAGES)))
-    offered = {
-        flag
-        for command in COMMANDS
-        for flag in re.findall(r"^  (--[\w-]+)", textvec(command, "--help").out, re.MULTILINE)
-    }
-    assert len(offered) > 80
-    assert offered - manual == set()
+def test_the_manual_names_no_option_that_does_not_exist():
+    pages = [page for page in PAGES if page.name != "CONTRIBUTING.md"]
+    named = set(
+        re.findall(r"(?<![\w-])--(?:no-)?([a-z][a-z0-9-]+)", "".join(page.read_text("utf-8") for page in pages))
+    )
+    offered = set(re.findall(r"--(?:no-)?([\w-]+)", "".join(textvec(command, "--help").out for command in COMMANDS)))
+    assert named - offered <= {"help", "nworkers", "nthreads", "long"}  # the last three are other programs'
+
+
+REPORTS = [
+    "inspect m.npz --top 1 --doc neg/01.txt --sweep --why film --corpus sample_corpora/reviews",
+    "zipf sample_corpora/reviews",
+    "keywords m.npz",
+    "kwic film sample_corpora/reviews",
+    "phrases sample_corpora/reviews",
+    "stopwords m.npz",
+    "similar m.npz --doc neg/01.txt",
+    "similar m.npz --doc neg/01.txt --by label",
+    "similar m.npz --pairs 0.5",
+    "similar m.npz --plot tree.svg",
+    "evaluate m.npz",
+    "check sample_corpora/new-reviews.jsonl",
+    "compare m.npz part.npz --max-oov 1",
+]
+_KEYED_BY_DATA = ("labels", "coverage", "dropped_tokens", "analyzer", "weighting")
+
+
+def keys_in(value):
+    if isinstance(value, list):
+        return set().union(*map(keys_in, value))
+    if not isinstance(value, dict):
+        return set()
+    return set(value).union(*(keys_in(inner) for key, inner in value.items() if key not in _KEYED_BY_DATA))
+
+
+@pytest.mark.parametrize("report", REPORTS)
+def test_every_key_of_a_report_is_in_the_manual(report):
+    textvec("vectorize", "sample_corpora/reviews", "--min-df", 2, "-o", "m.npz")
+    textvec("vectorize", "sample_corpora/reviews/neg", "--vocab", "m.npz", "-o", "part.npz")
+    keys = keys_in(textvec(*report.split(), "--json", status=None).json)
+    section = (ROOT / "docs/json.md").read_text("utf-8").partition(f"## {report.split()[0]}\n")[2].partition("\n## ")[0]
+    assert keys and keys <= set(re.findall(r"`(\w+)`", section))

@@ -52,6 +52,7 @@ def test_a_clean_install(packaged, tmp_path):
     assert Saved("reviews.npz").dense == vectorized(*options).dense
     for extra, arguments in {
         "plot": ["zipf", REVIEWS, "--plot", "zipf.png"],
+        "lemmas": ["vocab", REVIEWS, "--lemmatize", "en"],
         "evaluate": ["evaluate", "reviews.npz"],
         "parquet": ["vocab", write("a.parquet", "PAR1")],
         "dask": ["vocab", REVIEWS, "--scheduler", "127.0.0.1:0"],

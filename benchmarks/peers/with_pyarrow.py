@@ -22,7 +22,7 @@ def read_texts(source):
         return csv.read_csv(source, blocks, csv.ParseOptions(newlines_in_values=True))["text"].combine_chunks()
     from pyarrow.json import ReadOptions, read_json
 
-    return read_json(source, ReadOptions(block_size=1 << 22))["text"].combine_chunks()
+    return read_json(source, ReadOptions(block_size=1 << 25))["text"].combine_chunks()
 
 
 def words_by_document(texts):

@@ -75,7 +75,7 @@ def describe(vocabulary: Vocabulary, top: int) -> Zipf:
     cut_offs = [
         keeping("--max-features elbow", "up to the elbow", 0, bend),
         keeping(f"--drop-top {bend}", "past the elbow", bend, terms),
-        keeping(f"--max-features {coverage['95%']}", "95% of tokens", 0, coverage["95%"]),
+        keeping(f"--max-features {coverage['95%']}", "95% of words", 0, coverage["95%"]),
         keeping("--min-tf 2", "seen twice or more", 0, repeated),
     ]
     law = fit_power_law(counts)

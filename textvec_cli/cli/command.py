@@ -32,13 +32,13 @@ class Command(click.Command):
         self._run, self._groups, self._common = run, groups, lists["common"]
         words = [click.Argument(["word"], type=_Text())] if inputs.startswith("WORD ") else []
         inputs = inputs.removeprefix("WORD ")
-        self._sections: dict[str, list[click.Option]] = {}
+        self.sections: dict[str, list[click.Option]] = {}
         self.declared: dict[str, Declaration] = {}
         for title, name, declaration in (each for group in groups for each in declarations(group)):
             if name not in lists["omit"]:
                 self.declared[name] = declaration
-                self._sections.setdefault(title, []).append(_as_click_option(name, declaration))
-        self._sections["Config"] = _config_options()
+                self.sections.setdefault(title, []).append(_as_click_option(name, declaration))
+        self.sections["Config"] = _config_options()
         number = -1 if inputs.endswith("...") else len(inputs.split())
         paths = click.Argument(["paths"], metavar=inputs, nargs=number, required="[" not in inputs, type=_PATH)
         short_help = click.Option(
@@ -46,7 +46,7 @@ class Command(click.Command):
         )
         super().__init__(
             run.__module__.rpartition(".")[2],
-            params=[*words, paths, *(each for section in self._sections.values() for each in section), short_help],
+            params=[*words, paths, *(each for section in self.sections.values() for each in section), short_help],
             help=inspect.cleandoc(description),
             context_settings={"help_option_names": ["--help"]},
         )
@@ -81,7 +81,7 @@ class Command(click.Command):
         return self._run(job, *words, *groups)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, options in self._sections.items():
+        for title, options in self.sections.items():
             options_section(formatter, title, options)
         formatter.write_paragraph()
         formatter.write_text("Each switch has an opposite, to overrule the config: --x and --no-x.")
@@ -95,7 +95,7 @@ class Command(click.Command):
         formatter.write_paragraph()
         with formatter.indentation():
             formatter.write_text((self.help or "").partition("\n\n")[0])
-        by_name = {each.name: each for section in self._sections.values() for each in section}
+        by_name = {each.name: each for section in self.sections.values() for each in section}
         options_section(formatter, "Common options (--help lists all)", [by_name[name] for name in self._common])
         examples_section(formatter, self._examples)
         click.echo(formatter.getvalue().rstrip("\n"))

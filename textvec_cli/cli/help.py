@@ -10,7 +10,7 @@ _FLAG_WIDTH = 23
 
 def options_section(formatter: click.HelpFormatter, title: str, options: Sequence[click.Option]) -> None:
     with formatter.section(title):
-        formatter.write_dl([(_usage(each).ljust(_FLAG_WIDTH), each.help or "") for each in options], _FLAG_WIDTH)
+        formatter.write_dl([(usage_of(each).ljust(_FLAG_WIDTH), each.help or "") for each in options], _FLAG_WIDTH)
 
 
 def examples_section(formatter: click.HelpFormatter, examples: str) -> None:
@@ -19,7 +19,7 @@ def examples_section(formatter: click.HelpFormatter, examples: str) -> None:
             formatter.write(f"  {line}\n")
 
 
-def _usage(option: click.Option) -> str:
+def usage_of(option: click.Option) -> str:
     if option.is_flag:
         return option.metavar or option.opts[0]
     return f"{', '.join(option.opts)} {option.metavar}"

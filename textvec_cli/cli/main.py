@@ -12,7 +12,7 @@ import click
 
 import textvec_cli
 from textvec_cli import system
-from textvec_cli.cli.commands import COMMANDS
+from textvec_cli.cli.commands import COMMANDS, COMMANDS_BY_GROUP
 from textvec_cli.cli.help import examples_section
 from textvec_cli.cli.terminal import say
 from textvec_cli.errors import TextvecError, TextvecWarning
@@ -23,7 +23,7 @@ _KILLED_BY = 128  # plus the signal's number, as a shell reports it
 _EXAMPLES = """
     textvec vectorize --min-df 5 corpus/
     textvec vectorize test/ --vocab corpus.vocab.json
-    textvec inspect corpus.npz --expect-shape '25000x*' --max-empty 1%
+    textvec check new.jsonl --against corpus/
     textvec COMMAND --help
 """
 
@@ -33,15 +33,24 @@ class _Root(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS and ctx.resilient_parsing:  # the shell is asking for completions
+            return None
         if cmd_name not in COMMANDS:
-            raise click.UsageError(f"No such command '{cmd_name}'. The commands are: {', '.join(COMMANDS)}.", ctx)
+            from difflib import get_close_matches
+
+            guesses = [name for name in COMMANDS if cmd_name and name.startswith(cmd_name.lower())]
+            guess = " or ".join(guesses or get_close_matches(cmd_name.lower(), COMMANDS, 1))
+            hint = f"Did you mean {guess}?" if guess else f"The commands are: {', '.join(COMMANDS)}."
+            raise click.UsageError(f"No such command '{cmd_name}'. {hint}", ctx)
         command: click.Command = import_module(f"textvec_cli.cli.commands.{cmd_name}").command
         command.short_help = COMMANDS[cmd_name]
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl(list(COMMANDS.items()))
+        width = max(map(len, COMMANDS))
+        for title, commands in COMMANDS_BY_GROUP.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), summary) for name, summary in commands.items()])
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         examples_section(formatter, _EXAMPLES)
@@ -62,7 +71,9 @@ class _Stopped(BaseException):
 
 def main(arguments: Sequence[str]) -> int:
     if "_TEXTVEC_COMPLETE" in os.environ:
-        root.main([], "textvec")
+        with suppress(Exception):  # whatever is on the line, a traceback must not land in the user's prompt
+            root.main([], "textvec")
+        return 0
     try:
         with _stoppable(), _printing_warnings():
             status = _invoke(list(arguments))

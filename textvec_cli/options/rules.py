@@ -8,7 +8,7 @@ RANK_BY_HELP = "Rank by tf (total count, the default), df (documents) or mean-sh
 
 
 class WordRules(Options):
-    title = "Word rules"
+    title = "Word rules, which drop words before terms are made"
     position = 1
 
     min_length: int | None = whole_number("N", "Drop shorter words (default: 2 for word, tweet and sklearn, else 1).")
@@ -30,7 +30,7 @@ class WordRules(Options):
 class ColumnRules(Options):
     """The rules apply in the order of these fields. Each has a module of its name in `model/column_rules/`."""
 
-    title = "Column rules, in the order they apply"
+    title = "Column rules, which drop terms, in this order"
     position = 2
 
     only: tuple[WordList, ...] = option("list", "LIST", "Keep only the listed terms; repeatable.", repeatable=True)

@@ -19,7 +19,7 @@ def command(job: Job, file: MatrixFile, options: MatrixOptions, summary: Summary
     A CORPUS is a folder, a text file, a file of records (JSON Lines, JSON, CSV, TSV, Parquet), or - for
     standard input. Given a count matrix instead, it writes that with new weights.
 
-    -o takes a .npz, .mtx, .svmlight or .csv, and the default is CORPUS.npz.
+    -o takes a .npz, .mtx, .svmlight, .csv or .tsv, and the default is CORPUS.npz.
 
     Examples:
         textvec vectorize --min-df 5 corpus/

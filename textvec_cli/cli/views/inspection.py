@@ -77,7 +77,7 @@ def _print_tsv(terms: list[Term]) -> None:
 
 def _sweep(steps: list[SweepStep]) -> Table:
     rows = [(f"{s.min_df:,}", f"{s.columns:,}", f"{s.stored_elements:,}", f"{s.share_of_tokens:.1%}") for s in steps]
-    return Table(("--min-df", "columns", "stored elements", "tokens kept"), rows, ">>>>")
+    return Table(("--min-df", "columns", "stored elements", "words kept"), rows, ">>>>")
 
 
 def _document(document: Document) -> list[Block]:
@@ -91,7 +91,7 @@ def _document(document: Document) -> list[Block]:
         return [Facts(facts), Table(("column", "term", "value"), rows, "><>")]
     tokens = " ".join(entry.term for entry in document.entries)
     ids = " ".join(str(entry.column) for entry in document.entries)
-    return [Facts([*facts, ("tokens", tokens), ("ids", ids), ("padding", plural(document.padding, "zero"))])]
+    return [Facts([*facts, ("words", tokens), ("ids", ids), ("padding", plural(document.padding, "zero"))])]
 
 
 def _why(why: Why) -> Facts:

@@ -40,10 +40,10 @@ def blocks(report: Zipf, name: str, facts: list[Fact]) -> list[Block]:
         top.append(_plot(report, max(columns - AXIS_WIDTH, _NARROWEST_PLOT)))
     cut_offs = [(c.option, c.meaning, f"{c.terms:,}", f"{c.share_of_tokens:.1%}") for c in report.cut_offs]
     return [
-        Heading(f"{name}: {plural(report.terms, 'term')}, {plural(report.tokens, 'token')}"),
+        Heading(f"{name}: {plural(report.terms, 'term')}, {plural(report.tokens, 'word')}"),
         *top,
         Facts([*_laws(report), *facts]),
-        *([Table(("for textvec filter", "keeps", "terms", "tokens"), cut_offs, "<<>>")] if report.power_law else []),
+        *([Table(("for textvec filter", "keeps", "terms", "words"), cut_offs, "<<>>")] if report.power_law else []),
     ]
 
 
@@ -64,7 +64,7 @@ def _laws(report: Zipf) -> list[Fact]:
         ),
         *heaps,
         ("elbow", f"rank {report.elbow:,}, a heuristic; {seen_once[1]} are seen once"),
-        ("coverage", f"{shares}  of tokens"),
+        ("coverage", f"{shares}  of words"),
         ("takes", f"{takes}  terms"),
     ]
 

@@ -24,7 +24,7 @@ def _draw(report: Zipf, file: BinaryIO, file_format: str) -> None:
         axes.loglog(*zip(*report.fitted_line(law.terms), strict=True), color="#d55e00", linewidth=1.3, label=label)
         axes.axvline(report.elbow, color="0.4", linestyle=":", linewidth=1, label=f"Elbow: rank {report.elbow:,}")
     axes.set(xlabel="Rank", ylabel="Count")
-    axes.set_title(f"{report.terms:,} terms, {report.tokens:,} tokens", fontsize="medium", loc="left")
+    axes.set_title(f"{report.terms:,} terms, {report.tokens:,} words", fontsize="medium", loc="left")
     axes.spines[["top", "right"]].set_visible(False)
     axes.legend(frameon=False, loc="lower left", fontsize="small")
     save(figure, file, file_format)
