@@ -183,8 +183,9 @@ def test_errors_name_pythons_keywords(options, message):
 
 
 def test_warnings_name_them_too():
-    with pytest.warns(TextvecWarning, match="always_keep='cannot,never,no,nor,not'"):
+    with pytest.warns(TextvecWarning, match="always_keep='cannot,never,no,nor,not'") as caught:
         Vectorizer(stop_words="english", ngram_range=(1, 2)).fit(TEXTS)
+    assert caught[0].filename == __file__
     with pytest.raises(TextvecError, match="weight="):
         Vectorizer().use_idf = False
 

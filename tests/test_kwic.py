@@ -53,6 +53,9 @@ def test_wildcards_phrases_and_base_forms():
     assert matched("econom*", "Economy, economics; eco") == ["Economy", "economics"]
     assert matched("new york", "New\nYork, new. York new-York new") == ["New\nYork", "new-York"]
     assert matched("spec* eff*", "special effects。 special。effects") == ["special effects"]
+    assert matched("new_york", "New York") == ["New York"]
+    assert matched("new_york", "New York, new_york") == ["new_york"]
+    assert "stands for itself" in textvec("kwic", "£*", REVIEWS, "--tokenizer", "whitespace").err
     assert uses("aa bb", ["x aa", "bb y"])["count"] == 0
     assert matched("runs", "Running ran run", "--stem", "english") == ["Running", "run"]
     assert matched("agre", "agreed", "--stem", "english") == ["agreed"]  # the stem of agre is agr

@@ -56,7 +56,7 @@ def test_scores_equal_nltks():
     npmi = {pair: pmi[pair] / math.log2(len(words) / finder.ngram_fd[pair]) for pair in llr}
     for method, expected in (("llr", llr), ("npmi", npmi)):
         with tiny_limits(512):
-            found = phrases([" ".join(words)], "--top", 1000, "--method", method)
+            found = phrases([" ".join(words)], "--min-length", 1, "--top", 1000, "--method", method)
         assert {tuple(each["phrase"].split()): each["score"] for each in found} == pytest.approx(expected)
         assert [each["score"] for each in found] == sorted((each["score"] for each in found), reverse=True)
         assert all(each["count"] == finder.ngram_fd[tuple(each["phrase"].split())] for each in found)
@@ -212,3 +212,8 @@ def test_special_effects(corpora):
     texts = [path.read_text("utf-8").translate(blanked) for path in sorted((corpora / "aclImdb/train").glob("*/*.txt"))]
     [found] = [each for each in phrases(texts, "--tokenizer", "sklearn") if each["phrase"] == "special effects"]
     assert (found["count"], round(found["score"], 1)) == (1113, 15395.6)
+
+
+def test_a_stop_list_that_drops_entries_of_a_dictionary_is_reported():
+    options = ("vocab", "-", "--dictionary", write("d.csv", ECONOMY), "--stop-words", "english")
+    assert "entries of --dictionary: i, interest." in textvec(*options, stdin=jsonl(SENTENCES)).err

@@ -29,7 +29,11 @@ rewording: ContextVar[Callable[[str], str]] = ContextVar("rewording", default=st
 
 
 def warn(message: str) -> None:
-    warnings.warn(rewording.get()(message), TextvecWarning, stacklevel=2)
+    """The warning points at the line of the caller's own program."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("textvec_cli."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(rewording.get()(message), TextvecWarning, stacklevel=level)
 
 
 @contextmanager

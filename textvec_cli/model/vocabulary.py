@@ -106,7 +106,7 @@ class Vocabulary:
         if not self.documents:
             raise TextvecError(
                 f"{purpose} needs counts of the terms, and a word list has none. "
-                "Fit a vocabulary on a corpus; `--only LIST` keeps it to the listed words."
+                "Fit a vocabulary on a corpus; --only keeps it to the listed words."
             )
 
 

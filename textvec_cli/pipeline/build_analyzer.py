@@ -67,6 +67,9 @@ def build_analyzer(options: TermOptions) -> Analyzer:
     if tokenizer.joiner == " ":
         analyzer = _keeping(analyzer, typed_words("--always-keep", analyzer, options.always_keep))
     warn_of_lost_negations(analyzer, (*analyzer.stop_words, *analyzer.drop))
+    single_entries = [each for _, entries in analyzer.dictionary for each in entries if not {" ", "*"} & set(each)]
+    if lost := sorted(analyzer.rejected(single_entries)):
+        warn(f"Word rules drop these entries of --dictionary: {some(lost)}. --always-keep would let them count.")
     return analyzer
 
 

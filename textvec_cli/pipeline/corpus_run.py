@@ -144,7 +144,11 @@ class CorpusRun(Runner):
             )
         if not documents and counts["outside --where"] and not any(counts[kind] for kind in _LEFT_OUT[2:4]):
             conditions = " and ".join(f"--where {each}" for each in self._options.where)
-            raise TextvecError(f"{self.corpus}: no documents match {conditions}. Check the value, and its case.")
+            hint = " All conditions must hold; for either of two values, write 'FIELD~^(A|B)$'."
+            raise TextvecError(
+                f"{self.corpus}: no documents match {conditions}. Check the field, the value and its case."
+                + hint * (len(self._options.where) > 1)
+            )
 
     def finish(self, notes: Notes, documents: int, with_names: bool) -> None:
         """Once all is read: fails if nothing was, and warns of what was passed over."""
@@ -153,7 +157,7 @@ class CorpusRun(Runner):
         if not documents:
             raise TextvecError(f"{self.corpus}: no documents{self._why_no_documents(notes)}")
         if missing := counts["missing text"]:
-            warn(f"{plural(missing, 'record')} had no text (missing, null or NaN), and became empty rows.")
+            warn(f"{plural(missing, 'record')} had no text (missing, null or NaN). Such a record is an empty document.")
         if empty := counts["rows of empty cells"]:
             warn(f"Passed over {plural(empty, 'row')} of empty cells between records; later rows move up.")
         for name in sorted(notes.nested) if with_names else ():

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, some, warn
 from textvec_cli.pipeline.word_lists import lines_of
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.breaks import stretches
@@ -52,8 +52,16 @@ def dictionary_of(
     if not written or not all(name.strip() == name != "" for name in written):
         raise TextvecError("--dictionary has no category, or a blank one. Give lines of category,entry.")
     meaning = {entry: entry_words(analyzer, entry) for entries in written.values() for entry in entries}
-    categories = tuple((name, tuple(sorted({meaning[each] for each in some} - {""}))) for name, some in written.items())
+    warn_of_literal_stars(entry for entry, words in meaning.items() if words)
+    categories = tuple(
+        (name, tuple(sorted({meaning[each] for each in entries} - {""}))) for name, entries in written.items()
+    )
     return categories, [entry for entry, words in meaning.items() if not words]
+
+
+def warn_of_literal_stars(entries: Iterable[str]) -> None:
+    if starred := [each for each in entries if re.search(r"[^\\*]\*$", each) and not split_wildcard(each)[1]]:
+        warn(f"A * is a wildcard only after a letter or a digit, so it stands for itself in: {some(starred)}")
 
 
 def _words(analyzer: Analyzer, text: str) -> list[str]:

@@ -16,7 +16,7 @@ from textvec_cli.options.context import KwicOptions
 from textvec_cli.options.vectorizing import TermOptions
 from textvec_cli.pipeline.build_analyzer import build_analyzer
 from textvec_cli.pipeline.corpus_run import ByRecord, open_corpus
-from textvec_cli.pipeline.entry_files import entry_words
+from textvec_cli.pipeline.entry_files import entry_words, warn_of_literal_stars
 from textvec_cli.pipeline.job import Job
 from textvec_cli.text import markup, unicode
 from textvec_cli.text.analyzer import Analyzer
@@ -58,42 +58,50 @@ def find_uses(
     """Yields them in the corpus's order, as they are found. `show` runs on the workers."""
     analyzer = replace(build_analyzer(words), min_length=0, max_length=None)
     queries = _queries(word, analyzer)
-    analyzer = replace(analyzer, ngram_breaks=len(queries[0]) > 1)
+    analyzer = replace(analyzer, ngram_breaks=any(len(query) > 1 for query in queries))
     notes, documents = Notes(), 0
-    of_the_term: list[Uses[Shown]] | None = []  # they count only if the first query finds nothing
+    # Only the first query that finds anything counts, so the uses of a later one have to wait.
+    waiting: dict[int, list[Uses[Shown]]] = {}
     with open_corpus(job, analyzer, ByRecord()) as run, run.suggesting_an_encoding():
         search = _Search(analyzer, queries, options, show, run.new_run())
         try:
             for query, uses, read, more_notes in run.map(_search_shard, run.shards(), search):
                 documents += read
                 notes.add(more_notes)
-                if query == 0 and uses.number:
-                    of_the_term = None
-                    yield uses
-                elif of_the_term is not None:
-                    of_the_term.append(uses)
+                if uses.number:
+                    waiting.setdefault(query, []).append(uses)
+                while waiting.get(0):
+                    yield waiting[0].pop()
         finally:
             forget_run()
         run.finish(notes, documents, with_names=True)
-    yield from of_the_term or ()
+    yield from waiting[min(waiting)] if waiting else ()
 
 
 def _queries(word: str, analyzer: Analyzer) -> list[Query]:
-    """What the word means as text. Then the word as a vocabulary's term, since a stem need not be its own stem."""
+    """What the word means as text. Then as a vocabulary's term, since a stem need not be its own stem."""
     if analyzer.splitter.joiner != " ":
         raise TextvecError(f"kwic finds words, and --tokenizer {analyzer.tokenizer} gives characters.")
     text, is_wildcard = split_wildcard(word)
     as_term = [WordSet(analyzer.normalize([analyzer.clean(text)]))]
     if " " in text and len(analyzer.words(text)) == 1 and not is_wildcard and analyzer.token_pattern:
         return [as_term]
-    if not (entry := entry_words(analyzer, word)):
+    if not (as_text := _query_of(word, analyzer)):
+        words = analyzer.words(word)
         raise TextvecError(
-            f"'{word}' can never match: it holds a break or a symbol, and the {analyzer.tokenizer} tokenizer makes "
-            f"{some(analyzer.words(word)) or 'no word'} of it. Give that, or use --tokenizer whitespace."
+            f"'{word}' can never match: the {analyzer.tokenizer} tokenizer makes {some(words) or 'no word'} of it. "
+            f"{'Search for those words, with no break among them. ' * bool(words)}"
+            "To keep symbols, use --tokenizer whitespace."
         )
-    parts = map(text_of, entry.split(" "))
-    as_text = [WordSet([], [part]) if is_prefix else WordSet([part]) for part, is_prefix in parts]
-    return [as_text] if is_wildcard or as_term[0].words == {entry} else [as_text, as_term]
+    warn_of_literal_stars([word])
+    may_be_joined = "_" in text and not analyzer.token_pattern  # by --phrases
+    with_spaces = _query_of(text.replace("_", " "), analyzer) if may_be_joined else []
+    return [as_text] if is_wildcard else list(filter(None, [as_text, as_term, with_spaces]))
+
+
+def _query_of(entry: str, analyzer: Analyzer) -> Query:
+    parts = map(text_of, filter(None, entry_words(analyzer, entry).split(" ")))
+    return [WordSet([], [part]) if is_prefix else WordSet([part]) for part, is_prefix in parts]
 
 
 def _search_shard(shard: Shard, search: _Search[Shown]) -> tuple[int, Uses[Shown], int, Notes]:

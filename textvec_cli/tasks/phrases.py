@@ -16,8 +16,7 @@ from textvec_cli.pipeline.job import Job
 
 
 def find_phrases(job: Job, choice: PhraseOptions, words: TermOptions) -> Phrases:
-    # A word of one letter is part of many phrases, as in vitamin c.
-    analyzer = build_analyzer(words if words.min_length else words.defaulting(min_length=1))
+    analyzer = build_analyzer(words)
     if analyzer.splitter.joiner != " ":
         raise TextvecError(f"Phrases are made of words, and --tokenizer {analyzer.tokenizer} gives characters.")
     if analyzer.has_base_forms:

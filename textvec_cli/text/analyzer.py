@@ -12,7 +12,9 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.options.declare import names_of, require_choice, require_declared_choices
 from textvec_cli.options.words import WordSettings
 from textvec_cli.text import markup, unicode
+from textvec_cli.text.breaks import stretches
 from textvec_cli.text.entries import Entries
+from textvec_cli.text.lemmas import lemmatizer
 from textvec_cli.text.segmentation import is_word_sign
 from textvec_cli.text.tokenizers import TOKENIZERS, Tokenizer
 from textvec_cli.text.word_set import WordSet
@@ -188,8 +190,6 @@ class Analyzer(WordSettings):
         """The words between each break and the next."""
         if not (self.ngram_breaks or self.has_phrases):
             return [self.words(text)]
-        from textvec_cli.text.breaks import stretches
-
         parts = stretches(self.clean(unicode.utf8(text).decode()), self.splitter)
         return [self.normalize(self.splitter.split(part)) for part in parts]
 
@@ -251,8 +251,6 @@ class Analyzer(WordSettings):
     def stems(self, words: list[str]) -> list[str]:
         """The base form of each word: its stem, its lemma, or the word itself."""
         if self.lemmatize is not None:
-            from textvec_cli.text.lemmas import lemmatizer
-
             lemmas = self._without_case_and_accents(map(lemmatizer(self.lemmatize), words))
             return [lemma or word for lemma, word in zip(unicode.compose_each(list(lemmas)), words, strict=True)]
         if self.stem is None:

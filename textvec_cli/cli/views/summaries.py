@@ -76,7 +76,7 @@ def vocabulary_title(overview: VocabularyOverview) -> str:
     return f"{plural(overview.terms, 'term')} {source}"
 
 
-def vocabulary_blocks(overview: VocabularyOverview, facts: Sequence[Fact] = ()) -> list[Block]:
+def vocabulary_blocks(overview: VocabularyOverview, facts: Sequence[Fact] = (), is_reused: bool = False) -> list[Block]:
     """The given facts, then the settings, the funnel and the feature names."""
     counted = [("fitted on", f"{plural(overview.documents, 'document')}, {plural(overview.tokens, 'word')}")]
     blocks: list[Block] = [
@@ -92,7 +92,7 @@ def vocabulary_blocks(overview: VocabularyOverview, facts: Sequence[Fact] = ()) 
     if overview.dropped_tokens and analyzer.joins_words and analyzer.splitter.joiner and not analyzer.ngram_breaks:
         funnel.append(("note", "n-grams join words across dropped ones; --ngram-breaks stops that"))
     if funnel:
-        blocks += [Heading("Dropped"), Facts(funnel)]
+        blocks += [Heading("Dropped when the vocabulary was fitted" if is_reused else "Dropped"), Facts(funnel)]
     names = [(place, listed(terms)) for place, terms in overview.feature_names.items()]
     return [*blocks, Heading("Feature names"), Facts(names)]
 
@@ -107,8 +107,8 @@ def matrix_facts(overview: MatrixOverview) -> list[Fact]:
     if words := overview.eligible_words:
         facts.append(("unknown", f"{overview.unknown:,} of {plural(words, 'word')} ({overview.unknown_rate:.2%})"))
     if overview.labels:
-        labels = some(f"{name} ({rows:,})" for name, rows in overview.labels.items())
-        facts.append(("labels", labels + (f"; none ({overview.unlabelled:,})" if overview.unlabelled else "")))
+        labels = [some(f"{name} ({rows:,})" for name, rows in overview.labels.items())] * any(overview.labels.values())
+        facts.append(("labels", "; ".join(labels + [f"none ({overview.unlabelled:,})"] * bool(overview.unlabelled))))
     if overview.skipped_records:
         facts.append(("broken", f"{plural(overview.skipped_records, 'record')} skipped"))
     return facts
@@ -138,7 +138,8 @@ def without_value_facts(documents: int, field: str) -> list[Fact]:
 def show_written(written: "Written", output: Summary) -> None:
     facts = [*written.files_beside.items(), *matrix_facts(written.matrix), *reading_facts(written.reading)]
     title = Heading(f"{'matrix' if is_stream(written.path) else written.path}: {dimensions(written.shape)}")
-    summarize([title, *vocabulary_blocks(written.vocabulary, facts)], output, is_stream(written.path))
+    is_reused = written.shape[0] != written.vocabulary.documents and written.matrix.form != "one-hot"
+    summarize([title, *vocabulary_blocks(written.vocabulary, facts, is_reused)], output, is_stream(written.path))
 
 
 def show_exported(exported: "Exported", output: Summary) -> None:
