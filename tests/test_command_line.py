@@ -69,7 +69,7 @@ def test_vectorize_imports_neither_scipy_nor_rich():
 
 def test_usage_errors_have_status_2():
     assert "--min-df" in refusal("vocab", MOVIES, "--min-fd", 2)
-    assert "The commands are" in refusal("vectorise")
+    assert "The commands are" in refusal("bogus")
     assert "Usage" in refusal()
 
 

@@ -81,7 +81,7 @@ def test_the_manual_names_no_option_that_does_not_exist():
         re.findall(r"(?<![\w-])--(?:no-)?([a-z][a-z0-9-]+)", "".join(page.read_text("utf-8") for page in pages))
     )
     offered = set(re.findall(r"--(?:no-)?([\w-]+)", "".join(textvec(command, "--help").out for command in COMMANDS)))
-    assert named - offered <= {"help", "nworkers", "nthreads", "long"}  # the last three are other programs'
+    assert named - offered <= {"help", "nworkers", "nthreads", "long", "no-x"}  # an example, and other programs'
 
 
 REPORTS = [

@@ -96,7 +96,7 @@ def test_a_sequence_shows_its_tokens_ids_and_padding(form):
         stdin=jsonl(["aa bb aa"]),
     )
     lines = [line.split(None, 1) for line in textvec("inspect", "s.npz", "--doc", "stdin:1").out.splitlines()]
-    assert lines[-3:] == [["tokens", "aa [UNK] aa"], ["ids", "2 1 2"], ["padding", "2 zeros"]]
+    assert lines[-3:] == [["words", "aa [UNK] aa"], ["ids", "2 1 2"], ["padding", "2 zeros"]]
     assert report("--why", "aa", file="s.npz")["why"]["column"] == 2
 
 
