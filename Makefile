@@ -7,7 +7,7 @@ demo: .venv/runtime
 	mkdir -p build
 	$(BIN)/textvec vectorize --min-df 5 sample_corpora/reviews/ -o build/reviews.npz
 
-# Without the tests that install, start a cluster, run the manual or read the real corpora.
+# Without the tests that install, start a cluster, run the manual, read the real corpora or search at length.
 quick: .venv/development
 	$(BIN)/ruff check .
 	$(BIN)/pytest -n auto -m "not slow" --hypothesis-profile=quick

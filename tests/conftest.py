@@ -16,6 +16,8 @@ settings.load_profile("seeded")
 CORPORA = os.environ.get("TEXTVEC_CORPORA") and Path(os.environ["TEXTVEC_CORPORA"]).resolve()
 
 SLOW_FILES = ("test_cluster", "test_docs", "test_faults", "test_install", "test_published_figures")
+SLOW_FILES += ("test_as_scikit_learn", "test_bounded_cost", "test_similar_groups", "test_table_blocks")
+SLOW_FILES += ("test_check_edges", "test_round_trip", "test_without_posix")
 
 
 def pytest_collection_modifyitems(items):

@@ -90,6 +90,7 @@ def test_by_itself_an_error_fails_and_a_warning_is_listed(rule):
 
 
 @pytest.mark.parametrize("rule", DAMAGE)
+@pytest.mark.slow
 def test_against_a_sound_reference_each_fails_and_a_baseline_gives_the_same(rule):
     textvec("check", write("r.jsonl", jsonl(records(900))), "--save-baseline", "b.json")
     rules = checked(spoiled(rule), "--against", "r.jsonl", status=1)

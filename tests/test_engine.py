@@ -111,6 +111,7 @@ def assert_equals_the_plain_analyzer(saved, texts):
 @pytest.mark.parametrize("choice", CHOICES, ids=lambda choice: choice[1])
 @settings(max_examples=15)
 @given(train=corpora, texts=corpora, data=st.data())
+@pytest.mark.slow
 def test_every_route_to_rows_equals_the_plain_analyzer(choice, train, texts, data):
     saved = write("m.npz", of_texts(train, *options_for(choice, data), "--jobs", 1).data)
     analyzer = settings_from_json(Saved(saved).vocabulary["analyzer"], Analyzer, "analyzer")
@@ -159,6 +160,7 @@ patterns = st.lists(st.lists(_steps, min_size=1, max_size=2).map("".join), min_s
 @given(
     pattern=patterns, texts=st.lists(st.text("ab1 ,.-]’'\n\x1c\0б", max_size=30), max_size=4), is_cut_up=st.booleans()
 )
+@pytest.mark.slow
 def test_any_pattern_finds_what_re_finds(pattern, texts, is_cut_up):
     pattern, texts = f"{pattern}|z", [*texts, "z"]
     with tiny_limits() if is_cut_up else nullcontext():
@@ -170,6 +172,7 @@ def test_any_pattern_finds_what_re_finds(pattern, texts, is_cut_up):
 
 @pytest.mark.parametrize("choice", CHOICES, ids=lambda choice: choice[1])
 @given(texts=st.lists(any_text, min_size=4, max_size=12), data=st.data())
+@pytest.mark.slow
 def test_a_document_in_fragments_gives_the_same_bytes(choice, texts, data):
     write("c/long.txt", " ".join([*texts, "plain words come right here"]).replace("\0", ""))
     write("c/short.txt", "plain words")
@@ -189,6 +192,7 @@ def test_a_document_in_fragments_gives_the_same_bytes(choice, texts, data):
     ],
 )
 @pytest.mark.parametrize("source", [REVIEWS, "reviews.jsonl"], ids=["folder", "jsonl"])
+@pytest.mark.slow
 def test_the_same_bytes_for_any_jobs(source, options, spool_folder):
     write("reviews.jsonl", jsonl(sample_texts() * 2))
     in_memory = vectorized(source, *options.split()).data
