@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.columns import taken
 from textvec_cli.model.vocabulary import Vocabulary
 
 
@@ -28,7 +29,7 @@ def best_phrases(counted: Vocabulary, method: str, top: int) -> Phrases:
     terms, counts, total = counted.terms, counted.tally.tf.astype(np.float64), float(counted.tokens)
     columns = np.array([column for column, term in enumerate(terms) if " " in term], np.int64)
     column_of = {term: column for column, term in enumerate(terms) if " " not in term}
-    words = " ".join(map(terms.__getitem__, columns.tolist())).split(" ") if len(columns) else []
+    words = " ".join(taken(terms, columns)).split(" ") if len(columns) else []
     word_counts = counts[np.fromiter(map(column_of.__getitem__, words), np.int64, len(words))]
     together, first, second = counts[columns], word_counts[::2], word_counts[1::2]
     scores = (_likelihood_ratio if method == "llr" else _normalized_pmi)(together, first, second, total)

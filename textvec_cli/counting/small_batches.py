@@ -13,13 +13,12 @@ from textvec_cli.model.arrays import Array
 from textvec_cli.text.analyzer import Analyzer
 
 _END_OF_TEXT, _END_ID = b"\xff", -2  # UTF-8 never has this byte
-_WHITE_SPACE = " \t\n\r\v\f"  # at which `bytes.split` cuts
 _MOST_BYTES = 1 << 21  # of remembered pieces
 _ID_BYTES = 4
 
 
 def suits_small_batches(analyzer: Analyzer) -> bool:
-    return not analyzer.sees_context and set(_WHITE_SPACE) <= set(analyzer.splitter.separators)
+    return not analyzer.sees_context and analyzer.splitter.parts_at_white_space  # as `bytes.split` does
 
 
 class PieceDict:
@@ -64,7 +63,7 @@ class PieceDict:
         if rejected:
             ids = [DROPPED if word in rejected else each for word, each in zip(words, ids, strict=True)]
         packed, start = np.array(ids, np.int32).tobytes(), 0
-        for piece, size in zip(pieces, sizes, strict=False):  # no pieces may give one size
+        for piece, size in zip(pieces, sizes, strict=True):
             self._ids[piece] = packed[start : (start := start + size * _ID_BYTES)]
         self._size += sum(map(len, pieces))
 

@@ -2,7 +2,7 @@
 
 | route | for | how |
 |---|---|---|
-| plain | a sentence or two | the analyzer's own steps, which are done before NumPy has started |
+| plain | a sentence or two | the analyzer's own steps, which take less time than the engine's NumPy calls |
 | cached | any other call in one process | a dict of pieces for a few texts, or else the engine; both are kept |
 | pipeline | a call with workers | the scan and the transform, as for a corpus on disk |
 
@@ -28,6 +28,7 @@ from textvec_cli.text.unicode import utf8_each
 
 _SHARD_CHARACTERS = 2 << 20
 _TEXT_COST = 50  # in characters that the plain analyzer could read in the time
+_PLAIN_BEATS_DICT, _PLAIN_BEATS_ENGINE = 400, 2_000  # the costs up to which the plain route is the quicker
 _FEW_CHARACTERS = 1 << 18
 
 
@@ -37,10 +38,11 @@ class TextToRows:
         self.recipe, self.vocabulary = recipe, recipe.vocabulary
         self.weigher = recipe.vocabulary.weigher(recipe.weighting)
         self._cached = CachedRows(self.vocabulary, self.weigher)
-        # The cost up to which the plain route is the quickest.
         analyzer = self.vocabulary.analyzer
         has_quick_start = suits_small_batches(analyzer) and not analyzer.joins_words
-        self._plain_limit = -1 if analyzer.sees_context else 400 if has_quick_start else 2_000
+        self._plain_limit = (
+            -1 if analyzer.sees_context else _PLAIN_BEATS_DICT if has_quick_start else _PLAIN_BEATS_ENGINE
+        )
 
     @cached_property
     def column_names(self) -> list[str]:

@@ -1,7 +1,6 @@
 """From text to terms: clean, split, normalize, replace, join phrases, apply word rules, stem, join into n-grams."""
 
 import re
-import string
 from collections.abc import Iterable
 from dataclasses import fields
 from functools import cached_property
@@ -76,7 +75,7 @@ class Analyzer(WordSettings):
                 "Lower the first or raise the second."
             )
         self.splitter  # noqa: B018 (a bad pattern fails here, before any work)
-        if (self.ngram_breaks or self.has_phrases) and not set(string.whitespace) <= set(self.splitter.separators):
+        if (self.ngram_breaks or self.has_phrases) and not self.splitter.parts_at_white_space:
             raise TextvecError(
                 "Phrases and --ngram-breaks need words that end at any white space, and this --token-pattern may "
                 "look across it. Use a pattern that does not."

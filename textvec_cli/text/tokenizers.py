@@ -55,6 +55,10 @@ class Tokenizer:
     def __init__(self, settings: WordSettings) -> None:
         self.settings = settings
 
+    @property
+    def parts_at_white_space(self) -> bool:
+        return set(string.whitespace) <= set(self.separators)
+
     def split(self, text: str) -> list[str]:
         raise NotImplementedError
 
