@@ -1,0 +1,41 @@
+"""Files that a released textvec wrote still open, whole. Never remake them."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support import Saved, textvec
+
+import textvec_cli
+
+FROZEN = Path(__file__).parent / "frozen"
+
+
+@pytest.mark.parametrize("name", ["phrases", "dictionary", "lemmas", "breaks", "chunks", "named"])
+def test_a_matrix_of_0_2_opens_whole(name):
+    frozen, loaded = Saved(FROZEN / f"v1-{name}.npz"), textvec_cli.load(FROZEN / f"v1-{name}.npz")
+    assert (loaded.terms, loaded.ids, loaded.labels) == (frozen.terms, frozen.ids, frozen.labels)
+    assert loaded.matrix.toarray().tolist() == frozen.dense
+    assert textvec("inspect", FROZEN / f"v1-{name}.npz", "--json").json["passed"]
+
+
+def test_the_fields_and_chunks_of_0_2_are_kept():
+    loaded = textvec_cli.load(FROZEN / "v1-chunks.npz")
+    assert loaded.documents == [*"aaabbbccdd"]
+    assert loaded.fields["year"] == ["2019"] * 3 + ["2020"] * 5 + ["2021"] * 2
+    assert loaded.fields["day"][3] == "2020-12-31 09:15"
+
+
+def test_a_baseline_of_0_2_judges_as_it_did(monkeypatch):
+    monkeypatch.chdir(FROZEN)
+    report = textvec("check", "v1-batch.jsonl", "--against", "v1-baseline.json", "--json", status=1).json
+    failed = [rule["name"] for rule in report["rules"] if rule["status"] == "failed"]
+    assert sorted(failed) == ["broken", "label-conflict", "missing-label", "mojibake", "odd-label"]
+
+
+def test_the_findings_of_0_2_leave_out_the_same_records(monkeypatch):
+    monkeypatch.chdir(FROZEN)
+    lines = textvec("export", "v1-batch.jsonl", "--without", "v1-findings.jsonl").out.splitlines()
+    ids = [json.loads(line)["id"] for line in lines]
+    assert len(ids) == 8
+    assert not {"n03", "n07", "n08"} & set(ids)
