@@ -7,7 +7,7 @@ from textvec_cli.errors import TextvecError, TextvecWarning
 if TYPE_CHECKING:
     from textvec_cli.api import CheckReport, Dataset, Vectorizer, check, load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["CheckReport", "Dataset", "TextvecError", "TextvecWarning", "Vectorizer", "check", "load"]
 
 

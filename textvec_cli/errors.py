@@ -24,8 +24,37 @@ class TextvecWarning(UserWarning):
     """The run goes on, but its result may not be what the user meant."""
 
 
-#: Messages name options as flags. The Python interface sets this, to name them as keywords.
+#: Whether the user is calling from Python. If so, `spelled` and `named` write options as keywords, and else as flags.
+in_python: ContextVar[bool] = ContextVar("in_python", default=False)
 rewording: ContextVar[Callable[[str], str]] = ContextVar("rewording", default=str)
+
+
+def named(option: str) -> str:
+    """An option's name for a message: `min_df` gives `--min-df` on the command line, and `min_df` in Python."""
+    return option if in_python.get() else f"--{option.replace('_', '-')}"
+
+
+def spelled(**options: object) -> str:
+    """Options with their values, as this user would type them. Advice that is written with this can be pasted.
+
+    `spelled(header=False, text_field="my text")` gives `--no-header --text-field 'my text'` on the command line, and
+    `header=False, text_field='my text'` in Python. A tuple holds the values of one flag. A list repeats the flag.
+    """
+    if in_python.get():
+        return ", ".join(f"{name}={value!r}" for name, value in options.items())
+    import shlex
+
+    words = []
+    for name, given in options.items():
+        for value in given if isinstance(given, list) else [given]:
+            if isinstance(value, bool):
+                words.append(named(name if value else f"no_{name}"))
+            else:
+                words += (
+                    named(name),
+                    *(shlex.quote(str(each)) for each in (value if isinstance(value, tuple) else [value])),
+                )
+    return " ".join(words)
 
 
 def warn(message: str) -> None:
