@@ -43,7 +43,7 @@ def probe_for(word: str, vocabulary: Vocabulary) -> Vocabulary:
     analyzer = replace(vocabulary.analyzer, order="alpha", dictionary=())
     if analyzer.splitter.joiner == " ":
         words = analyzer.joined_words(word)
-        if rejected := analyzer.rejected(words):
+        if rejected := analyzer.rejected_in(word):
             analyzer = replace(analyzer, always_keep=(*analyzer.always_keep, *rejected), stem=None, lemmatize=None)
         size = min(max(len(words), 1), LONGEST_NGRAM)
         analyzer = replace(analyzer, ngram_range=(size, size))
@@ -64,7 +64,7 @@ def explain(word: str, vocabulary: Vocabulary, corpus: Occurrences | None = None
     if term not in vocabulary.column_of and word in vocabulary.column_of:
         term = word  # a stem, say, which need not be its own stem
     words = analyzer.joined_words(word) if analyzer.splitter.joiner == " " else []
-    rejected = {} if analyzer.dictionary else analyzer.rejected(words)
+    rejected = {} if analyzer.dictionary or not words else analyzer.rejected_in(word)
     if term in vocabulary.column_of and not rejected:
         index = vocabulary.column_of[term]
         df, tf = (
@@ -123,7 +123,7 @@ def _in_dictionary(word: str, vocabulary: Vocabulary, corpus: Occurrences | None
     words = analyzer.words(word)
     if categories := list(dict.fromkeys(analyzer.terms(word))):
         rule, reason = None, f"--dictionary counts it in {', '.join(categories)}"
-    elif rejected := analyzer.rejected(words):
+    elif rejected := analyzer.rejected_in(word):
         dropped, rule = next(iter(rejected.items()))
         reason = f"{dropped} is dropped by --{rule}"
     else:

@@ -45,16 +45,11 @@ class _Examined(NamedTuple):
 
 def read_records(job: Job, with_marks: bool = True) -> Records:
     """It goes on past broken records and bad bytes."""
-    # A chunk's edge could cut a secret in two, and then neither half would be found or hidden.
-    with open_corpus(job, _EVERY_WORD, ByRecord(goes_past_broken=True, stays_whole=_holds_a_secret)) as run:
+    with open_corpus(job, _EVERY_WORD, ByRecord(goes_past_broken=True)) as run:
         scan = run.scan_silently("sequences", _examine if with_marks else _examine_without_rules)
         run.require_fields(scan.notes, scan.documents)
         run.stop_workers()
         return _gathered(scan)
-
-
-def _holds_a_secret(text: bytes) -> bool:
-    return bool(secrets.without_secrets(text)[1])
 
 
 def _examine(documents: Documents) -> _Examined:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.breaks import MARKS, WIDE_MARKS
+from textvec_cli.text.breaks import SENTENCE_MARKS, wide_marks_that_part_words
 from textvec_cli.text.tokenizers import PATTERN, Characters
+from textvec_cli.text.wide_marks import PLAIN_FORM
 
 # A cut just after one of these needs care. Quotes can be inside a word, and `str.lower` looks past all of them to
 # decide whether a Greek sigma ends its word.
@@ -47,15 +48,22 @@ class Cutting:
             separators, before = string.whitespace + string.punctuation, r"[\w!-~]"
         if self.analyzer.strip_html or not separators:
             return None
-        if self.analyzer.has_phrases:  # only a break is sure to lie outside every phrase
-            wide = f"|(?<=[{WIDE_MARKS}])" if splitter.knows_scripts and not splitter.normalizes_first else ""
-            return re.compile(rf"(?<=[{MARKS}])[ \n]|(?<=\S)\r?\n\r?\n{wide}")
-        if self.analyzer.ngram_breaks:  # a blank line, or a mark with the quotes after it, must stay whole
-            before = r"\S"
+        if self.analyzer.has_phrases:
+            return self._cut_at_a_break()
         if "," in separators and self.analyzer.tokenizer != PATTERN:
             separators += _OTHER_PUNCTUATION
+        if self.analyzer.sees_context:  # a blank line, a dash, `1,000` and `won't` must all stay whole
+            separators, before = re.sub("[-,'`]", "", separators), r"[^\s-]"
         is_clear = f"(?<![{re.escape(_LOOKED_ACROSS)}])|(?<=[0-9A-Za-z].)(?=[0-9A-Za-z])"
         return re.compile(f"(?s)[{re.escape(separators)}](?<={before}.)(?:{is_clear})")
+
+    def _cut_at_a_break(self) -> re.Pattern[str]:
+        """Only a break that no entry has typed is sure to lie outside every phrase."""
+        splitter, cuts = self.analyzer.splitter, [r"(?<=[^\s-])\r?\n\r?\n"]
+        if marks := "".join(mark for mark in SENTENCE_MARKS if mark not in self.analyzer.entries.marks):
+            cuts.append(rf"(?<=[{marks}])[ \n]")
+        wide = "".join(mark for mark in wide_marks_that_part_words(splitter) if PLAIN_FORM[mark] in marks)
+        return re.compile("|".join([*cuts, f"(?<=[{wide}])"] if wide and splitter.knows_scripts else cuts))
 
     @cached_property
     def _kept_at_each_end(self) -> int:

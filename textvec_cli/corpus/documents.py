@@ -27,7 +27,6 @@ class Column(Enum):
     RECORD = "record"  # the JSON object that it came from
     DOCUMENT = "document"  # of a chunk: the id of the document that it was cut from
     CHUNKS_BEFORE = "chunks before"  # of a later part of a long document
-    ROW = "row"  # its place in its shard
 
 
 @dataclass

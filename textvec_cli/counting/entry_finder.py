@@ -47,7 +47,8 @@ class EntryFinder:
         self._firsts = _extended(self._firsts, self._first_node[symbols])
         self._followers = _extended(self._followers, np.where(self._may_follow[symbols], symbols, _NONE))
 
-    def find(self, codes: Array, breaks: Array) -> Found:
+    def find(self, codes: Array, breaks: Array, is_half: Array) -> Found:
+        """No match crosses a break, or ends with half of a word, as `won` is of `won't`."""
         followers = [np.append(layer.take(codes), np.int32(_NONE)) for layer in self._followers]
         may_follow = np.any([layer != _NONE for layer in followers], axis=0) & ~breaks
         firsts = [layer.take(codes) for layer in self._firsts]
@@ -58,7 +59,7 @@ class EntryFinder:
             steps = [self._step(nodes, layer.take(starts + size)) for layer in followers]
             starts, nodes = joined([starts.take(went) for went, _ in steps]), joined([to for _, to in steps])
             size += 1
-            is_end = self._is_end.take(nodes)
+            is_end = self._is_end.take(nodes) & ~is_half.take(starts + size - 1)
             matches.append(Found(starts[is_end], starts[is_end] + size, nodes[is_end]))
             goes_on = self._has_children.take(nodes) & may_follow.take(starts + size)
             starts, nodes = starts[goes_on], nodes[goes_on]

@@ -1,7 +1,7 @@
 """Text to word codes, running the analyzer only on pieces that have not been seen before."""
 
 import os
-from itertools import repeat
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +10,19 @@ from textvec_cli.counting.piece_codes import UNSEEN, PieceCodes
 from textvec_cli.counting.pieces import batches, cleaned
 from textvec_cli.counting.plain_words import PlainPieces
 from textvec_cli.counting.word_places import CutBatch, WordPlaces
-from textvec_cli.errors import TextvecError
-from textvec_cli.model.arrays import Array, joined, offsets_of, one_of_each, row_sums, sizes_of, with_room
+from textvec_cli.errors import TextvecError, named
+from textvec_cli.model.arrays import Array, joined, offsets_of, one_of_each, ranges, row_sums, sizes_of, with_room
 from textvec_cli.model.columns import among
 from textvec_cli.model.string_table import StringTable
-from textvec_cli.model.strings import Spans
+from textvec_cli.model.strings import Spans, unpack
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 from textvec_cli.text.breaks import with_plain_marks
+from textvec_cli.text.entries import as_mark
 
 #: Codes below this stand for words that a rule dropped, one code for each rule.
 IN_A_PHRASE = len(WORD_RULES)  # a word that is counted as part of a phrase or a category
 FIRST_WORD_CODE = IN_A_PHRASE + 1
+_CODE_OF_RULE = {None: FIRST_WORD_CODE} | {rule: code for code, rule in enumerate(WORD_RULES)}
 
 # A lexicon is full at these limits. Without them it could grow for ever, since unspaced text seldom repeats a piece.
 _MOST_PIECES = 1 << 19
@@ -39,10 +41,13 @@ class Tokens(NamedTuple):
     def word_counts(self) -> Array:
         return self.lengths if self.added is None else self.lengths - self.added
 
-    def kept(self, words: Array) -> "Tokens":
-        """Only the words at these places. The caller sets the lengths."""
+    def of_documents(self, which: Array) -> "Tokens":
+        """The tokens of only these documents."""
+        words = ranges(offsets_of(self.lengths)[which], self.lengths[which])
         breaks = None if self.breaks is None else np.append(self.breaks.take(words), False)
-        return Tokens(self.codes.take(words), self.lengths, breaks)
+        return Tokens(
+            self.codes.take(words), self.lengths[which], breaks, None if self.added is None else self.added[which]
+        )
 
     def in_groups(self, offsets: Array, starts_anew: Array) -> "Tokens":
         """Runs of documents as one each, with a break before every document that `starts_anew`."""
@@ -96,8 +101,8 @@ class Lexicon:
         packed, self._new_words = b"".join(self._new_words), []
         if self.analyzer.joins_words and self.analyzer.token_pattern and b" " in packed:
             raise TextvecError(
-                "--token-pattern matched a token with a space in it, which could not be told from an n-gram. "
-                "Use a pattern that matches no space, or leave out --ngram-range."
+                f"{named('token_pattern')} matched a token with a space in it, which could not be told from an n-gram. "
+                f"Use a pattern that matches no space, or leave out {named('ngram_range')}."
             )
         return packed
 
@@ -106,37 +111,34 @@ class Lexicon:
 
         The caller knows the words already, so `take_new_words` will not report them.
         """
-        words = Spans.of_packed(packed_words)
-        codes = self._word_codes(self._intern(words), words)
+        codes = self._codes_as_they_are(Spans.of_packed(packed_words))
         self._new_words.pop()
         return codes
 
     def tokenize(self, texts: list[bytes]) -> Tokens:
-        return self.finish(self.words(texts))
+        if self.analyzer.sees_context:
+            return self.finish(*self.words_with_places(texts))
+        return self._tokenize(cleaned(texts, self.analyzer), None)
 
-    def words(self, texts: list[bytes]) -> Tokens:
-        """The first half of `tokenize`: a code for each word of the texts. They may be cut up before `finish`."""
-        if self.analyzer.ngram_breaks:
-            return self.words_with_places(texts, keeps_case=False)[0]
-        return self._tokenize(cleaned(texts, self.analyzer), None, keeps_case=False)
-
-    def words_with_places(self, texts: list[bytes], keeps_case: bool = True) -> tuple[Tokens, WordPlaces]:
+    def words_with_places(self, texts: list[bytes]) -> tuple[Tokens, WordPlaces]:
+        """The first half of `tokenize`: a code for each word. The texts may be cut into chunks before `finish`."""
         cut: list[CutBatch] = []
         texts, splitter = cleaned(texts, self.analyzer), self.analyzer.splitter
-        if self.analyzer.ngram_breaks:
-            texts = [with_plain_marks(text, splitter) for text in texts]
-        tokens = self._tokenize(texts, cut, keeps_case)
-        places = WordPlaces(texts, cut, tokens.lengths, splitter)
-        return tokens._replace(breaks=places.breaks() if self.analyzer.ngram_breaks else None), places
+        plain = [with_plain_marks(text, splitter) for text in texts] if self.analyzer.sees_breaks else texts
+        tokens = self._tokenize(plain, cut)
+        return tokens, WordPlaces(texts, cut, tokens.lengths, splitter)
 
-    def finish(self, words: Tokens) -> Tokens:
-        if words.breaks is not None:
-            words.breaks[:-1] |= words.codes < IN_A_PHRASE  # a dropped word is a break too
-        return words
+    def finish(self, words: Tokens, places: WordPlaces) -> Tokens:
+        """The second half of `tokenize`, which looks at each word's neighbours."""
+        return self._with_breaks(words, places.among_marks(words.codes).breaks) if self.analyzer.ngram_breaks else words
 
-    def _tokenize(self, texts: list[bytes], cut: list[CutBatch] | None, keeps_case: bool) -> Tokens:
+    def _with_breaks(self, words: Tokens, breaks: Array) -> Tokens:
+        breaks[:-1] |= words.codes < IN_A_PHRASE  # a dropped word is a break too
+        return words._replace(breaks=breaks)
+
+    def _tokenize(self, texts: list[bytes], cut: list[CutBatch] | None) -> Tokens:
         codes, document_ends, words_before = [], [], 0
-        is_lowered = self.analyzer.lowers_ascii and not keeps_case
+        is_lowered = self.analyzer.lowers_ascii
         for batch in batches(texts, self.analyzer.splitter, is_lowered):
             piece_codes = self._piece_codes(batch.pieces, is_lowered)
             batch_codes, ends = self._many_words.expand(piece_codes, batch.document_ends)
@@ -213,24 +215,19 @@ class Lexicon:
         self._raw_word_code[ids.take(new)] = self._codes(spans.take(new).decoded())
         return self._raw_word_code.take(ids)
 
-    def _codes(self, words: list[str]) -> Array:
-        """Returns the code of each raw word: that of its normalized stem, or that of the rule which drops it."""
-        return self.codes_of_normalized(self.analyzer.normalize(words))
+    def _codes(self, written: list[str]) -> Array:
+        """Returns the code of each raw word: that of its base form, or that of the rule which drops it."""
+        return self._codes_after_rules(self.analyzer.normalize(written), written)
 
-    def codes_of_normalized(self, words: list[str]) -> Array:
-        codes = self.rule_codes(words)
+    def _codes_after_rules(self, words: list[str], written: list[str]) -> Array:
+        base_forms, rules = self.analyzer.judge(words, written)
+        codes = rule_codes(rules)
         kept = (codes == FIRST_WORD_CODE).nonzero()[0]
-        stems = Spans.of(self.analyzer.stems(words)).take(kept)
-        codes[kept] = self._word_codes(self._intern(stems), stems)
+        codes[kept] = self._codes_as_they_are(Spans.of(base_forms).take(kept))
         return codes
 
-    def rule_codes(self, words: list[str]) -> Array:
-        """The code of the rule that drops each normalized word, or else FIRST_WORD_CODE."""
-        codes = np.full(len(words), FIRST_WORD_CODE, np.int32)
-        if rejected := self.analyzer.rejected(words):
-            rule_code = {word: WORD_RULES.index(rule) for word, rule in rejected.items()}
-            codes[:] = np.frombuffer(bytes(map(rule_code.get, words, repeat(FIRST_WORD_CODE))), np.uint8)
-        return codes
+    def _codes_as_they_are(self, words: Spans) -> Array:
+        return self._word_codes(self._intern(words), words)
 
     def _word_codes(self, ids: Array, words: Spans) -> Array:
         """Returns the codes of finished words, given their string ids. A new word gets the next free code."""
@@ -245,6 +242,32 @@ class Lexicon:
         self._word_code = with_room(self._word_code, len(self._strings), UNSEEN)
         self._piece_code = with_room(self._piece_code, len(self._strings), UNSEEN)
         return ids
+
+
+class BareLexicon(Lexicon):
+    """Finds an analyzer's words before any phrase, rule or base form. If lemmas are wanted, `Haus` is not `haus`."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        super().__init__(analyzer.before_rules())
+
+    def codes_of_marks(self, marks: Iterable[str]) -> dict[str, int]:
+        """Gives each mark a code, as if it were a word."""
+        return {mark: int(self._codes_as_they_are(Spans.of([as_mark(mark)]))[0]) for mark in marks}
+
+    def take_new_spellings(self) -> tuple[list[str], list[str]]:
+        """The words that got a code since the last call: normalized, and as the lemmatizer has to see them."""
+        words = unpack(self.take_new_words())
+        return self.analyzer.normalize(words) if self.analyzer.lemmatize else words, words
+
+    def _codes(self, written: list[str]) -> Array:
+        return self._codes_as_they_are(
+            Spans.of(written if self.analyzer.lemmatize else self.analyzer.normalize(written))
+        )
+
+
+def rule_codes(rules: list[str | None]) -> Array:
+    """The code of each rule, and FIRST_WORD_CODE where no rule drops the word."""
+    return np.frombuffer(bytes(map(_CODE_OF_RULE.__getitem__, rules)), np.uint8).astype(np.int32)
 
 
 def _keep_freed_memory() -> None:

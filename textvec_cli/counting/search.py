@@ -4,39 +4,47 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon, Tokens
-from textvec_cli.model.arrays import Array, offsets_of
+from textvec_cli.counting.lexicon import FIRST_WORD_CODE, BareLexicon, Tokens
+from textvec_cli.counting.word_places import WordPlaces
+from textvec_cli.model.arrays import Array
 from textvec_cli.model.columns import among
-from textvec_cli.model.strings import unpack
 from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.entries import is_a_mark, text_of
 from textvec_cli.text.word_set import WordSet
 
-#: What each word of a phrase may be. A single word is a phrase of one.
-Query = Sequence[WordSet]
+#: The words, wildcards and marks of a phrase, each as an entry holds it. A single word is a phrase of one.
+Query = tuple[str, ...]
 
 
-class SearchingLexicon(Lexicon):
-    """Remembers which of its words fit each place of some queries."""
+class SearchingLexicon(BareLexicon):
+    """Remembers which of its words fit each word of some queries."""
 
     def __init__(self, analyzer: Analyzer, queries: Sequence[Query]) -> None:
         super().__init__(analyzer)
-        self._queries = queries
-        self._fits = [np.zeros((len(query), FIRST_WORD_CODE), bool) for query in queries]  # by place and code
+        self._base_forms = analyzer.base_forms
+        self._fits = {item: np.zeros(FIRST_WORD_CODE, bool) for query in queries for item in query}  # by word code
+        self._code_of_mark = self.codes_of_marks(item[1] for item in self._fits if is_a_mark(item))
 
-    def first_words(self, tokens: Tokens) -> list[Array]:
-        """For each query, the number of the word at which each of its uses begins."""
-        new = unpack(self.take_new_words())
-        for number, query in enumerate(self._queries):
-            more = np.array([among(new, wanted.among(new)) for wanted in query])
-            self._fits[number] = np.append(self._fits[number], more, axis=1)
-        is_cut = np.zeros(len(tokens.codes) + 1, bool) if tokens.breaks is None else tokens.breaks
-        is_cut[offsets_of(tokens.lengths)] = True
-        return [_uses(fits, tokens.codes, is_cut) for fits in self._fits]
+    def find(self, query: Query, tokens: Tokens, places: WordPlaces) -> tuple[Array, Array]:
+        """Returns the numbers of the first and of the last word of each use."""
+        self._learn_new_words()
+        if len(query) == 1:
+            words = self._fits[query[0]].take(tokens.codes).nonzero()[0]
+            return words, words
+        marked = places.among_marks(tokens.codes, self._code_of_mark)
+        starts = self._fits[query[0]].take(marked.codes).nonzero()[0]
+        for step, item in enumerate(query[1:], 1):
+            starts = starts[~marked.is_cut[starts + step]]
+            starts = starts[self._fits[item].take(marked.codes[starts + step])]
+        return marked.words_before(starts), marked.words_before(starts + len(query)) - 1
 
-
-def _uses(fits: Array, codes: Array, is_cut: Array) -> Array:
-    starts: Array = fits[0].take(codes).nonzero()[0]
-    for place in range(1, len(fits)):
-        starts = starts[~is_cut[starts + place]]
-        starts = starts[fits[place].take(codes[starts + place])]
-    return starts
+    def _learn_new_words(self) -> None:
+        words, written = self.take_new_spellings()
+        base_forms = self._base_forms(words, written)
+        for item, fits in self._fits.items():
+            text, is_wildcard = text_of(item)
+            if is_wildcard:  # a stem may be shorter than the prefix
+                more = np.logical_or(*(among(each, WordSet([], [text]).among(each)) for each in (words, base_forms)))
+            else:
+                more = among(base_forms, {text})
+            self._fits[item] = np.append(fits, more)

@@ -58,10 +58,8 @@ class PieceDict:
     def _learn(self, pieces: list[bytes]) -> None:
         analyzer = self._analyzer
         words, sizes = analyzer.splitter.split_each(list(map(bytes.decode, pieces)))
-        rejected = analyzer.rejected(words := analyzer.normalize(words))
-        ids = self._ids_of_words(analyzer.stems(words))
-        if rejected:
-            ids = [DROPPED if word in rejected else each for word, each in zip(words, ids, strict=True)]
+        stems, rules = analyzer.judge(analyzer.normalize(words), words)
+        ids = [DROPPED if rule else each for each, rule in zip(self._ids_of_words(stems), rules, strict=True)]
         packed, start = np.array(ids, np.int32).tobytes(), 0
         for piece, size in zip(pieces, sizes, strict=True):
             self._ids[piece] = packed[start : (start := start + size * _ID_BYTES)]

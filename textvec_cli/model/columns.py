@@ -48,15 +48,15 @@ def count_plainly(texts: list[str], vocabulary: Vocabulary) -> Rows:
     """Counts the texts into rows in plain Python. For a few short texts, that is faster than starting the engine."""
     analyzer, column_of = vocabulary.analyzer, vocabulary.column_of
     by_text = list(map(analyzer.splitter.split, analyzer.clean_each([utf8(text).decode() for text in texts])))
-    words = analyzer.normalize(chain.from_iterable(by_text))
-    rejected, stems = analyzer.rejected(words), analyzer.stems(words)
+    written = list(chain.from_iterable(by_text))
+    stems, rules = analyzer.judge(analyzer.normalize(written), written)
     is_unknown = vocabulary.unknown(list(filterfalse(column_of.__contains__, stems))).__contains__
     indptr, lengths, unknown = [0], list(map(len, by_text)), []
     indices: list[int] = []
     data: list[int] = []
-    words_and_stems = zip(words, stems, strict=True)
+    judged = zip(stems, rules, strict=True)
     for length in lengths:
-        kept = [stem for word, stem in islice(words_and_stems, length) if word not in rejected]
+        kept = [stem for stem, rule in islice(judged, length) if not rule]
         counts: dict[int, int] = {}
         for column in sorted([column_of[term] for term in analyzer.ngrams(kept) if term in column_of]):
             counts[column] = counts.get(column, 0) + 1

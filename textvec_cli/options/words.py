@@ -34,7 +34,7 @@ class WordSettings(Frozen):
     ngram_range: tuple[int, int] = option(
         "integer", "MIN MAX", "Terms are runs of so many words (default: 1 1).", (1, 1), values=2
     )
-    ngram_breaks: bool = switch("No n-gram crosses a dropped word, a blank line or . ! ? ; :")
+    ngram_breaks: bool = switch("No n-gram crosses a dropped word, a blank line or punctuation.")
     order: str = choice(("alpha", "frequency"), "Order of columns: alpha (default) or frequency.", "alpha")
 
 
@@ -58,7 +58,7 @@ class WordOptions(WordSettings, Options):
     dictionary: str | Mapping[str, Iterable[str]] | None = option(
         "input",
         "FILE",
-        "Make a column of each category of a CSV (category,entry) or a .dic.",
+        "Make a column of each category of a CSV (category,word) or a .dic.",
         once=True,
         python_type="Path | Mapping[str, Iterable[str]]",
     )

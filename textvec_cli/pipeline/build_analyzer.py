@@ -1,11 +1,11 @@
 """From the word options and the word rules to an analyzer."""
 
-import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
-from textvec_cli.errors import TextvecError, some, warn
+from textvec_cli.errors import TextvecError, named, some, spelled, warn
 from textvec_cli.options.declare import WordList, names_of, require_choice
 from textvec_cli.options.rules import ColumnRules, WordRules
 from textvec_cli.options.vectorizing import TermOptions
@@ -28,11 +28,11 @@ def build_analyzer(options: TermOptions) -> Analyzer:
     if options.tokenizer != "sklearn":
         options = options.one_of("token_pattern", "tokenizer")
     name = PATTERN if options.token_pattern is not None else options.tokenizer
-    require_choice("--tokenizer", name, TOKENIZERS)
+    require_choice(named("tokenizer"), name, TOKENIZERS)
     tokenizer = TOKENIZERS[name]
     options = options.without(tokenizer.ignored_options, f"with the {name} tokenizer")
     if not options.lowercase:
-        options = options.without(["locale"], "with --no-lowercase")
+        options = options.without(["locale"], f"with {spelled(lowercase=False)}")
     options = _without_clashes(options)
 
     settings: dict[str, Any] = {setting: getattr(options, setting) for setting in names_of(WordSettings)}
@@ -54,7 +54,7 @@ def build_analyzer(options: TermOptions) -> Analyzer:
         from textvec_cli.pipeline.entry_files import dictionary_of
 
         dictionary, unmatchable = dictionary_of(analyzer, options.dictionary)
-        warn_of_unmatchable("--dictionary", unmatchable)
+        warn_of_unmatchable(named("dictionary"), unmatchable)
         analyzer = replace(analyzer, dictionary=dictionary)
     stop_words, drop = stop_list(analyzer, options), dropped_words(analyzer, options)
     analyzer = replace(
@@ -65,44 +65,48 @@ def build_analyzer(options: TermOptions) -> Analyzer:
         drop_prefixes=drop.prefixes,
     )
     if tokenizer.joiner == " ":
-        analyzer = _keeping(analyzer, typed_words("--always-keep", analyzer, options.always_keep))
+        analyzer = _keeping(analyzer, typed_words("always_keep", analyzer, options.always_keep))
     warn_of_lost_negations(analyzer, (*analyzer.stop_words, *analyzer.drop))
     single_entries = [each for _, entries in analyzer.dictionary for each in entries if not {" ", "*"} & set(each)]
-    if lost := sorted(analyzer.rejected(single_entries)):
-        warn(f"Word rules drop these entries of --dictionary: {some(lost)}. --always-keep would let them count.")
+    if lost := sorted(compress(single_entries, analyzer.judge(single_entries, single_entries, are_typed=True)[1])):
+        warn(
+            f"Word rules drop these entries of {named('dictionary')}: {some(dict.fromkeys(lost))}. "
+            f"{named('always_keep')} would let them count."
+        )
     return analyzer
 
 
 def _without_clashes(options: TermOptions) -> TermOptions:
     options = options.one_of("stem", "lemmatize")
     if options.dictionary is not None:
+        with_it = f"with {named('dictionary')}"
         on_columns = [*names_of(ColumnRules), "rank_by", "order"]
-        options = options.without(on_columns, "with --dictionary, which makes a column of every category")
-        options = options.without(["stem", "phrases"], "with --dictionary; write wildcards and phrases as its entries")
+        options = options.without(on_columns, f"{with_it}, which makes a column of every category")
+        options = options.without(["stem", "phrases"], f"{with_it}; write wildcards and phrases as its entries")
         if tuple(options.ngram_range) != (1, 1):
-            options = options.without(["ngram_range"], "with --dictionary; write phrases as its entries")
+            options = options.without(["ngram_range"], f"{with_it}; write phrases as its entries")
     if options.ngram_range[1] == 1:
-        options = options.without(["ngram_breaks"], "without n-grams, as from --ngram-range 1 2")
+        options = options.without(["ngram_breaks"], f"without n-grams, as from {spelled(ngram_range=(1, 2))}")
     return options
 
 
 def stop_list(analyzer: Analyzer, rules: WordRules) -> Listed:
-    entries = entries_of("--stop-words", rules.stop_words)
-    return matchable("--stop-words", listed_words, analyzer, entries)
+    entries = entries_of("stop_words", rules.stop_words)
+    return matchable(named("stop_words"), listed_words, analyzer, entries)
 
 
 def dropped_words(analyzer: Analyzer, rules: WordRules) -> Listed:
-    return matchable("--drop", listed_words, analyzer, typed_words("--drop", analyzer, rules.drop))
+    return matchable(named("drop"), listed_words, analyzer, typed_words("drop", analyzer, rules.drop))
 
 
-def typed_words(flag: str, analyzer: Analyzer, values: Iterable[WordList]) -> list[str]:
+def typed_words(option: str, analyzer: Analyzer, values: Iterable[WordList]) -> list[str]:
     """A list may be made for any tokenizer, but a word that was typed is meant for this one."""
     entries = comma_separated(values)
     for entry in entries:
         if loses_characters(analyzer, text := split_wildcard(entry)[0]):
             raise TextvecError(
-                f"{flag} {entry} can never match: the {analyzer.tokenizer} tokenizer makes "
-                f"{some(analyzer.words(text)) or 'no word'} of it. Give that, or use --tokenizer whitespace."
+                f"{spelled(**{option: entry})} can never match: the {analyzer.tokenizer} tokenizer makes "
+                f"{some(analyzer.words(text)) or 'no word'} of it. Give that, or use {spelled(tokenizer='whitespace')}."
             )
     return entries
 
@@ -124,9 +128,9 @@ def _keeping(analyzer: Analyzer, entries: list[str]) -> Analyzer:
         if dropped := analyzer.rejected(parts):
             word, rule = next(iter(dropped.items()))
             raise TextvecError(
-                f"--always-keep '{entry}' holds {word}, which --{rule} drops before n-grams are made. "
-                f"To keep that everywhere, use --always-keep {shlex.quote(','.join(dropped))}. "
-                "To keep it in this phrase alone, list the phrase in a --phrases file."
+                f"{spelled(always_keep=entry)} holds {word}, which {named(rule.replace('-', '_'))} drops before "
+                f"n-grams are made. To keep that everywhere, use {spelled(always_keep=','.join(dropped))}. "
+                f"To keep it in this phrase alone, list the phrase in {named('phrases')}."
             )
     return analyzer
 
@@ -141,7 +145,8 @@ def matchable(
 
 def warn_of_unmatchable(flag: str, entries: list[str]) -> None:
     if entries:
-        warn(f"{flag}: these can never match, given the tokenizer, --min-length and --ngram-range: {some(entries)}.")
+        settings = f"the tokenizer, {named('min_length')} and {named('ngram_range')}"
+        warn(f"{flag}: these can never match, given {settings}: {some(entries)}.")
 
 
 def _replacements(analyzer: Analyzer, given: str | Mapping[str, str]) -> tuple[tuple[str, str], ...]:
@@ -151,7 +156,7 @@ def _replacements(analyzer: Analyzer, given: str | Mapping[str, str]) -> tuple[t
         if len(old_words) != 1 or len(new_words) != 1:
             raise TextvecError(
                 f"{place}: {old if len(old_words) != 1 else new} is not one word to the {analyzer.tokenizer} "
-                "tokenizer. Remove the pair, or keep contractions whole with --keep-apostrophes."
+                f"tokenizer. Remove the pair, or keep contractions whole with {spelled(keep_apostrophes=True)}."
             )
         if new_word.setdefault(old_words[0], new_words[0]) != new_words[0]:
             raise TextvecError(f"{place}: {old} is already replaced by {new_word[old_words[0]]}. Keep one pair.")
@@ -160,4 +165,5 @@ def _replacements(analyzer: Analyzer, given: str | Mapping[str, str]) -> tuple[t
 
 def warn_of_lost_negations(analyzer: Analyzer, dropped: Iterable[str]) -> None:
     if analyzer.joins_words and (lost := sorted(NEGATIONS.intersection(dropped).difference(analyzer.always_keep))):
-        warn(f"The stop list removes negations, as in 'not good'. To keep them: --always-keep {','.join(lost)}")
+        keeping = spelled(always_keep=",".join(lost))
+        warn(f"The stop list removes negations, as in 'not good'. To keep them: {keeping}")

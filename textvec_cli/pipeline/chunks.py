@@ -1,67 +1,74 @@
 """`--chunk`: a row for every so many words of a document."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from textvec_cli.corpus.documents import Column, Documents, Shard, is_fragment
-from textvec_cli.counting.lexicon import Lexicon, Tokens
-from textvec_cli.model.arrays import offsets_of, ranges
+from textvec_cli.counting.lexicon import BareLexicon, Lexicon, Tokens
+from textvec_cli.counting.word_places import WordPlaces
+from textvec_cli.model.arrays import Array, offsets_of, ranges
 from textvec_cli.text.analyzer import Analyzer
 
 SHORT_TAILS = "short last chunks"
+#: The last bytes of the signs whose meaning depends on what follows them, as in `well-known`, `1,000` and `won’t`.
+_NEED_THE_NEXT_WORD = np.frombuffer(b"-,'`\x99", np.uint8)
+
+
+class Chunks(NamedTuple):
+    """All the chunks of some documents, even those that `--drop-tail` leaves out."""
+
+    documents: Documents
+    words: Tokens  # as `Lexicon.finish` takes them
+    places: WordPlaces
+    owners: Array  # the row of each chunk's document
+    kept: Array  # the chunks that become rows
 
 
 class Chunking(NamedTuple):
     words: int
     drop_tail: bool
 
-    def cut(self, documents: Documents, lexicon: Lexicon) -> tuple[Documents, Tokens]:
-        """The chunks as documents, and their words. An empty document is one empty chunk, so that it is not lost."""
+    def cut(self, documents: Documents, lexicon: Lexicon) -> Chunks:
+        """Every command cuts with this. An empty document is one empty chunk, so that it is not lost."""
         tokens, places = lexicon.words_with_places(documents.texts)
         offsets = offsets_of(tokens.lengths)
         chunks = np.maximum(-(-tokens.lengths // self.words), 1)
-        owner = np.arange(len(chunks)).repeat(chunks)
-        number = ranges(np.zeros_like(chunks), chunks)
-        first_words = offsets[owner] + number * self.words
-        starts, ends = places.document_starts[owner], places.document_ends[owner]
-        later = number.nonzero()[0]
+        owners = np.arange(len(chunks)).repeat(chunks)
+        numbers = ranges(np.zeros_like(chunks), chunks)
+        first_words = offsets[owners] + numbers * self.words
+        starts, ends = places.document_starts[owners], places.document_ends[owners]
+        later = numbers.nonzero()[0]
         starts[later] = ends[later - 1] = places.starts(first_words[later])
-        lengths = np.minimum(offsets[owner + 1] - first_words, self.words)
-        if self.drop_tail:
-            is_full = lengths == self.words
-            documents.notes.counts[SHORT_TAILS] += int((~is_full).sum())
-            owner, number, starts, ends, lengths = (each[is_full] for each in (owner, number, starts, ends, lengths))
-            tokens = tokens.kept(ranges(first_words[is_full], lengths))
+        lengths = np.minimum(offsets[owners + 1] - first_words, self.words)
+        kept = ((lengths == self.words) | (not self.drop_tail)).nonzero()[0]
+        documents.notes.counts[SHORT_TAILS] += len(lengths) - len(kept)
         if earlier := documents.columns.pop(Column.CHUNKS_BEFORE, None):
-            number += earlier[0]
-        result = documents.take(owner.tolist())
-        result.texts = [
-            places.text[start:end].strip() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)
-        ]
-        result.columns[Column.DOCUMENT] = result.ids
-        result.ids = [f"{name}#{at + 1}" for name, at in zip(result.ids, number.tolist(), strict=True)]
-        result.known_hashes = None
-        return result, tokens._replace(lengths=lengths)
+            numbers += earlier[0]
+        rows = documents.take(owners.tolist())
+        rows.texts = [places.text[start:end].strip() for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        rows.columns[Column.DOCUMENT] = rows.ids
+        rows.ids = [f"{name}#{at + 1}" for name, at in zip(rows.ids, numbers.tolist(), strict=True)]
+        rows.known_hashes = None
+        return Chunks(rows, tokens._replace(lengths=lengths), places.in_chunks(starts, ends, lengths), owners, kept)
 
-    def cut_texts(
-        self, documents: Documents, analyzer: Analyzer, stays_whole: Callable[[bytes], bool] | None = None
-    ) -> Documents:
-        """For a reader that needs the chunks' texts before it finds their words."""
-        whole = {row: text for row, text in enumerate(documents.texts) if stays_whole and stays_whole(text)}
-        for row in whole:  # a stand-in of exactly one chunk
-            documents.texts[row] = b"x " * self.words
-        documents.columns[Column.ROW] = list(range(len(documents.texts)))
-        chunks, _ = self.cut(documents, Lexicon(analyzer))
-        chunks.texts = list(map(whole.get, chunks.columns.pop(Column.ROW), chunks.texts))
-        return chunks
+    def tokenize(self, documents: Documents, lexicon: Lexicon) -> tuple[Documents, Tokens]:
+        """The chunks that become rows, and their tokens."""
+        chunks = self.cut(documents, lexicon)
+        tokens = lexicon.finish(chunks.words, chunks.places)
+        if not self.drop_tail:
+            return chunks.documents, tokens
+        return chunks.documents.take(chunks.kept.tolist()), tokens.of_documents(chunks.kept)
+
+    def as_documents(self, documents: Documents, analyzer: Analyzer) -> Documents:
+        """The chunks that become rows, for a command that does not count the analyzer's words."""
+        return self.tokenize(documents, BareLexicon(analyzer))[0]
 
     def with_whole_chunks(self, shards: Iterable[Shard], analyzer: Analyzer) -> Iterator[Shard]:
         """The same shards, with the fragments of a long document cut anew so that no chunk lies in two."""
-        analyzer = analyzer.before_rules()
-        lexicon, pending, size, due, chunks_before = Lexicon(analyzer), [], 0, 0, 0
+        lexicon, pending, size, due, chunks_before = BareLexicon(analyzer), [], 0, 0, 0
         for shard in shards:
             if not is_fragment(shard):
                 yield shard
@@ -70,15 +77,12 @@ class Chunking(NamedTuple):
             size += len(shard.texts[0])
             if shard.continues and size < due:
                 continue
-            lexicon = Lexicon(analyzer) if lexicon.is_full else lexicon
+            lexicon = BareLexicon(analyzer) if lexicon.is_full else lexicon
             head = b"".join(pending)
             head, rest, chunks = self._whole_chunks(head, lexicon) if shard.continues else (head, b"", 0)
             if chunks or not shard.continues:
                 columns = shard.columns | {Column.CHUNKS_BEFORE: [chunks_before]}
-                alone = replace(
-                    shard, texts=[head], size=len(head), columns=columns, is_fragment=False, continues=False
-                )
-                yield alone
+                yield replace(shard, texts=[head], size=len(head), columns=columns, is_fragment=False, continues=False)
             chunks_before = chunks_before + chunks if shard.continues else 0
             pending, size, due = [rest], len(rest), 2 * len(rest)  # doubling keeps the work linear if chunks are huge
 
@@ -87,8 +91,10 @@ class Chunking(NamedTuple):
         tokens, places = lexicon.words_with_places([text])
         lexicon.take_new_words()
         first_words = np.arange(self.words, len(tokens.codes), self.words)
-        last = first_words[places.starts_a_piece(first_words)][-1:]  # a cut inside a piece could change its words
-        if not len(last):
+        first_words = first_words[places.starts_a_piece(first_words)]  # a cut inside a piece could change its words
+        cuts = places.starts(first_words)
+        safe = (~np.isin(np.frombuffer(places.text, np.uint8)[cuts - 1], _NEED_THE_NEXT_WORD)).nonzero()[0]
+        if not len(safe):
             return b"", text, 0
-        [cut] = places.starts(last)
-        return places.text[1:cut], places.text[cut : places.document_ends[0]], int(last[0]) // self.words
+        cut, chunks = cuts[safe[-1]], int(first_words[safe[-1]]) // self.words
+        return places.text[1:cut], places.text[cut : places.document_ends[0]], chunks

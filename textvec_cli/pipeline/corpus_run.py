@@ -14,7 +14,7 @@ from textvec_cli.corpus.decoding import MARK_BAD_BYTES, Undecodable
 from textvec_cli.corpus.documents import Documents, Notes, Shard, changed
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.errors import TextvecError, plural, warn
+from textvec_cli.errors import TextvecError, named, plural, spelled, warn
 from textvec_cli.execution.runner import Progress, Runner
 from textvec_cli.model.arrays import Array
 from textvec_cli.pipeline.choose_rows import chosen_documents
@@ -56,7 +56,6 @@ class ByRecord(NamedTuple):
     goes_past_broken: bool = False  # then bad bytes spoil only the record that holds them, too
     with_own_fields: bool = False
     screen: Callable[[Documents], Array] | None = None  # which documents to keep, before any other choice
-    stays_whole: Callable[[bytes], bool] | None = None  # which texts `--chunk` must not cut
 
 
 @contextmanager
@@ -74,7 +73,7 @@ class CorpusRun(Runner):
             options = options.one_of("input_format", "lines")
             options = replace(options, input_format="lines") if options.lines else options
         options = options.one_of("chunk", "group_by")
-        options = options if options.chunk else options.without(["drop_tail"], "without --chunk")
+        options = options if options.chunk else options.without(["drop_tail"], f"without {named('chunk')}")
         super().__init__(execution.jobs, execution.scheduler, progress)
         for source in job.sources:
             if (kind := kind_of(source)) != "corpus":
@@ -126,9 +125,8 @@ class CorpusRun(Runner):
         return scan
 
     def scan_silently(self, needs: Literal["statistics", "rows", "sequences"], examine: Examine | None = None) -> Scan:
-        # The counting workers cut the chunks, unless a command examines their texts first or counts characters.
-        cuts_texts = (self._by_record and self._by_record.stays_whole) or self.analyzer.splitter.joiner != " "
-        chunking = None if cuts_texts else self._chunking()
+        # A chunk is so many words, so a character tokenizer needs the chunks to be cut before it counts.
+        chunking = self.chunking if self.analyzer.splitter.joiner == " " else None
         extras = Extras(examine, chunking, tuple(self.corpus.reading.saved_fields.values()))
         with self.suggesting_an_encoding():
             shards = self.shards(leave_chunks_uncut=chunking is not None)
@@ -140,10 +138,10 @@ class CorpusRun(Runner):
         self.corpus.require_fields(notes, [*(self.labels.fields if self.labels else ()), *self._pattern_fields])
         if pattern and counts["ids without the pattern"] == counts["ids"] > 0:
             raise TextvecError(
-                f"--id-pattern {pattern.pattern} matches no id. The first file is {self.corpus.files[0].name}."
+                f"{spelled(id_pattern=pattern.pattern)} matches no id. The first file is {self.corpus.files[0].name}."
             )
         if not documents and counts["outside --where"] and not any(counts[kind] for kind in _LEFT_OUT[2:4]):
-            conditions = " and ".join(f"--where {each}" for each in self._options.where)
+            conditions = " and ".join(spelled(where=each) for each in self._options.where)
             hint = " All conditions must hold; for either of two values, write 'FIELD~^(A|B)$'."
             raise TextvecError(
                 f"{self.corpus}: no documents match {conditions}. Check the field, the value and its case."
@@ -163,7 +161,7 @@ class CorpusRun(Runner):
         for name in sorted(notes.nested) if with_names else ():
             warn(f"Where {name} is a list or an object, it is left out. A nested field is named as a.b.")
         if unmatched := counts["ids without the pattern"]:
-            warn(f"--id-pattern does not match {plural(unmatched, 'id')}, whose fields are missing.")
+            warn(f"{named('id_pattern')} does not match {plural(unmatched, 'id')}, whose fields are missing.")
         if counts["broken"]:
             warn(f"Skipped {plural(counts['broken'], 'broken record')}. The first: {notes.broken[0]}.")
 
@@ -172,15 +170,14 @@ class CorpusRun(Runner):
         try:
             yield
         except Undecodable as error:
-            remedy = "Name the encoding, as in --encoding latin-1. To read past bad bytes, use --decode-error replace."
+            remedy = f"Name the encoding, as in {spelled(encoding='latin-1')}."
             if not self.corpus.reading.is_utf8:
-                remedy = "Name another encoding. To read past bad bytes, use --decode-error replace."
+                remedy = "Name another encoding."
             elif is_partly_utf8(self.corpus.files):
-                remedy = (
-                    "Other text here is UTF-8, which another encoding would garble, so save this as UTF-8 too. "
-                    "To read past bad bytes, use --decode-error replace."
-                )
-            raise TextvecError(f"{error} {remedy}") from error
+                remedy = "Other text here is UTF-8, which another encoding would garble, so save this as UTF-8 too."
+            raise TextvecError(
+                f"{error} {remedy} To read past bad bytes, use {spelled(decode_error='replace')}."
+            ) from error
 
     def shards(self, leave_chunks_uncut: bool = False) -> Iterator[Shard]:
         """The documents that become rows."""
@@ -195,14 +192,14 @@ class CorpusRun(Runner):
 
             self._grouper = Grouper(reading, self.require_fields)
             return self._grouper.group(shards, self)
-        if (chunking := self._chunking()) is None:
+        if (chunking := self.chunking) is None:
             return shards
         words = self.analyzer if leave_chunks_uncut else Analyzer(fold=True)
         shards = chunking.with_whole_chunks(shards, words)
-        cut = partial(chunking.cut_texts, analyzer=words, stays_whole=by_record.stays_whole)
-        return shards if leave_chunks_uncut else changed(shards, cut)
+        return shards if leave_chunks_uncut else changed(shards, partial(chunking.as_documents, analyzer=words))
 
-    def _chunking(self) -> "Chunking | None":
+    @property
+    def chunking(self) -> "Chunking | None":
         if self._options.chunk is None:
             return None
         from textvec_cli.pipeline.chunks import Chunking
@@ -218,9 +215,9 @@ class CorpusRun(Runner):
         if notes.left_out and not notes.counts["outside --part"]:
             return ": the findings flag every record."
         if notes.counts["outside --part"]:
-            return f" fall in --part {self._options.part}. Widen the range."
+            return f" fall in {spelled(part=self._options.part)}. Widen the range."
         if notes.counts["short last chunks"]:
-            return f" have {self._options.chunk:,} words. Lower --chunk, or leave out --drop-tail."
+            return f" have {self._options.chunk:,} words. Lower {named('chunk')}, or leave out {named('drop_tail')}."
         if notes.broken:
-            return f": every record is broken. The first: {notes.broken[0]}. Check --input-format."
+            return f": every record is broken. The first: {notes.broken[0]}. Check {named('input_format')}."
         return ": it has no records. Check the path, or the command that feeds the pipe."

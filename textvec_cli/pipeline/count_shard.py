@@ -113,9 +113,9 @@ def count_shard(numbered: tuple[int, Shard], request: Request) -> tuple[Summary,
     documents, counter = shard.read(), kept_for_run(request.run, lambda: _WordCounter(request.analyzer.load()))
     (examine, chunking, fields), lexicon, tokens = request.extras, counter.lexicon, None
     if chunking:
-        documents, tokens = chunking.cut(documents, lexicon)
+        documents, tokens = chunking.tokenize(documents, lexicon)
     examined = examine(documents) if examine else None
-    tokens = lexicon.finish(tokens or lexicon.words(documents.texts))
+    tokens = tokens or lexicon.tokenize(documents.texts)
     if documents.grouped:
         tokens = tokens.in_groups(*documents.grouped)
     bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.word_counts)

@@ -1,28 +1,27 @@
-"""Reading `--phrases` and `--dictionary`, and turning their entries into an analyzer's words."""
+"""From the entries of `--phrases` and `--dictionary`, as people write them, to an analyzer's words."""
 
-import csv
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.errors import TextvecError, some, warn
-from textvec_cli.pipeline.word_lists import lines_of
-from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.breaks import stretches
+from textvec_cli.errors import TextvecError, named, some, warn
+from textvec_cli.pipeline.dictionary_files import NAMES_OF_ENTRIES, read_dictionary
+from textvec_cli.pipeline.word_lists import Row, lines_of, table_rows
+from textvec_cli.text.analyzer import Analyzer, Item
+from textvec_cli.text.breaks import without_marks
+from textvec_cli.text.entries import as_mark
 from textvec_cli.text.lists import as_entry, loses_characters, split_wildcard
-from textvec_cli.text.unicode import compose
+from textvec_cli.text.unicode import compose, folded
 
-_NAMES_OF_CATEGORIES = {"category", "categories", "key", "label", "topic", "sentiment", "class"}
-_NAMES_OF_ENTRIES = {"entry", "entries", "word", "words", "term", "terms", "phrase", "phrases", "pattern", "value"}
 _PLAIN_PHRASE = re.compile(r"[a-z]+( [a-z]+)*")
 
 
 def phrases_of(analyzer: Analyzer, given: str | Iterable[str]) -> tuple[str, ...]:
     if isinstance(given, str):
         rows = [(f"{given}:{number}", cells) for number, cells in _rows(Source(given))]
-        rows = rows[1:] if rows and " ".join(rows[0][1]).lower() in _NAMES_OF_ENTRIES else rows
+        rows = rows[1:] if rows and " ".join(rows[0][1]).lower() in NAMES_OF_ENTRIES else rows
     else:
-        rows = [("--phrases", [phrase]) for phrase in given]
+        rows = [(named("phrases"), [phrase]) for phrase in given]
     phrases = set()
     for place, (phrase, *others) in rows:
         if others:
@@ -30,33 +29,37 @@ def phrases_of(analyzer: Analyzer, given: str | Iterable[str]) -> tuple[str, ...
                 f"{place}: a line holds one phrase, and this has {len(others) + 1} cells. Remove the rest."
             )
         if any(split_wildcard(word)[1] for word in phrase.split()):
-            raise TextvecError(f"{place}: a phrase cannot hold a wildcard. Write each form, or use --dictionary.")
-        text = phrase.replace(r"\*", "*")
-        words = _words(analyzer, re.sub(r"(?<=[^\W_])_(?=[^\W_])", " ", text))
-        if len(words) < 2:
             raise TextvecError(
-                f"{place}: {phrase} is not two or more words of the {analyzer.tokenizer} tokenizer, with no break or "
-                "symbol among them. Mend the line, or remove it."
+                f"{place}: a phrase cannot hold a wildcard. Write each form, or use {named('dictionary')}."
             )
-        phrases.add(" ".join(map(as_entry, words)))
+        text = re.sub(r"(?<=[^\W_])_(?=[^\W_])", " ", phrase.replace(r"\*", "*"))
+        items = _without_full_stops_at_the_ends(_items(analyzer, text))
+        if sum(not item.is_mark for item in items) < 2:
+            raise TextvecError(
+                f"{place}: {phrase} is not two or more words of the {analyzer.tokenizer} tokenizer, with no symbol "
+                "among them. Mend the line, or remove it."
+            )
+        phrases.add(" ".join(as_entry(item.text) for item in items))
     if not phrases:
-        raise TextvecError("--phrases has no phrase. Give one a line, as `textvec phrases` writes them.")
+        raise TextvecError(f"{named('phrases')} has no phrase. Give one a line, as `textvec phrases` writes them.")
     return tuple(sorted(phrases))
 
 
 def dictionary_of(
     analyzer: Analyzer, given: str | Mapping[str, Iterable[str]]
 ) -> tuple[tuple[tuple[str, tuple[str, ...]], ...], list[str]]:
-    """Each category with its entries, and the entries that can never match."""
-    written = _read_dictionary(Source(given)) if isinstance(given, str) else given
-    if not written or not all(name.strip() == name != "" for name in written):
-        raise TextvecError("--dictionary has no category, or a blank one. Give lines of category,entry.")
-    meaning = {entry: entry_words(analyzer, entry) for entries in written.values() for entry in entries}
-    warn_of_literal_stars(entry for entry, words in meaning.items() if words)
-    categories = tuple(
-        (name, tuple(sorted({meaning[each] for each in entries} - {""}))) for name, entries in written.items()
-    )
-    return categories, [entry for entry, words in meaning.items() if not words]
+    """Returns each category with its entries, and the entries that can never match."""
+    written = read_dictionary(Source(given)) if isinstance(given, str) else list(given.items())
+    if not written or not all(name.strip() == name != "" for name, _ in written):
+        raise TextvecError(f"{named('dictionary')} has no category, or a blank one. Give each entry a category.")
+    forms_of = {entry: entry_forms(analyzer, entry) for _, entries in written for entry in entries}
+    warn_of_literal_stars(entry for entry, forms in forms_of.items() if forms)
+    categories: dict[str, tuple[str, set[str]]] = {}  # `Blame` and `blame` are one, with the first spelling
+    for name, entries in written:
+        _, forms = categories.setdefault(folded(name), (compose(name), set()))
+        forms.update(form for entry in entries for form in forms_of[entry])
+    unmatchable = [entry for entry, forms in forms_of.items() if not forms]
+    return tuple((name, tuple(sorted(forms))) for name, forms in categories.values()), unmatchable
 
 
 def warn_of_literal_stars(entries: Iterable[str]) -> None:
@@ -64,94 +67,50 @@ def warn_of_literal_stars(entries: Iterable[str]) -> None:
         warn(f"A * is a wildcard only after a letter or a digit, so it stands for itself in: {some(starred)}")
 
 
-def _words(analyzer: Analyzer, text: str) -> list[str]:
-    """The words of a text that could match: one with no break in it, and no symbol that the tokenizer would lose."""
-    if _PLAIN_PHRASE.fullmatch(text) and not (analyzer.token_pattern or analyzer.replace or analyzer.squeeze_repeats):
-        return text.split()  # nearly every entry
-    parts = [part for part in stretches(analyzer.clean(text), analyzer.splitter) if analyzer.splitter.split(part)]
-    return [] if len(parts) > 1 or loses_characters(analyzer, re.sub("[-,]", " ", text)) else analyzer.words(text)
+def entry_forms(analyzer: Analyzer, entry: str) -> list[str]:
+    """Returns the entry as `Entries` takes it, and then with its words in their base forms, if those differ.
 
-
-def entry_words(analyzer: Analyzer, entry: str) -> str:
-    """An entry as `Entries` takes it, with its words in their base forms. It is empty if it can never match."""
-    words: list[str] = []
+    The list is empty if the entry can never match.
+    """
+    items: list[Item] = []
     parts = list(map(split_wildcard, entry.split()))
-    if len(parts) > 1 and not _words(analyzer, " ".join(text for text, _ in parts)):
-        return ""
+    if len(parts) > 1 and not _items(analyzer, " ".join(text for text, _ in parts)):
+        return []
     for text, is_wildcard in parts:
-        found = _words(analyzer, text)
+        found = _items(analyzer, text, may_lack_words=len(parts) > 1)
+        items += [item._replace(text=as_entry(item.text)) for item in found]
         if is_wildcard and found:
-            words += [*map(as_entry, analyzer.stems(found[:-1])), as_entry(found[-1]) + "*"]
-        else:
-            words += map(as_entry, analyzer.stems(found))
-    return " ".join(words)
-
-
-def _rows(source: Source) -> Iterator[tuple[int, list[str]]]:
-    """The filled cells of each line, after its number. Only a table's name makes a comma part cells."""
-    lines = lines_of(source)
-    is_table = source.suffix in (".csv", ".tsv")
-    yield from _cells(source, lines) if is_table else ((at, [line]) for at, line in enumerate(lines, 1) if line)
-
-
-def _cells(source: Source, lines: list[str]) -> Iterator[tuple[int, list[str]]]:
-    delimiter = re.search("[,;\t]", re.sub('"[^"]*"', "", next(filter(None, lines), "")))
-    dialect = csv.reader([], delimiter=delimiter[0] if delimiter else ",", strict=True, skipinitialspace=True).dialect
-    for number, line in enumerate(lines, 1):
-        try:
-            [cells] = csv.reader([line], dialect) if '"' in line else [line.split(dialect.delimiter)]
-        except csv.Error as error:
-            raise TextvecError(f"{source}:{number}: its quotes do not pair up ({error}). Mend the line.") from error
-        if any(cells := [cell.strip() for cell in cells]) and not line.startswith("sep="):
-            yield number, cells[: max(at for at, cell in enumerate(cells) if cell) + 1]
-
-
-def _read_dictionary(source: Source) -> dict[str, list[str]]:
-    lines = lines_of(source)
-    if next(filter(None, lines), "") == "%":
-        return _read_liwc(source, lines)
-    rows = list(_cells(source, lines))
-    # Rows of one cell above a header are its titles. Without a header, a row is a category and an entry.
-    titles = next((at for at, (_, cells) in enumerate(rows) if len(cells) > 1), 0)
-    header = [cell.lower() for _, cells in rows[titles : titles + 1] for cell in cells]
-    named = [
-        at for names in (_NAMES_OF_CATEGORIES, _NAMES_OF_ENTRIES) for at in range(len(header)) if header[at] in names
+            items[-1] = items[-1]._replace(text=items[-1].text + "*")
+    items = _without_full_stops_at_the_ends(items)
+    texts = [item.text for item in items]
+    base_forms = analyzer.base_forms(texts, [item.written for item in items], are_typed=True)
+    base_forms = [
+        text if "*" in text or item.is_mark else form for item, text, form in zip(items, texts, base_forms, strict=True)
     ]
-    has_header = len(named) == 2 and header[named[0]] in _NAMES_OF_CATEGORIES and header[named[1]] in _NAMES_OF_ENTRIES
-    columns, width = (named, len(header)) if has_header else ([0, 1], 2)
-    entries: dict[str, list[str]] = {}
-    for number, cells in rows[titles:] if has_header else rows:
-        if not max(columns) < len(cells) <= width or not all(cells[at] for at in columns):
-            raise TextvecError(f"{source}:{number}: a line needs a category and an entry, as in: money,econom*")
-        if not (has_header and [cell.lower() for cell in cells] == header):
-            entries.setdefault(compose(cells[columns[0]]), []).append(cells[columns[1]])
-    return entries
+    return list(dict.fromkeys([" ".join(texts), " ".join(base_forms)])) if items else []
 
 
-def _read_liwc(source: Source, lines: list[str]) -> dict[str, list[str]]:
-    """Between two lines of %, a number and a name for each category. After them, each entry with its numbers."""
-    name_of: dict[int, str] = {}
-    entries: dict[str, list[str]] = {}
-    fences = 0
-    for number, line in enumerate(lines, 1):
-        if line == "%" and fences < 2:
-            fences += 1
-        elif line and fences == 1:
-            if not (match := re.fullmatch(r"([0-9]{1,9})\s+(\S.*)", line)) or int(match[1]) in name_of:
-                raise TextvecError(
-                    f"{source}:{number}: a category needs a number of its own and a name, as in: 1 money"
-                )
-            name_of[int(match[1])] = match[2]
-            entries.setdefault(match[2], [])
-        elif line:
-            entry, *codes = line.split("\t" if "\t" in line else None)
-            while codes and "\t" not in line and not codes[0].isdecimal():
-                entry += " " + codes.pop(0)
-            codes = " ".join(codes).split()
-            if not codes or not all(code.isdecimal() and len(code) < 10 and int(code) in name_of for code in codes):
-                raise TextvecError(f"{source}:{number}: an entry needs the numbers of listed categories, as in: cash 1")
-            for code in codes:
-                entries[name_of[int(code)]].append(entry)
-    if fences < 2:
-        raise TextvecError(f"{source}:{len(lines)}: the list of categories has no end. Close it with a line of %.")
-    return entries
+def _items(analyzer: Analyzer, text: str, may_lack_words: bool = False) -> list[Item]:
+    """The words and marks of a text, or none if the tokenizer would lose a symbol of it, as it would of `C++`."""
+    if _PLAIN_PHRASE.fullmatch(text) and not (analyzer.token_pattern or analyzer.replace or analyzer.squeeze_repeats):
+        return [Item(word, word) for word in text.split()]  # nearly every entry
+    if loses_characters(analyzer, text) and loses_characters(analyzer, without_marks(text)):
+        return []
+    items = analyzer.words_and_marks(text)
+    if not may_lack_words and re.search(r"\w-$|^-\w", text):  # the hyphen of `anti-` is no dash
+        items = [item for at, item in enumerate(items) if 0 < at < len(items) - 1 or item.text != as_mark("-")]
+    return items if may_lack_words or not all(item.is_mark for item in items) else []
+
+
+def _without_full_stops_at_the_ends(items: list[Item]) -> list[Item]:
+    """`Dr.` matches `Dr` too, as it does in any list."""
+    kept = [at for at, item in enumerate(items) if not (item.is_mark and item.text == as_mark("."))]
+    return items[kept[0] : kept[-1] + 1] if kept else []
+
+
+def _rows(source: Source) -> Iterable[Row]:
+    """Only a table's name makes a comma part cells."""
+    lines = lines_of(source)
+    if source.suffix in (".csv", ".tsv"):
+        return table_rows(source, lines)
+    return [Row(number, [line]) for number, line in enumerate(lines, 1) if line]

@@ -1,12 +1,22 @@
 """From what a list option names to its entries."""
 
+import csv
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source, readable_name
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.options.declare import Options, WordList
 from textvec_cli.text import lists
+
+_DELIMITERS = "\t,;"
+
+
+class Row(NamedTuple):
+    number: int
+    cells: list[str]  # without the empty ones at its end
 
 
 def files_named_by(groups: Iterable[Options]) -> list[str]:
@@ -18,7 +28,7 @@ def files_named_by(groups: Iterable[Options]) -> list[str]:
     return paths
 
 
-def entries_of(flag: str, word_lists: Iterable[WordList]) -> list[str]:
+def entries_of(option: str, word_lists: Iterable[WordList]) -> list[str]:
     entries: list[str] = []
     for word_list in word_lists:
         if not isinstance(word_list, str):
@@ -29,7 +39,7 @@ def entries_of(flag: str, word_lists: Iterable[WordList]) -> list[str]:
             entries += filter(None, lines_of(Source(word_list)))
         else:
             raise TextvecError(
-                f"{flag} {word_list} is neither a file nor a built-in list. "
+                f"{spelled(**{option: word_list})} is neither a file nor a built-in list. "
                 f"The built-in lists are: {', '.join(lists.built_in_names())}."
             )
     return entries
@@ -58,6 +68,28 @@ def replacement_pairs(replace: str | Mapping[str, str]) -> list[tuple[str, str, 
         elif words:
             raise TextvecError(f"{replace}:{number}: a line needs a word and its replacement, as in: ran run")
     return pairs
+
+
+def table_rows(source: Source, lines: list[str]) -> Iterator[Row]:
+    """The rows of a small table that has one a line. Its delimiter is the one that most lines have."""
+    unquoted = [re.sub('"[^"]*"', "", line) if '"' in line else line for line in lines]
+    usual = max(_DELIMITERS, key=lambda delimiter: sum(delimiter in line for line in unquoted))
+    is_first = True
+    for number, (line, bare) in enumerate(zip(lines, unquoted, strict=True), 1):
+        # A header that was added by hand may have a comma, though the other lines have tabs.
+        delimiter = next((each for each in usual + _DELIMITERS * is_first if each in bare), usual)
+        try:
+            is_quoted = '"' in line
+            [cells] = (
+                csv.reader([line], delimiter=delimiter, strict=True, skipinitialspace=True)
+                if is_quoted
+                else [line.split(delimiter)]
+            )
+        except csv.Error as error:
+            raise TextvecError(f"{source}:{number}: its quotes do not pair up ({error}). Mend the line.") from error
+        if any(cells := [cell.strip() for cell in cells]) and not line.startswith("sep="):
+            yield Row(number, cells[: max(at for at, cell in enumerate(cells) if cell) + 1])
+            is_first = False
 
 
 def lines_of(source: Source) -> list[str]:

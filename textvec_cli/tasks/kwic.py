@@ -1,152 +1,225 @@
-"""Keywords in context: each use of a word, with the text around it."""
+"""Keywords in context: each use of some words, with the text around it."""
 
+import re
+from collections import deque
 from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
-from typing import Generic, NamedTuple, TypeVar
+from itertools import compress
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from textvec_cli.corpus.documents import Notes, Shard
+from textvec_cli.corpus.documents import Documents, Notes, Shard
+from textvec_cli.counting.lexicon import Tokens
 from textvec_cli.counting.search import Query, SearchingLexicon
+from textvec_cli.counting.word_places import WordPlaces
 from textvec_cli.errors import TextvecError, some
 from textvec_cli.execution.worker_state import forget_run, kept_for_run
-from textvec_cli.model.arrays import Array, offsets_of
+from textvec_cli.model.arrays import Array, joined
 from textvec_cli.options.context import KwicOptions
 from textvec_cli.options.vectorizing import TermOptions
 from textvec_cli.pipeline.build_analyzer import build_analyzer
 from textvec_cli.pipeline.corpus_run import ByRecord, open_corpus
-from textvec_cli.pipeline.entry_files import entry_words, warn_of_literal_stars
+from textvec_cli.pipeline.entry_files import entry_forms, warn_of_literal_stars
 from textvec_cli.pipeline.job import Job
-from textvec_cli.text import markup, unicode
+from textvec_cli.tasks.contexts import Contexts, add_contexts
 from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.entries import text_of
-from textvec_cli.text.lists import split_wildcard
-from textvec_cli.text.word_set import WordSet
+from textvec_cli.text.breaks import without_marks
+from textvec_cli.text.lists import as_entry, split_wildcard
+from textvec_cli.text.segmentation import has_unspaced_text
+
+if TYPE_CHECKING:
+    from textvec_cli.pipeline.chunks import Chunking
 
 Shown = TypeVar("Shown")
 
-
-class Contexts(NamedTuple):
-    """Each list has an item for each use."""
-
-    ids: list[str]
-    lefts: list[str]
-    matches: list[str]
-    rights: list[str]
+#: A comma parts two words unless it has a space beside it, stands between digits, or is written `\,`.
+_BETWEEN_WORDS = r"(?<=[^\s\\,]),(?=[\w#@])(?:(?<!\d,)|(?!\d))"
+_USE = np.dtype([("start", np.int64), ("end", np.int64), ("word", np.int32), ("is_a_term", bool)])
 
 
 class Uses(NamedTuple, Generic[Shown]):
-    """Those of one shard."""
+    """The uses in one shard."""
 
     number: int
+    in_vocabulary: int  # those that `vocab` counts; the others are characters inside or across its words
     documents: int
-    shown: list[Shown]  # no more than `--top`
+    shown: list[Shown]
+
+
+class _Word(NamedTuple):
+    """One of the words to look for."""
+
+    typed: str
+    #: What it may mean, the likeliest first. Only the first meaning that the corpus has is shown.
+    meanings: list[Query]
+    characters: bytes = b""  # if it is in a script without spaces: a pattern that finds it anywhere
 
 
 class _Search(NamedTuple, Generic[Shown]):
     analyzer: Analyzer
-    queries: list[Query]
+    words: list[_Word]
     options: KwicOptions
+    chunking: "Chunking | None"
     show: Callable[[Contexts], list[Shown]]
     run: str | None
 
 
+class _Found(NamedTuple, Generic[Shown]):
+    """What a worker found in a shard. Each word is searched in the first of its meanings that this shard has."""
+
+    meanings: Array  # by word
+    uses: Array
+    rows: Array  # of each use
+    shown: list[Shown]
+    shown_words: Array
+    documents: int
+    notes: Notes
+
+    def in_meanings(self, meanings: Array) -> Uses[Shown]:
+        counts = (self.meanings == meanings)[self.uses["word"]]
+        shown = list(compress(self.shown, (self.meanings == meanings)[self.shown_words].tolist()))
+        return Uses(
+            int(counts.sum()), int(self.uses["is_a_term"][counts].sum()), len(np.unique(self.rows[counts])), shown
+        )
+
+
 def find_uses(
-    job: Job, word: str, options: KwicOptions, words: TermOptions, show: Callable[[Contexts], list[Shown]]
+    job: Job, typed: str, options: KwicOptions, terms: TermOptions, show: Callable[[Contexts], list[Shown]]
 ) -> Generator[Uses[Shown], None, None]:
-    """Yields them in the corpus's order, as they are found. `show` runs on the workers."""
-    analyzer = replace(build_analyzer(words), min_length=0, max_length=None)
-    queries = _queries(word, analyzer)
-    analyzer = replace(analyzer, ngram_breaks=any(len(query) > 1 for query in queries))
+    """Yields the uses in the corpus's order, as they are found. `show` runs on the workers."""
+    analyzer = replace(build_analyzer(terms), min_length=0, max_length=None)
+    if analyzer.splitter.joiner != " ":
+        raise TextvecError(f"kwic finds words, and --tokenizer {analyzer.tokenizer} gives characters.")
+    words = [_word(each.replace(r"\,", ","), analyzer) for each in dict.fromkeys(re.split(_BETWEEN_WORDS, typed))]
+    analyzer = replace(analyzer, ngram_breaks=any(len(query) > 1 for word in words for query in word.meanings))
     notes, documents = Notes(), 0
-    # Only the first query that finds anything counts, so the uses of a later one have to wait.
-    waiting: dict[int, list[Uses[Shown]]] = {}
+    best = np.array([len(word.meanings) for word in words])  # each word's first meaning so far
+    waiting: deque[_Found[Shown]] = deque()
     with open_corpus(job, analyzer, ByRecord()) as run, run.suggesting_an_encoding():
-        search = _Search(analyzer, queries, options, show, run.new_run())
+        search = _Search(analyzer, words, options, run.chunking, show, run.new_run())
         try:
-            for query, uses, read, more_notes in run.map(_search_shard, run.shards(), search):
-                documents += read
-                notes.add(more_notes)
-                if uses.number:
-                    waiting.setdefault(query, []).append(uses)
-                while waiting.get(0):
-                    yield waiting[0].pop()
+            for found in run.map(_search_shard, run.shards(leave_chunks_uncut=True), search):
+                documents += found.documents
+                notes.add(found.notes)
+                best = np.minimum(best, found.meanings)
+                waiting.append(found)
+                # A use in a later meaning has to wait, since an earlier meaning may still turn up.
+                while waiting and not best[waiting[0].uses["word"]].any():
+                    yield waiting.popleft().in_meanings(best)
         finally:
             forget_run()
         run.finish(notes, documents, with_names=True)
-    yield from waiting[min(waiting)] if waiting else ()
+    yield from (found.in_meanings(best) for found in waiting)
 
 
-def _queries(word: str, analyzer: Analyzer) -> list[Query]:
-    """What the word means as text. Then as a vocabulary's term, since a stem need not be its own stem."""
-    if analyzer.splitter.joiner != " ":
-        raise TextvecError(f"kwic finds words, and --tokenizer {analyzer.tokenizer} gives characters.")
-    text, is_wildcard = split_wildcard(word)
-    as_term = [WordSet(analyzer.normalize([analyzer.clean(text)]))]
+def _word(typed: str, analyzer: Analyzer) -> _Word:
+    """A word is meant as text, or else as a vocabulary's term, since a stem need not be its own stem."""
+    text, is_wildcard = split_wildcard(typed)
+    [term] = analyzer.normalize([analyzer.clean(text)])
+    as_term = (as_entry(term) + "*" * is_wildcard,)
+    if analyzer.splitter.knows_scripts and has_unspaced_text(text) and len(text.split()) == 1:
+        return _Word(typed, [as_term], _anywhere(text))
     if " " in text and len(analyzer.words(text)) == 1 and not is_wildcard and analyzer.token_pattern:
-        return [as_term]
-    if not (as_text := _query_of(word, analyzer)):
-        words = analyzer.words(word)
+        return _Word(typed, [as_term])
+    if not (as_text := _as_text(typed, analyzer)):
+        words = analyzer.words(typed)
         raise TextvecError(
-            f"'{word}' can never match: the {analyzer.tokenizer} tokenizer makes {some(words) or 'no word'} of it. "
-            f"{'Search for those words, with no break among them. ' * bool(words)}"
-            "To keep symbols, use --tokenizer whitespace."
+            f"'{typed}' can never match: the {analyzer.tokenizer} tokenizer makes {some(words) or 'no word'} of it. "
+            f"{'Search for those words. ' * bool(words)}To keep symbols, use --tokenizer whitespace."
         )
-    warn_of_literal_stars([word])
+    warn_of_literal_stars([typed])
+    if is_wildcard or " " in text:
+        return _Word(typed, [as_text])
     may_be_joined = "_" in text and not analyzer.token_pattern  # by --phrases
-    with_spaces = _query_of(text.replace("_", " "), analyzer) if may_be_joined else []
-    return [as_text] if is_wildcard else list(filter(None, [as_text, as_term, with_spaces]))
+    with_spaces = _as_text(text.replace("_", " "), analyzer) if may_be_joined else ()
+    # A lemma is a word too, so one that the vocabulary has is more likely meant than its own lemma.
+    meanings = [as_term, as_text] if analyzer.lemmatize and len(as_text) == 1 else [as_text, as_term]
+    return _Word(typed, list(dict.fromkeys(filter(None, [*meanings, with_spaces]))))
 
 
-def _query_of(entry: str, analyzer: Analyzer) -> Query:
-    parts = map(text_of, filter(None, entry_words(analyzer, entry).split(" ")))
-    return [WordSet([], [part]) if is_prefix else WordSet([part]) for part, is_prefix in parts]
+def _as_text(entry: str, analyzer: Analyzer) -> Query:
+    return tuple(forms[-1].split(" ")) if (forms := entry_forms(analyzer, entry)) else ()
 
 
-def _search_shard(shard: Shard, search: _Search[Shown]) -> tuple[int, Uses[Shown], int, Notes]:
-    """The first query that has uses here, those uses, and the shard's number of documents and its notes."""
+def _anywhere(text: str) -> bytes:
+    """Latin letters at either end, as in `T恤`, must not be part of a longer Latin word."""
+    before, after = (end.isascii() and end.isalnum() for end in (text[0], text[-1]))
+    return b"(?i)" + rb"(?<![0-9a-z])" * before + re.escape(text.encode()) + rb"(?![0-9a-z])" * after
+
+
+def _search_shard(shard: Shard, search: _Search[Shown]) -> _Found[Shown]:
     documents = shard.read()
-    lexicon = kept_for_run(search.run, partial(SearchingLexicon, search.analyzer, search.queries))
-    tokens, places = lexicon.words_with_places(documents.texts, keeps_case=False)
-    by_query = lexicon.first_words(tokens)
+    queries = [query for word in search.words for query in word.meanings]
+    lexicon = kept_for_run(search.run, partial(SearchingLexicon, search.analyzer, queries))
+    if search.chunking:
+        rows, tokens, places, owners, kept = search.chunking.cut(documents, lexicon)
+    else:
+        (tokens, places), rows = lexicon.words_with_places(documents.texts), documents
+        owners = kept = np.arange(len(documents.texts))
+    meanings, by_word = zip(*(_uses_of(word, lexicon, tokens, places) for word in search.words), strict=True)
     if lexicon.is_full:
         forget_run()
-    query = next((number for number, found in enumerate(by_query) if len(found)), 0)
-    rows = offsets_of(tokens.lengths).searchsorted(by_query[query], "right") - 1
-    firsts = by_query[query][: search.options.top]
-    starts, ends = places.spans(firsts)
-    if (size := len(search.queries[query])) > 1:
-        _, ends = places.spans(firsts + size - 1)
-    contexts = Contexts([], [], [], [])
-    shown_rows, first_of_row = np.unique(rows[: len(firsts)], return_index=True)
-    for row, bounds in zip(shown_rows.tolist(), np.split(np.c_[starts, ends], first_of_row[1:]), strict=False):
-        text, bounds = _written(documents.texts[row], bounds - places.document_starts[row], search.analyzer)
-        _add_contexts(contexts, documents.ids[row], text, bounds, search.options.width)
-    uses = Uses(len(rows), int(np.count_nonzero(np.diff(rows, prepend=-1))), search.show(contexts))
-    return query, uses, len(documents.texts), documents.notes
+    for number, some_uses in enumerate(by_word):
+        some_uses["word"] = number
+    uses = joined(list(by_word))
+    if len(by_word) > 1:  # `cat,cat*` shows a cat once
+        uses = uses[np.unique(uses[["start", "end"]], return_index=True)[1]]
+    row_of = places.document_starts.searchsorted(uses["start"], "right") - 1
+    uses, row_of = (each[np.isin(row_of, kept)] for each in (uses, row_of))
+    shown = np.sort(joined([(uses["word"] == at).nonzero()[0][: search.options.top] for at in range(len(by_word))]))
+    contexts = _contexts(uses[shown], row_of[shown], documents, rows.ids, owners, places, search)
+    return _Found(np.array(meanings), uses, row_of, search.show(contexts), uses["word"][shown], len(kept), rows.notes)
 
 
-def _written(document: bytes, places: Array, analyzer: Analyzer) -> tuple[str, Array]:
-    """The text to show. And `places`, which are byte offsets in the cleaned text, as character offsets in that."""
-    text = markup.strip_html(document.decode()) if analyzer.strip_html else document.decode()
-    if analyzer.locale and analyzer.splitter.normalizes_first:
-        text = unicode.compose(text)  # after this, each character is cleaned by itself
-    elif text.isascii():
-        return text, places
-    characters = np.frombuffer(text.encode("utf-32-le"), "<u4")
-    wide = (characters >= (ord("I") if analyzer.locale else 128)).nonzero()[0]  # the others take one byte
-    distinct = np.bincount(characters.take(wide), minlength=1).nonzero()[0]
-    extra_bytes = np.zeros(distinct.max(initial=0) + 1, np.int8)
-    extra_bytes[distinct] = [len(each.encode()) - 1 for each in analyzer.clean_each(map(chr, distinct.tolist()))]
-    extra_before = offsets_of(extra_bytes.take(characters.take(wide)))
-    cleaned_ends = wide + 1 + extra_before[1:]
-    return text, places - extra_before[cleaned_ends.searchsorted(places, "right")]
+def _uses_of(word: _Word, lexicon: SearchingLexicon, tokens: Tokens, places: WordPlaces) -> tuple[int, Array]:
+    """The number of the word's first meaning that has uses here, and those uses."""
+    for meaning, query in enumerate(word.meanings):
+        firsts, lasts = lexicon.find(query, tokens, places)
+        uses: Array = np.zeros(len(firsts), _USE)
+        uses["start"], uses["end"] = places.spans(firsts)
+        uses["is_a_term"] = True
+        if len(query) > 1:
+            uses["end"] = places.spans(lasts)[1]
+        if word.characters:
+            uses = _with_other_places(uses, word.characters, places.text)
+        if len(uses):
+            return meaning, _with_typed_ends(uses, word.typed, places.text)
+    return len(word.meanings), np.zeros(0, _USE)
 
 
-def _add_contexts(contexts: Contexts, name: str, text: str, bounds: Array, width: int) -> None:
-    starts, ends = bounds.T.tolist()
-    contexts.ids.extend([name] * len(starts))
-    contexts.lefts.extend([text[start - width if start > width else 0 : start] for start in starts])
-    contexts.matches.extend([text[start:end] for start, end in zip(starts, ends, strict=True)])
-    contexts.rights.extend([text[end : end + width] for end in ends])
+def _with_other_places(uses: Array, characters: bytes, text: bytes) -> Array:
+    """Adds the places where the characters stand, but are not a word to the tokenizer."""
+    others = np.array([(*match.span(), 0, False) for match in re.finditer(characters, text)], _USE)
+    next_starts = np.append(uses["start"], len(text))[uses["end"].searchsorted(others["start"], "right")]
+    return np.sort(np.append(uses, others[others["end"] <= next_starts]), order="start")
+
+
+def _with_typed_ends(uses: Array, typed: str, text: bytes) -> Array:
+    """Takes the marks at a word's ends into each match that has them, such as the last full stop of `U.S.`."""
+    bare = without_marks(typed)
+    if before := typed[: len(bare) - len(bare.lstrip())].encode():
+        uses["start"] -= [len(before) * text.endswith(before, 0, start) for start in uses["start"].tolist()]
+    if after := typed[len(bare.rstrip()) :].encode():
+        uses["end"] += [len(after) * text.startswith(after, end) for end in uses["end"].tolist()]
+    return uses
+
+
+def _contexts(
+    uses: Array,
+    rows: Array,
+    documents: Documents,
+    ids: list[str],
+    owners: Array,
+    places: WordPlaces,
+    search: _Search[Shown],
+) -> Contexts:
+    """A row may be a chunk, and then its context comes from the whole document that owns it."""
+    contexts = Contexts(list(map(ids.__getitem__, rows.tolist())), [], [], [])
+    with_uses, firsts = np.unique(owners[rows], return_index=True)
+    starts = places.document_starts[owners.searchsorted(with_uses)]
+    by_document = np.split(np.c_[uses["start"], uses["end"]], firsts[1:])
+    for document, start, bounds in zip(with_uses.tolist(), starts.tolist(), by_document, strict=False):
+        add_contexts(contexts, documents.texts[document], bounds - start, search.analyzer, search.options.width)
+    return contexts

@@ -1,21 +1,21 @@
 """From text to terms: clean, split, normalize, replace, join phrases, apply word rules, stem, join into n-grams."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from functools import cached_property
-from itertools import groupby
-from typing import Any
+from itertools import filterfalse, groupby
+from typing import Any, NamedTuple
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.options.declare import names_of, require_choice, require_declared_choices
 from textvec_cli.options.words import WordSettings
 from textvec_cli.text import markup, unicode
-from textvec_cli.text.breaks import stretches
-from textvec_cli.text.entries import Entries
+from textvec_cli.text.breaks import marks_in, starts_of_nt, with_plain_marks
+from textvec_cli.text.entries import Entries, as_mark, is_a_mark
 from textvec_cli.text.lemmas import lemmatizer
 from textvec_cli.text.segmentation import is_word_sign
-from textvec_cli.text.tokenizers import TOKENIZERS, Tokenizer
+from textvec_cli.text.tokenizers import TOKENIZERS, AsWritten, Tokenizer
 from textvec_cli.text.word_set import WordSet
 
 LONGEST_NGRAM = 16
@@ -29,8 +29,20 @@ _FIRST_SETTINGS = (
 # The engine's shortcut for plain words is off under any other setting, so a new one is right before it is fast.
 _ALLOW_PLAIN_WORDS = frozenset(_FIRST_SETTINGS) - {"stem", "squeeze_repeats"} | {"fold", "always_keep_prefixes"}
 _ALLOW_PLAIN_WORDS |= {"keep_hyphens", "ngram_breaks", "stop_words_prefixes", "drop_prefixes"}
-_AFTER_WORDS = ("drop_numbers", "stem", "lemmatize", "ngram_range", "ngram_breaks", "order")
+_AFTER_WORDS = ("drop_numbers", "stem", "ngram_range", "ngram_breaks", "order")
 _NUMBER = re.compile(r"[\W_]*+\d[\W\d_]*+")
+
+
+class Item(NamedTuple):
+    """A word of a text, or one of its marks."""
+
+    text: str  # normalized
+    written: str
+    is_mark: bool = False
+    is_half: bool = False  # as `won` is in `won't`
+
+
+_BREAK = Item("", "", is_mark=True)
 
 
 class Analyzer(WordSettings):
@@ -55,37 +67,37 @@ class Analyzer(WordSettings):
     dictionary: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each category, with its entries
 
     def __post_init__(self) -> None:
-        require_choice("--tokenizer", self.tokenizer, TOKENIZERS)
+        require_choice(named("tokenizer"), self.tokenizer, TOKENIZERS)
         require_declared_choices(self, unless="tokenizer")
         if self.locale is not None:
-            require_choice("--locale", self.locale, unicode.DOTLESS_I_LOCALES)
+            require_choice(named("locale"), self.locale, unicode.DOTLESS_I_LOCALES)
         if self.stem is not None:
             import Stemmer
 
-            require_choice("--stem", self.stem, Stemmer.algorithms())
+            require_choice(named("stem"), self.stem, Stemmer.algorithms())
         shortest, longest = self.ngram_range
         if not 1 <= shortest <= longest <= LONGEST_NGRAM:
             raise TextvecError(
-                f"--ngram-range {shortest} {longest} is out of range. "
-                f"It needs 1 <= MIN <= MAX <= {LONGEST_NGRAM}, as in --ngram-range 1 2."
+                f"{spelled(ngram_range=(shortest, longest))} is out of range. "
+                f"It needs 1 <= MIN <= MAX <= {LONGEST_NGRAM}, as in {spelled(ngram_range=(1, 2))}."
             )
         if self.max_length is not None and self.min_length > self.max_length:
             raise TextvecError(
-                f"--min-length {self.min_length} is above --max-length {self.max_length}, so no word could pass. "
-                "Lower the first or raise the second."
+                f"{spelled(min_length=self.min_length)} is above {spelled(max_length=self.max_length)}, "
+                "so no word could pass. Lower the first or raise the second."
             )
         self.splitter  # noqa: B018 (a bad pattern fails here, before any work)
-        if (self.ngram_breaks or self.has_phrases) and not self.splitter.parts_at_white_space:
+        if self.sees_breaks and not self.splitter.parts_at_white_space:
             raise TextvecError(
-                "Phrases and --ngram-breaks need words that end at any white space, and this --token-pattern may "
-                "look across it. Use a pattern that does not."
+                f"Phrases and {named('ngram_breaks')} need words that end at any white space, and this "
+                f"{named('token_pattern')} may look across it. Use a pattern that does not."
             )
 
-    def before_rules(self, **changes: Any) -> "Analyzer":
-        """The analyzer whose terms are this one's words, as they are before phrases, rules and stems."""
+    def before_rules(self) -> "Analyzer":
+        """The analyzer that finds this one's words, and has no phrases, rules or stems."""
         names = (name for name in (*names_of(WordSettings), "replace") if name not in _AFTER_WORDS)
         kept: dict[str, Any] = {name: getattr(self, name) for name in names}
-        kept.update(min_length=0, max_length=None, **changes)
+        kept.update(min_length=0, max_length=None, ngram_breaks=self.sees_breaks)
         return Analyzer(**kept)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -100,7 +112,10 @@ class Analyzer(WordSettings):
 
     @cached_property
     def splitter(self) -> Tokenizer:
-        return TOKENIZERS[self.tokenizer](self)
+        splitter = TOKENIZERS[self.tokenizer](self)
+        if self.lemmatize is None or not splitter.normalizes_first:
+            return splitter
+        return AsWritten(splitter, self._without_case_and_accents)
 
     @cached_property
     def ngram_sizes(self) -> range:
@@ -130,6 +145,10 @@ class Analyzer(WordSettings):
         return bool(self.phrases) or any(" " in entry for _, entries in self.dictionary for entry in entries)
 
     @property
+    def sees_breaks(self) -> bool:
+        return self.ngram_breaks or self.has_phrases
+
+    @property
     def sees_context(self) -> bool:
         """Whether more than a word's spelling decides what it becomes."""
         return bool(self.ngram_breaks or self.phrases or self.dictionary)
@@ -145,10 +164,11 @@ class Analyzer(WordSettings):
 
     @cached_property
     def joined_phrases(self) -> list[str]:
-        return [phrase.replace(" ", "_").replace(r"\*", "*") for phrase in self.phrases]
+        joined = ("_".join(filterfalse(is_a_mark, phrase.split(" "))) for phrase in self.phrases)
+        return [phrase.replace(r"\*", "*") for phrase in joined]
 
-    def symbols_of(self, words: list[str]) -> list[list[int]]:
-        return self.entries.symbols_of(words, self.stems if self.dictionary else lambda same: same)
+    def symbols_of(self, words: list[str], written: list[str]) -> list[list[int]]:
+        return self.entries.symbols_of(words, self.base_forms(words, written) if self.dictionary else words)
 
     @property
     def has_lists(self) -> bool:
@@ -161,7 +181,7 @@ class Analyzer(WordSettings):
     @property
     def lowers_ascii(self) -> bool:
         """Whether A to Z may be lowered in the text itself, without changing its words."""
-        return self.lowercase and not self.locale
+        return self.lowercase and not (self.locale or self.lemmatize)
 
     @cached_property
     def has_plain_words(self) -> bool:
@@ -169,41 +189,82 @@ class Analyzer(WordSettings):
         return self.splitter.splits_by_character and _ALLOW_PLAIN_WORDS.issuperset(self.changed_settings())
 
     def terms(self, text: str) -> list[str]:
+        if not self.sees_context:
+            return self.ngrams(self.kept(self.written_words(text)))
         if self.dictionary:
-            return [category for words in self._stretches(text) for category in self._categories_in(words)]
-        if not self.ngram_breaks:
-            return self.ngrams(self.kept(self.joined_words(text)))
+            return self._categories_in(self._items(text))
         terms = []
-        for words in map(self._with_phrases_joined, self._stretches(text)):
-            for is_dropped, run in groupby(words, self.rejected(words).__contains__):
-                terms += [] if is_dropped else self.ngrams(self.stems(list(run)))
+        items = self._with_phrases_joined(self._items(text))
+        pairs = zip(items, *self.judge(*_texts_and_written(items)), strict=True)
+        kept = [None if item.is_mark or rule else base_form for item, base_form, rule in pairs]
+        for is_kept, run in groupby(kept, lambda term: term is not None or not self.ngram_breaks):
+            terms += self.ngrams([term for term in run if term is not None]) if is_kept else []
         return terms
 
     def joined_words(self, text: str) -> list[str]:
         """The words that the word rules see: each listed phrase is one."""
+        return [item.text for item in self._joined_items(text)] if self.phrases else self.words(text)
+
+    def typed_terms(self, text: str) -> list[str]:
+        """The base forms of the words in a list's entry, whether or not a rule would drop them."""
+        return self.base_forms(*_texts_and_written(self._joined_items(text)), are_typed=True)
+
+    def rejected_in(self, text: str) -> dict[str, str]:
+        """Those words of a list's entry that a word rule drops, each with the rule."""
+        words, written = _texts_and_written(self._joined_items(text))
+        return {word: rule for word, rule in zip(words, self.judge(words, written, True)[1], strict=True) if rule}
+
+    def _joined_items(self, text: str) -> list[Item]:
+        return [item for item in self._with_phrases_joined(self._items(text)) if not item.is_mark]
+
+    def _items(self, text: str) -> list[Item]:
+        if self.sees_context:
+            return self.words_and_marks(text, self.sees_breaks)
+        written = self.written_words(text)
+        return list(map(Item, self.normalize(written), written))
+
+    def words_and_marks(self, text: str, with_marks: bool = True) -> list[Item]:
+        """The words of a text with its breaks among them. A mark is spelled as an entry holds it."""
+        data = self.clean(unicode.utf8(text).decode()).encode()
+        if with_marks:
+            data = with_plain_marks(b" %b " % data, self.splitter)
+        items, start = [], 0
+        for end, mark in [*(marks_in(data, self.splitter) if with_marks else ()), (len(data), "")]:
+            stretch, start = data[start:end].decode(), end
+            written, apostrophes = self.splitter.split(stretch), starts_of_nt(stretch)
+            ends = [at for _, at in self.splitter.spans(stretch)] if apostrophes else [0] * len(written)
+            words = zip(self.normalize(written), written, ends, strict=True)
+            items += [Item(word, as_written, is_half=at in apostrophes) for word, as_written, at in words]
+            items += [Item(as_mark(mark), as_mark(mark), is_mark=True)] if mark else []
+        return items
+
+    def _matches(self, items: list[Item]) -> Iterator[tuple[int, int, set[int]]]:
+        halves = {at for at, item in enumerate(items) if item.is_half}
+        return self.entries.matches(self.symbols_of(*_texts_and_written(items)), halves)
+
+    def _with_phrases_joined(self, items: list[Item]) -> list[Item]:
         if not self.phrases:
-            return self.words(text)
-        return [word for words in self._stretches(text) for word in self._with_phrases_joined(words)]
+            return items
+        joined: list[Item] = []
+        for start, end, found in self._matches(items):
+            if found:  # a mark at either end is still a break
+                phrase = self.joined_phrases[min(found)]
+                joined += [*[_BREAK] * items[start].is_mark, Item(phrase, phrase), *[_BREAK] * items[end - 1].is_mark]
+            else:
+                joined.append(items[start])
+        return joined
 
-    def _stretches(self, text: str) -> list[list[str]]:
-        """The words between each break and the next."""
-        if not (self.ngram_breaks or self.has_phrases):
-            return [self.words(text)]
-        parts = stretches(self.clean(unicode.utf8(text).decode()), self.splitter)
-        return [self.normalize(self.splitter.split(part)) for part in parts]
-
-    def _with_phrases_joined(self, words: list[str]) -> list[str]:
-        steps = self.entries.matches(self.symbols_of(words))
-        return [self.joined_phrases[min(found)] if found else words[start] for start, _, found in steps]
-
-    def _categories_in(self, words: list[str]) -> list[str]:
-        rejected, steps = self.rejected(words), self.entries.matches(self.symbols_of(words))
-        counted = (found for start, end, found in steps if end - start > 1 or words[start] not in rejected)
+    def _categories_in(self, items: list[Item]) -> list[str]:
+        _, rules = self.judge(*_texts_and_written(items))
+        counted = (found for start, end, found in self._matches(items) if end - start > 1 or not rules[start])
         return [self.dictionary[number][0] for found in counted for number in sorted(found)]
 
     def words(self, text: str) -> list[str]:
         """The normalized words of a text, before any rule. Their number is the text's length."""
-        return self.normalize(self.splitter.split(self.clean(unicode.utf8(text).decode())))
+        return self.normalize(self.written_words(text))
+
+    def written_words(self, text: str) -> list[str]:
+        return self.splitter.split(self.clean(unicode.utf8(text).decode()))
 
     def clean(self, text: str) -> str:
         [text] = self.clean_each([text])
@@ -247,22 +308,57 @@ class Analyzer(WordSettings):
                     rule_of.setdefault(word, rule)
         return rule_of
 
-    def stems(self, words: list[str]) -> list[str]:
-        """The base form of each word: its stem, its lemma, or the word itself."""
+    def judge(
+        self, words: list[str], written: list[str], are_typed: bool = False
+    ) -> tuple[list[str], list[str | None]]:
+        """Returns the base form of each normalized word, and the rule that drops it, if one does.
+
+        A list that names a lemma names all its forms: `say` drops `said`, or protects it.
+        """
+        base_forms, rejected = self.base_forms(words, written, are_typed), self.rejected(words)
+        rules: list[str | None] = [None] * len(words)
+        if rejected:
+            rules = list(map(rejected.get, words))
         if self.lemmatize is not None:
-            lemmas = self._without_case_and_accents(map(lemmatizer(self.lemmatize), words))
-            return [lemma or word for lemma, word in zip(unicode.compose_each(list(lemmas)), words, strict=True)]
-        if self.stem is None:
+            listed = dict.fromkeys(self._dropped_words.among(base_forms), "drop")
+            listed |= dict.fromkeys(self._stop_words.among(base_forms), "stop-words")
+            protected = self._protected_words.among([*words, *base_forms])
+            rules = [
+                None if word in protected or lemma in protected else rule or listed.get(lemma)
+                for word, lemma, rule in zip(words, base_forms, rules, strict=True)
+            ]
+        return base_forms, rules
+
+    def base_forms(self, words: list[str], written: list[str], are_typed: bool = False) -> list[str]:
+        """The stem or the lemma of each normalized word, or else the words themselves.
+
+        A lemma depends on the case and the accents with which the word was `written`. But if the words `are_typed`, as
+        in a list, their case says nothing.
+        """
+        if self.lemmatize is not None:
+            forms = self._lemmas(words, unicode.compose_each(written), are_typed)
+        elif self.stem is not None:
+            import Stemmer
+
+            forms = Stemmer.Stemmer(self.stem, 0).stemWords(words)
+        else:
             return words
-        import Stemmer
+        return [form or word for form, word in zip(forms, words, strict=True)]
 
-        stems = Stemmer.Stemmer(self.stem, 0).stemWords(words)
-        return [stem or word for stem, word in zip(stems, words, strict=True)]
+    def _lemmas(self, words: list[str], written: list[str], are_typed: bool) -> list[str]:
+        def normalized(texts: Iterable[str]) -> list[str]:
+            return unicode.compose_each(list(self._without_case_and_accents(texts)))
 
-    def kept(self, words: list[str]) -> list[str]:
-        """The words that pass the word rules, stemmed."""
-        rejected = self.rejected(words)
-        return self.stems([word for word in words if word not in rejected])
+        if self.replace or self.squeeze_repeats:  # these put another word in the place of the written one
+            pairs = zip(written, normalized(written), words, strict=True)
+            written = [as_written if plain == word else word for as_written, plain, word in pairs]
+        lemmas = lemmatizer(self.lemmatize or "")
+        return normalized(map(lemmas.of_typed if are_typed and self.lowercase else lemmas.of_written, written))
+
+    def kept(self, written: list[str]) -> list[str]:
+        """The base forms of those of the tokenizer's words that pass the word rules."""
+        judged = self.judge(self.normalize(written), written)
+        return [base_form for base_form, rule in zip(*judged, strict=True) if not rule]
 
     def ngrams(self, words: list[str]) -> list[str]:
         if not self.joins_words:
@@ -297,3 +393,7 @@ class Analyzer(WordSettings):
     @cached_property
     def _protected_words(self) -> WordSet:
         return WordSet(self.always_keep, self.always_keep_prefixes)
+
+
+def _texts_and_written(items: list[Item]) -> tuple[list[str], list[str]]:
+    return [item.text for item in items], [item.written for item in items]

@@ -1,45 +1,105 @@
-"""Breaks: the places in a text that no phrase crosses, nor any n-gram under `--ngram-breaks`."""
+"""Breaks: the marks and blank lines that no phrase crosses, nor any n-gram under `--ngram-breaks`.
+
+The patterns here search UTF-8 bytes, since the engine uses them too.
+"""
 
 import re
 import string
+from collections.abc import Iterator
+from functools import cache
 
 from textvec_cli.text.tokenizers import PATTERN, Tokenizer
+from textvec_cli.text.wide_marks import PLAIN_FORM
 
-MARKS = ".!?;:"
-#: Their kin in Greek, Armenian, Arabic, Indic, Myanmar, Ethiopic, Khmer and East Asian writing, and the ellipsis.
-WIDE_MARKS = "\u037e\u0387։؛؟۔।॥။።፤፥፦፧។…‼⁇⁈⁉。｡．！？；："
-BLANK_LINE = r"\n[ \t\r]*\n"
+SENTENCE_MARKS, OPENING_BRACKETS, CLOSING_BRACKETS = ".!?;:", "([{", ")]}"
+#: These are breaks wherever they stand. A comma is one too, unless it is between digits.
+SINGLE_MARKS = SENTENCE_MARKS + OPENING_BRACKETS + CLOSING_BRACKETS
+#: A hyphen is a dash if it is doubled or has a space beside it. One that ends a line may be inside a word.
+DASH = rb"-(?:-+|(?<=\s-)|(?= ))"
+BLANK_LINE = rb"\n[ \t\r]*\n"
+#: The signs that people type for the apostrophe of `won't`.
+APOSTROPHES = "'’`´"
 
-_CLOSERS = "\"')]}”’»"
-_SPACE = f"[{string.whitespace}]"
+_CLOSING_QUOTES, _OPENING_QUOTES = "\"'”’»", "\"'“‘«„"
 
 
 def marks_part_words(splitter: Tokenizer) -> bool:
-    """Whether a mark is never part of a word. If it may be, it is a break only before a space."""
-    return set(MARKS) <= set(splitter.separators) and splitter.settings.tokenizer != PATTERN
+    """Whether a mark is never part of a word. If it may be, as in a URL, it is a break only beside white space."""
+    return set(SINGLE_MARKS) <= set(splitter.separators) and splitter.settings.tokenizer != PATTERN
 
 
-def wide_marks_part_words(splitter: Tokenizer) -> bool:
-    return splitter.knows_scripts or marks_part_words(splitter)
-
-
-def break_pattern(splitter: Tokenizer) -> str:
-    """Each match ends at a break. Marks are alternatives, not a class, so that it can be encoded to search bytes."""
-    if marks_part_words(splitter):
-        return f"[{MARKS}]|{BLANK_LINE}"
-    marks, closers = ("|".join(map(re.escape, each)) for each in (MARKS + WIDE_MARKS, _CLOSERS))
-    return rf"(?:{marks})(?:{closers})*+(?={_SPACE}|\Z)|{BLANK_LINE}"
+def wide_marks_that_part_words(splitter: Tokenizer) -> str:
+    """The marks outside ASCII that are never part of a word, and so are breaks wherever they stand."""
+    if not (splitter.knows_scripts or marks_part_words(splitter)):
+        return ""
+    return "".join(mark for mark in PLAIN_FORM if mark not in splitter.marks_in_words)
 
 
 def with_plain_marks(text: bytes, splitter: Tokenizer) -> bytes:
-    """Each wide mark becomes a full stop, padded with spaces so that no word moves."""
-    if text.isascii() or not wide_marks_part_words(splitter):
+    """Returns the text with its wide marks in ASCII. Spaces fill the bytes that are left, so no word moves."""
+    if splitter.settings.keep_hyphens and marks_part_words(splitter):  # or `so--far` would be one piece
+        text = re.sub(b"--+", lambda dash: b"-".ljust(len(dash[0])), text)
+    if text.isascii() or not (marks := wide_marks_that_part_words(splitter)):
         return text
-    return re.sub("|".join(WIDE_MARKS).encode(), lambda mark: b".".ljust(len(mark[0])), text)
+    return re.sub(_one_of(marks), lambda mark: _padded(mark[0]), text)
 
 
-def stretches(text: str, splitter: Tokenizer) -> list[str]:
-    """The text, cut at each break."""
-    text = with_plain_marks(text.encode(), splitter).decode()
-    ends = [match.end() for match in re.finditer(break_pattern(splitter), text)]
-    return [text[start:end] for start, end in zip([0, *ends], [*ends, len(text)], strict=True)]
+def marks_in(text: bytes, splitter: Tokenizer) -> Iterator[tuple[int, str]]:
+    """Yields the place and the mark of each break, in order. The text can be cut there without changing a word.
+
+    The text must have been through `with_plain_marks`, and have a space at each end. A dash is given as `-`, and a
+    blank line as a line feed.
+    """
+    if marks_part_words(splitter):
+        comma = rb",(?:(?<![0-9],)|(?![0-9]))"
+        for match in re.finditer(b"|".join([_one_of(SINGLE_MARKS), comma, DASH, BLANK_LINE]), text):
+            yield place_of(match), chr(match[0][0])
+        return
+    for match in re.finditer(_marks_beside_spaces(), text):
+        if match.lastgroup == "blank_line":
+            yield match.start(), "\n"
+        elif match.lastgroup == "opening" or (match.lastgroup == "closing" and text[match.end()] in _SPACES):
+            place = match.start() if match.lastgroup == "opening" else match.end()
+            plain = "".join(PLAIN_FORM.get(mark, mark) for mark in match[0].decode())
+            yield from ((place, mark[0]) for mark in re.findall(f"[{re.escape(SINGLE_MARKS)},]|-+", plain))
+
+
+def place_of(mark: re.Match[bytes]) -> int:
+    """Where to cut the text at a mark. Under `--keep-hyphens` a dash sticks to the word that it touches."""
+    is_stuck_to_its_left = mark[0][0] == ord("-") and mark.string[mark.start() - 1] not in _SPACES
+    return mark.end() if is_stuck_to_its_left else mark.start()
+
+
+def starts_of_nt(text: str) -> set[int]:
+    """Where the apostrophe of each `n't` stands."""
+    return {match.start() for match in re.finditer(f"[{APOSTROPHES}](?<=[nN].)[tT](?![0-9A-Za-z])", text)}
+
+
+def without_marks(text: str) -> str:
+    """Returns the text with a space in place of each mark and hyphen."""
+    return re.sub(f"[{re.escape(SINGLE_MARKS)}{''.join(PLAIN_FORM)},-]", " ", text)
+
+
+_SPACES = string.whitespace.encode()
+
+
+@cache
+def _marks_beside_spaces() -> bytes:
+    """Matches a blank line, the marks that start a word, or a run of marks that may end one."""
+    wide_openers = "".join(mark for mark, plain in PLAIN_FORM.items() if plain in OPENING_BRACKETS)
+    opening = _one_of(OPENING_BRACKETS + wide_openers + _OPENING_QUOTES)
+    others = "".join(mark for mark in PLAIN_FORM if mark not in wide_openers)
+    closing = b"%s|%s" % (_one_of(SENTENCE_MARKS + CLOSING_BRACKETS + "," + others + _CLOSING_QUOTES), DASH)
+    return rb"(?P<blank_line>%s)|(?<=\s)(?P<opening>(?:%s)++)|(?P<closing>(?:%s)++)" % (BLANK_LINE, opening, closing)
+
+
+def _one_of(characters: str) -> bytes:
+    return "|".join(map(re.escape, characters)).encode()
+
+
+@cache
+def _padded(wide_mark: bytes) -> bytes:
+    plain, size = PLAIN_FORM[wide_mark.decode()].encode(), len(wide_mark)
+    if plain == b"-":
+        return plain.center(size)
+    return plain.rjust(size) if plain.decode() in OPENING_BRACKETS else plain.ljust(size)

@@ -1,9 +1,21 @@
 """Finding listed phrases and dictionary entries among words."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import compress, count
 
+from textvec_cli.text.breaks import SINGLE_MARKS
+
 ROOT = 0
+_MARK_ESCAPE = "\\"
+
+
+def as_mark(mark: str) -> str:
+    """How an entry holds a mark that was typed in it. The escape tells it from a word, which may be a mark too."""
+    return _MARK_ESCAPE + mark
+
+
+def is_a_mark(item: str) -> bool:
+    return len(item) == 2 and item[0] == _MARK_ESCAPE and item[1] in SINGLE_MARKS + ",-"
 
 
 def text_of(word: str) -> tuple[str, bool]:
@@ -15,7 +27,8 @@ def text_of(word: str) -> tuple[str, bool]:
 class Entries:
     """A tree of the entries' words. Each distinct word or wildcard in them is a numbered symbol.
 
-    An entry is its words with spaces between them. `econom*` is a wildcard, and `\\*` a star.
+    An entry is its words with spaces between them. `econom*` is a wildcard, and `\\*` a star. A mark counts as
+    a word, so `St. Lucia` is `st \\. lucia`.
     """
 
     def __init__(self, entries_by_category: Iterable[Iterable[str]]) -> None:
@@ -29,6 +42,7 @@ class Entries:
                 for word in entry.split(" "):
                     node = self.children.setdefault((node, self._symbol(word)), len(self.children) + 1)
                 self.categories.setdefault(node, set()).add(category)
+        self.marks = sorted(item[1] for item in self._symbol_of_word if is_a_mark(item))
         self._prefix_lengths = sorted(set(map(len, self._symbol_of_prefix)))
 
     def _symbol(self, word: str) -> int:
@@ -37,11 +51,10 @@ class Entries:
         new = len(self._symbol_of_word) + len(self._symbol_of_prefix)
         return symbols.setdefault(text, new)
 
-    def symbols_of(self, words: list[str], base_forms: Callable[[list[str]], list[str]]) -> list[list[int]]:
+    def symbols_of(self, words: list[str], base_forms: list[str]) -> list[list[int]]:
         """The symbols that each word matches, as it stands or in its base form."""
         found: list[list[int]] = [[] for _ in words]
-        lemmas = base_forms(words)
-        for forms in [words] if lemmas is words else [words, lemmas]:
+        for forms in [words] if base_forms is words else [words, base_forms]:
             for symbol_of, keys in self._lookups(forms):
                 for at in compress(count(), map(symbol_of.__contains__, keys)):
                     if symbol_of[keys[at]] not in found[at]:
@@ -58,8 +71,11 @@ class Entries:
         nodes = [self.children.get((ROOT, symbol), ROOT) for symbol in symbols]
         return {category for node in nodes for category in self.categories.get(node, ())}
 
-    def matches(self, symbols: Sequence[list[int]]) -> Iterator[tuple[int, int, set[int]]]:
-        """Goes through the words, leftmost and then longest. Yields the start, end and categories of each step."""
+    def matches(self, symbols: Sequence[list[int]], halves: Container[int]) -> Iterator[tuple[int, int, set[int]]]:
+        """Goes through the words, leftmost and then longest. Yields the start, end and categories of each step.
+
+        `halves` are the places of words such as the `won` of `won't`, with which no match may end.
+        """
         start = 0
         while start < len(symbols):
             end, categories, nodes = start + 1, set[int](), [ROOT]
@@ -67,7 +83,8 @@ class Entries:
                 steps = ((node, symbol) for node in nodes for symbol in symbols[at])
                 if not (nodes := [self.children[step] for step in steps if step in self.children]):
                     break
-                if ending := [self.categories[node] for node in nodes if node in self.categories]:
+                ending = [self.categories[node] for node in nodes if node in self.categories]
+                if ending and at not in halves:
                     end, categories = at + 1, set().union(*ending)
             yield start, end, categories
             start = end

@@ -1,9 +1,9 @@
 """`--lemmatize`: each word's dictionary form, from simplemma."""
 
-from collections.abc import Callable
 from functools import cache, lru_cache
 
-from textvec_cli.errors import TextvecError, needs_extra
+from textvec_cli.errors import TextvecError, named, needs_extra, spelled
+from textvec_cli.text.unicode import DOTLESS_I_LOCALES, lower_dotless
 
 _CODES_AND_NAMES = """
     ar arabic  ast asturian  bg bulgarian  ca catalan  cs czech  cy welsh  da danish  de german  el greek  en english
@@ -14,12 +14,13 @@ _CODES_AND_NAMES = """
     ru russian  se sami  sk slovak  sl slovenian  sq albanian  sv swedish  sw swahili  tl tagalog  tr turkish
     uk ukrainian
 """
+_NOUNS_HAVE_CAPITALS = ("de", "lb")
 _WORDS_REMEMBERED = 1 << 19
 
 
 def language_code(language: str) -> str:
     """From a code or an English name."""
-    with needs_extra("lemmas", "--lemmatize"):
+    with needs_extra("lemmas", named("lemmatize")):
         from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
     words = _CODES_AND_NAMES.split()
     name_of = dict(zip(words[::2], words[1::2], strict=True))
@@ -27,25 +28,51 @@ def language_code(language: str) -> str:
         if language.lower() in (code, name_of.get(code)):
             return str(code)
     known = ", ".join(f"{code} ({name_of[code]})" if code in name_of else code for code in sorted(SUPPORTED_LANGUAGES))
-    raise TextvecError(f"--lemmatize {language} is not a known language. The languages are: {known}.")
+    raise TextvecError(f"{spelled(lemmatize=language)} is not a known language. The languages are: {known}.")
 
 
-@cache
-def lemmatizer(language: str) -> Callable[[str], str]:
-    code = language_code(language)
-    from simplemma import Lemmatizer
+class Lemmatizer:
+    """Looks each word up by itself, and remembers the answers."""
 
-    lemmatize = Lemmatizer(cache_max_size=0).lemmatize
+    def __init__(self, language: str) -> None:
+        self._code = language_code(language)
+        import simplemma
+        from simplemma.strategies import DefaultStrategy
 
-    @lru_cache(_WORDS_REMEMBERED)
-    def lemma_of(word: str) -> str:
-        lemma = lemmatize(word, code) if word else word
+        strategy = DefaultStrategy()
+        self._lemmatize = simplemma.Lemmatizer(0, lemmatization_strategy=strategy).lemmatize
+        self._is_listed = strategy.is_dictionary_member
+        self._lower = lower_dotless if self._code in DOTLESS_I_LOCALES else str.lower
+        self.of_written = lru_cache(_WORDS_REMEMBERED)(self._of_written)
+
+    def of_typed(self, word: str) -> str:
+        """For an entry of a list, where lower case tells nothing: `haus` means `Haus`."""
+        return self._of_any_case(word) if word.islower() else self.of_written(word)
+
+    def _of_any_case(self, word: str) -> str:
+        lower = self._lower(word)
+        noun = word[:1].upper() + lower[1:]
+        is_a_noun = self._code in _NOUNS_HAVE_CAPITALS and self._is_listed(noun, self._code)
+        return noun if is_a_noun and self._of_form(noun) == noun else self._of_form(lower)
+
+    def _of_written(self, word: str) -> str:
+        if word == (lower := self._lower(word)):
+            return self._of_form(word)
+        if word.isupper():
+            return self._of_any_case(word)
+        # The capital counts if it marks a name or a noun. Otherwise the word only starts a sentence.
+        may_be_a_name = self._code in _NOUNS_HAVE_CAPITALS or self._is_listed(word, self._code)
+        return lemma if may_be_a_name and not (lemma := self._of_form(word)).islower() else self._of_form(lower)
+
+    def _of_form(self, word: str) -> str:
+        lemma = self._lemmatize(word, self._code) if word else word
         return lemma if len(lemma.split()) == 1 else word
 
-    return lemma_of
+
+lemmatizer = cache(Lemmatizer)
 
 
 def version() -> str:
-    with needs_extra("lemmas", "--lemmatize"):
+    with needs_extra("lemmas", named("lemmatize")):
         import simplemma
     return str(simplemma.__version__)

@@ -4,14 +4,21 @@ import os
 import unicodedata
 from importlib.util import find_spec
 
-from textvec_cli.errors import warn
+from textvec_cli.errors import named, spelled, warn
 from textvec_cli.text import lemmas
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.segmentation import has_unspaced_text
 from textvec_cli.text.unicode import HANGUL_FILLERS
+from textvec_cli.text.wide_marks import PLAIN_FORM
 
-#: Increase this when a change makes saved settings give different words, and name those settings in `_changed_since`.
-WORD_RULES_REVISION = 2
+#: Increase this when a change makes saved settings give different words, and name those settings in `_changed_between`.
+WORD_RULES_REVISION = 3
+
+
+_BEFORE_NT = """
+    ain aren can couldn daren didn doesn don hadn hasn haven isn mightn mustn needn oughtn shan shouldn wasn weren won
+    wouldn
+"""
 
 
 def library_versions(analyzer: Analyzer) -> dict[str, str]:
@@ -36,8 +43,9 @@ def warn_of_differences(
     if not changed:
         return
     text = "".join(terms)
-    revisions = {saved["word_rules"], current["word_rules"]}
-    if "word_rules" in changed and (settings := _changed_since(revisions, analyzer, text)):
+    if "word_rules" in changed and (
+        settings := _changed_between(saved["word_rules"], current["word_rules"], analyzer, text)
+    ):
         warn(
             f"{name} was made with revision {saved['word_rules']} of the word rules, not {current['word_rules']}, "
             f"so a few words may come out differently under {settings}. Fit it again."
@@ -56,14 +64,29 @@ def warn_of_differences(
         )
 
 
-def _changed_since(revisions: set[str], analyzer: Analyzer, terms: str) -> str | None:
-    """Returns the option of this analyzer that behaves differently in the two revisions, or None."""
+def _changed_between(one: str, other: str, analyzer: Analyzer, terms: str) -> str | None:
+    """Returns an option of this analyzer that behaves differently in the two revisions, or None."""
+    tokenizer, is_tweet = spelled(tokenizer=analyzer.tokenizer), analyzer.tokenizer == "tweet"
     has_fillers = analyzer.splitter.knows_scripts and any(filler in terms for filler in HANGUL_FILLERS)
-    if analyzer.strip_html:
-        return "--strip-html"
-    if revisions != {"1", "2"} or analyzer.tokenizer == "tweet" or has_fillers:
-        return f"--tokenizer {analyzer.tokenizer}"
-    return None
+    changes_by_revision = {
+        "2": {named("strip_html"): analyzer.strip_html, tokenizer: is_tweet or has_fillers},
+        "3": {
+            named("dictionary"): analyzer.dictionary and (analyzer.has_phrases or _matches_half_a_word(analyzer)),
+            **{named(option): getattr(analyzer, option) for option in ("phrases", "ngram_breaks", "lemmatize")},
+            tokenizer: is_tweet and any(mark in terms for mark in PLAIN_FORM),
+        },
+    }
+    if not {one, other} <= {"1", *changes_by_revision}:  # a later textvec made it
+        return tokenizer
+    between = (
+        changes for revision, changes in changes_by_revision.items() if min(one, other) < revision <= max(one, other)
+    )
+    return next((option for changes in between for option, is_used in changes.items() if is_used), None)
+
+
+def _matches_half_a_word(analyzer: Analyzer) -> bool:
+    """Whether an entry of the dictionary matches a word such as the `won` of `won't`."""
+    return any(analyzer.symbols_of(halves := _BEFORE_NT.split(), halves))
 
 
 def _regex_version() -> str:

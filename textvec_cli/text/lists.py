@@ -58,6 +58,8 @@ def listed_terms(analyzer: Analyzer, entries: list[str]) -> Listed:
         return [term] if (term := term_of(analyzer, text)) in analyzer.terms(text) else []
 
     terms, others = single_terms(analyzer, entries)
+    if analyzer.lemmatize:  # an entry may be a lemma already, as `wales` is of `Wales`, though not of `wales`
+        terms += single_words(analyzer, entries)[0]
     return _listed(analyzer, others, terms_of, analyzer.ngram_sizes.__contains__, list(filter(None, terms)))
 
 
@@ -87,8 +89,9 @@ def single_terms(analyzer: Analyzer, entries: list[str]) -> tuple[list[str], lis
     if not analyzer.has_single_words or analyzer.dictionary:
         return [""] * len(entries), entries
     words, _ = single_words(analyzer, entries)
-    rejected, terms = analyzer.rejected(words), analyzer.stems(words)
-    terms = ["" if word in rejected else term for word, term in zip(words, terms, strict=True)] if rejected else terms
+    written = [word and entry for word, entry in zip(words, entries, strict=True)] if analyzer.lemmatize else words
+    terms, rules = analyzer.judge(words, written, are_typed=True)
+    terms = ["" if rule else term for term, rule in zip(terms, rules, strict=True)] if any(rules) else terms
     return terms, list(compress(entries, map(not_, terms)))
 
 
@@ -100,7 +103,7 @@ def term_of(analyzer: Analyzer, entry: str) -> str:
     """How an entry is spelled as a term."""
     if analyzer.splitter.joiner != " ":
         return analyzer.clean(entry)
-    return " ".join(analyzer.stems(analyzer.joined_words(entry))) or entry
+    return " ".join(analyzer.typed_terms(entry)) or entry
 
 
 def loses_characters(analyzer: Analyzer, text: str) -> bool:

@@ -9,13 +9,14 @@ from itertools import chain, compress, count
 from operator import not_
 from typing import ClassVar
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named
 from textvec_cli.options.words import WordSettings
 from textvec_cli.text.folding import fold_shapes
 from textvec_cli.text.inner_punctuation import respell_inner_punctuation
 from textvec_cli.text.patterns import compile_pattern, for_ascii_text, unseen_by
 from textvec_cli.text.segmentation import insert_spaces
 from textvec_cli.text.unicode import HANGUL_FILLERS, unicode_pattern, without_invisibles
+from textvec_cli.text.wide_marks import PLAIN_FORM
 from textvec_cli.text.word_spans import spans_of
 
 _ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
@@ -46,6 +47,8 @@ class Tokenizer:
     splits_by_character = False
     #: The exceptions to that: characters that stay in a word beside `a`, but not everywhere.
     context_characters = ""
+    #: The marks outside ASCII that may be part of a word, though the others never are.
+    marks_in_words = ""
     #: What stands between the words of an n-gram. None if `split` gives the n-grams itself.
     joiner: str | None = " "
     min_length = 1
@@ -134,10 +137,12 @@ class Tweet(Word):
     separators = string.whitespace
     parts_at_punctuation = False
 
+    marks_in_words = "–‼⁉"  # an en dash may be in a URL, and the others are emoji
+    _WIDE_MARK = f"[{''.join(sorted(set(PLAIN_FORM) - set(marks_in_words)))}]"
     _STAND_IN = HANGUL_FILLERS[2]  # a letter that is no longer in the text once that is respelled
     _KEPT_WHOLE = r"""(?x) (?=[@\#*0-9hHwW\x80-\U0010ffff]) (
         (?<!\w) (?: (?i:https?://|www\.) [^\s\p{Extended_Pictographic}\p{Regional_Indicator}]+
-                    (?<![.,;:!?'"’”…)\]}>])
+                    (?<![.,;:!?'"’”)\]}>])
                   | [@\#] [\p{L}\p{N}_] \w* )
         | [0-9\#*] \ufe0f? \u20e3
         | \p{Regional_Indicator}{2}
@@ -146,7 +151,10 @@ class Tweet(Word):
 
     def split_each(self, pieces: list[str]) -> Split:
         # Each token to keep gives its place to a letter that is not otherwise there, and takes it back after.
-        parts = unicode_pattern(self._KEPT_WHOLE).split(self._respelled("\n".join(pieces)))
+        text = "\n".join(pieces)
+        if not text.isascii():  # in Chinese, no space follows the full stop or the comma that ends a URL
+            text = self._respelled(re.sub(self._WIDE_MARK, " ", text))
+        parts = unicode_pattern(self._KEPT_WHOLE).split(text)
         words, sizes = self._split_lines(f" {self._STAND_IN} ".join(parts[::2]))
         kept = iter(parts[1::2])
         return [next(kept) if word == self._STAND_IN else word for word in words], sizes
@@ -169,6 +177,9 @@ class Sklearn(Tokenizer):
 
     def split_each(self, pieces: list[str]) -> Split:
         return _split_unless(str.isalnum, pieces, self._WORD.findall)
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        return [match.span() for match in self._WORD.finditer(text)]
 
 
 class Whitespace(Tokenizer):
@@ -247,11 +258,11 @@ class Pattern(Tokenizer):
 
     def __init__(self, settings: WordSettings) -> None:
         super().__init__(settings)
-        self._pattern = compile_pattern(settings.token_pattern or "", "--token-pattern")
+        self._pattern = compile_pattern(settings.token_pattern or "", flag := named("token_pattern"))
         if self._pattern.groups > 1:
-            raise TextvecError("--token-pattern has more than one capturing group. Write the others as (?:...).")
+            raise TextvecError(f"{flag} has more than one capturing group. Write the others as (?:...).")
         if self._pattern.match(""):
-            raise TextvecError("--token-pattern matches the empty string. Use + in place of * or ?.")
+            raise TextvecError(f"{flag} matches the empty string. Use + in place of * or ?.")
         self._for_ascii = for_ascii_text(self._pattern)
         unseen = unseen_by(self._pattern.pattern, _ASCII_NON_WORD)
         self.separators = unseen if " " in unseen else ""  # longer pieces would seldom come twice
@@ -265,6 +276,25 @@ class Pattern(Tokenizer):
     def spans(self, text: str) -> list[tuple[int, int]]:
         group = self._pattern.groups
         return [match.span(0 if match[group] is None else group) for match in self._pattern.finditer(text)]
+
+
+class AsWritten(Tokenizer):
+    """Finds the words of a tokenizer that normalizes first, but gives each as it was written, for the lemmatizer."""
+
+    def __init__(self, inner: Tokenizer, normalize: Callable[[Iterable[str]], Iterable[str]]) -> None:
+        super().__init__(inner.settings)
+        self._inner, self._normalize = inner, normalize
+        self.separators, self.parts_at_punctuation = inner.separators, inner.parts_at_punctuation
+        self.min_length, self.max_length = inner.min_length, inner.max_length
+
+    def split(self, text: str) -> list[str]:
+        return [text[start:end] for start, end in self.spans(text)]
+
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        forms = list(self._normalize(text))  # a character may become several, or none
+        written_at = [*(at for at, form in enumerate(forms) for _ in form), len(text)]
+        spans = self._inner.spans("".join(forms))
+        return [(written_at[start], max(written_at[end], written_at[end - 1] + (end > start))) for start, end in spans]
 
 
 def _flat(by_piece: Iterable[list[str]]) -> Split:

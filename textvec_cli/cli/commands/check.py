@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @defines(
     "[CORPUS]...",
     ("against", "holdout", "save_baseline", "findings", "format", "explain"),
-    ["on_error", "field"],
+    ["on_error", "field", "chunk", "drop_tail", "group_by"],
     reads_corpus=True,
 )
 def command(job: Job, options: CheckOptions, output: CheckOutput) -> int:

@@ -28,7 +28,8 @@ _NOT_OFFERED = (
 def command(job: Job, word: str, options: KwicOptions, report: Report, words: TermOptions) -> None:
     """Show each use of a word, a wildcard or a phrase in its context, with its document.
 
-    Words match as the word options say, so the number of uses is the count that a vocabulary has.
+    WORD may be several, with commas between them. They match as the word options say, so the number of uses is
+    the count that a vocabulary has. In a script without spaces, the characters are found wherever they stand.
 
     Examples:
         textvec kwic liberty speeches/ --width 50

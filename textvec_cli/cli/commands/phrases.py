@@ -19,7 +19,7 @@ _NOT_OFFERED = (*names_of(ColumnRules), "rank_by", "dictionary", "ngram_range", 
 def command(job: Job, choice: PhraseOptions, file: OutputFile, report: Report, words: TermOptions) -> None:
     """Find the pairs of words that stand together more often than chance, and write them as a list for --phrases.
 
-    No pair crosses a dropped word, a blank line or the end of a sentence.
+    No pair crosses a dropped word, a blank line or punctuation.
 
     Examples:
         textvec phrases corpus/ --stop-words english --top 200 -o phrases.txt
