@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from glob import escape
 from itertools import chain
 from typing import Any
 
@@ -13,7 +14,6 @@ import numpy as np
 from textvec_cli.corpus import advice
 from textvec_cli.corpus.documents import Notes, Shard, bundled
 from textvec_cli.corpus.files.folders import File, files_at, list_folder
-from textvec_cli.corpus.files.patterns import pasteable
 from textvec_cli.corpus.files.sources import Source, is_among, readable_name
 from textvec_cli.corpus.files.splits import refuse_pooled_splits
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
@@ -22,7 +22,7 @@ from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.record_files import RecordFile
 from textvec_cli.corpus.records import no_such_field
 from textvec_cli.corpus.text_files import TextFiles, stream_text
-from textvec_cli.errors import TextvecError, some
+from textvec_cli.errors import TextvecError, some, spelled
 from textvec_cli.model.arrays import offsets_of, row_groups
 from textvec_cli.options.reading import OWN_FIELDS
 from textvec_cli.text.unicode import folded
@@ -51,7 +51,8 @@ class Corpus:
         self._labels = labels_from_paths([file.name for file in self.files], reading)
         if reading.label_from and not any(self._labels):
             raise TextvecError(
-                f"--label-from {reading.label_from}: no file lies that deep. Paths look like {self.files[0].name}."
+                f"{spelled(label_from=reading.label_from)}: no file lies that deep. "
+                f"Paths look like {self.files[0].name}."
             )
 
     def __str__(self) -> str:
@@ -107,20 +108,20 @@ class Corpus:
         reading = self.reading
         has_records = bool(notes.fields) and self.formats != {"lines"}
         known = [*(notes.fields if has_records else ()), *self._folder_fields, *other_fields]
-        wanted = [("--text-field", name) for name in reading.text_field]
+        wanted = [("text_field", name) for name in reading.text_field]
         is_elsewhere = folded(reading.label_name) in map(folded, [*self._folder_fields, *other_fields])
         label_field = None if is_elsewhere else reading.label_field
-        for flag, name in [*wanted, ("--id-field", reading.id_field), ("--label-field", label_field)]:
+        for option, name in [*wanted, ("id_field", reading.id_field), ("label_field", label_field)]:
             if (
                 name is not None
                 and name not in notes.found
-                and (has_records or (other_fields and flag == "--label-field"))
+                and (has_records or (other_fields and option == "label_field"))
             ):
-                raise no_such_field(str(self), flag, name, known)
+                raise no_such_field(str(self), option, name, known)
         is_empty = not (notes.fields or "text" in self.formats)
-        for name, flag in reading.named_fields.items():
+        for name, option in reading.named_fields.items():
             if name not in notes.found and not is_empty:
-                raise no_such_field(str(self), flag, name, list(dict.fromkeys([*OWN_FIELDS, *known])))
+                raise no_such_field(str(self), option, name, list(dict.fromkeys([*OWN_FIELDS, *known])))
 
     def _files_of(self, source: Source, name: str, helper_files: Sequence[str]) -> list[File]:
         if source.holds_files:
@@ -192,7 +193,7 @@ class Corpus:
             (one, kept), (other, odd) = sorted(self.text_fields.items(), key=lambda pair: pair[0] != "text")
             raise TextvecError(
                 f"The files of {self} differ: the text seems to be {one} in {kept.path} and {other} in {odd.path}. "
-                f"Leave one out, as in {pasteable('--exclude', odd.name)}."
+                f"Leave one out, as in {spelled(exclude=escape(odd.name))}."
             )
 
 

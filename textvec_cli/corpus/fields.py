@@ -1,6 +1,5 @@
 """From records to documents."""
 
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,7 +11,7 @@ from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import RecordBlock, Records, broken_record, column
 from textvec_cli.corpus.text_field import text_by_field
 from textvec_cli.corpus.values import NESTED
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.text.unicode import folded
 
 Converter = Callable[[Sequence[Any]], list[Any]]
@@ -70,8 +69,8 @@ class Fields:
         broken = records.broken
         if NESTED in texts:
             cause = (
-                f"{self.text[0]} is a list or an object, not a string (--text-field joins a list of strings, and "
-                "a.b names a nested field; from pandas, write orient='records')"
+                f"{self.text[0]} is a list or an object, not a string ({named('text_field')} joins a list of "
+                "strings, and a.b names a nested field; from pandas, write orient='records')"
             )
             broken = broken + [
                 (number, cause) for number, text in zip(records.numbers, texts, strict=True) if text is NESTED
@@ -90,7 +89,7 @@ class Fields:
         for rival in text_by_field(records, late, self.reading):
             raise TextvecError(
                 f"{self.place}: the first records have their text in {self.text[0]}, and later ones have text in "
-                f"{rival}. Name the one to read, as in --text-field {shlex.quote(self.text[0])}."
+                f"{rival}. Name the one to read, as in {spelled(text_field=self.text[0])}."
             )
 
     def _ids(self, own_ids: list[Any], numbers: Sequence[int]) -> list[str]:
@@ -117,14 +116,15 @@ class Fields:
 
     def _note_broken(self, broken: list[tuple[int, str]], documents: Documents) -> None:
         if broken and self.reading.on_error != "skip":
-            raise broken_record(self.place, *broken[0], "Mend it. To pass over such records, use --on-error skip.")
+            remedy = f"Mend it. To pass over such records, use {spelled(on_error='skip')}."
+            raise broken_record(self.place, *broken[0], remedy)
         documents.notes.counts["broken"] = len(broken)
         documents.notes.broken = [f"{self.name}:{number}: {cause}" for number, cause in broken]
         documents.broken = [(self.place, *each) for each in broken if self.reading.with_places]
 
 
 def label_converter(records: Records) -> Converter:
-    return values.cells_as_labels if records.is_table else values.as_names
+    return values.cells_as_labels if records.is_table else values.as_labels
 
 
 @dataclass

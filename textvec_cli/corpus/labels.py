@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import filterfalse
@@ -15,7 +14,7 @@ from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX, read_records
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import broken_record, column, no_such_field
 from textvec_cli.corpus.values import NESTED, as_names
-from textvec_cli.errors import TextvecError, plural, some, warn
+from textvec_cli.errors import TextvecError, plural, some, spelled, warn
 from textvec_cli.text.unicode import folded
 
 Values = list[str | None]
@@ -62,15 +61,15 @@ class LabelFile:
                 raise broken_record(str(source), *records.broken[0], "Mend it.")
         self.fields = list(dict.fromkeys(name for records in self._blocks for name in records.columns))
         self.is_table = file_format != "lines"
-        named = [name for name in reading.named_fields if self.is_table and self._has(name)]
-        self.has_labels = not (self.is_table and named) or self._has(label_field)
+        fields = [name for name in reading.named_fields if self.is_table and self._has(name)]
+        self.has_labels = not (self.is_table and fields) or self._has(label_field)
         #: What each value of a line is.
-        self.names = ["label"] * self.has_labels + named
-        columns = [label_field if self.is_table else "text"] * self.has_labels + named
-        self._labels: Labels = list(zip(*(self._column(name, "--label-field") for name in columns), strict=True))
+        self.names = ["label"] * self.has_labels + fields
+        columns = [label_field if self.is_table else "text"] * self.has_labels + fields
+        self._labels: Labels = list(zip(*(self._column(name, "label_field") for name in columns), strict=True))
         others = [name for name in self.fields if self.is_table and folded(name) != folded(label_field)]
         asked = [name for name in others if folded(name) == folded(reading.id_field or "")]
-        self._keys = {name: self._column(name, "--id-field") for name in asked or others}
+        self._keys = {name: self._column(name, "id_field") for name in asked or others}
         self.joined_on: str | None = None
 
     def labels_for(self, ids: Sequence[str]) -> Labels:
@@ -87,13 +86,13 @@ class LabelFile:
     def _has(self, name: str) -> bool:
         return any(column(records.columns, name) is not None for records in self._blocks)
 
-    def _column(self, name: str, flag: str) -> Values:
+    def _column(self, name: str, option: str) -> Values:
         columns = [(column(records.columns, name), records) for records in self._blocks]
         if all(values is None for values, _ in columns):
-            raise no_such_field(str(self.source), flag, name, self.fields)
+            raise no_such_field(str(self.source), option, name, self.fields)
         found: Values = []
         for values, records in columns:
-            convert = label_converter(records) if flag == "--label-field" else as_names
+            convert = label_converter(records) if option == "label_field" else as_names
             found += convert(values) if values else [None] * len(records.numbers)
         return [None if each is NESTED else each for each in found]
 
@@ -109,10 +108,11 @@ class LabelFile:
             return self._labels
         if self._reading.label_order == "numeric" and are_documents:
             return [label for _, label in sorted(zip(numeric, self._labels, strict=True))]
-        otherwise = "use --label-order numeric" if are_documents else "give the files one by one, in that order"
+        by_path, by_number = spelled(label_order="path"), spelled(label_order="numeric")
+        otherwise = f"use {by_number}" if are_documents else "give the files one by one, in that order"
         raise TextvecError(
             f"{self.source} has its labels in order, but the files have two: {names[moved]} comes before "
-            f"{names[numeric[moved]]} by path, and after it by number. For the first, use --label-order path. "
+            f"{names[numeric[moved]]} by path, and after it by number. For the first, use {by_path}. "
             f"For the second, {otherwise}."
         )
 
@@ -159,7 +159,7 @@ class LabelFile:
             if any(label not in (None, (None,), other) for label, other in zip(labels, theirs, strict=True)):
                 raise TextvecError(
                     f"{self.source}: the columns {name} and {rival} both hold ids, and give different labels. "
-                    f"Remove one, or name the right one, as in --id-field {shlex.quote(name)}."
+                    f"Remove one, or name the right one, as in {spelled(id_field=name)}."
                 )
             name, labels = (name, labels) if theirs == labels else (rival, theirs)
         self.joined_on = name

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from textvec_cli.corpus.cutting import Cutting
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.options.reading import OWN_FIELDS, ReadingOptions
 from textvec_cli.text.patterns import compile_pattern
 from textvec_cli.text.unicode import folded
@@ -28,23 +28,31 @@ class Reading(ReadingOptions):
             b"\n\0\0\0".decode(self.encoding, "ignore")
         except (LookupError, ValueError):
             raise TextvecError(
-                f"--encoding {self.encoding} is not a text encoding that Python knows. "
+                f"{spelled(encoding=self.encoding)} is not a text encoding that Python knows. "
                 "Usual ones are utf-8, utf-16, cp1252 and latin-1."
             ) from None
         if self.label_from is not None and not re.fullmatch(r"filename|folder(:[1-9][0-9]?)?", self.label_from):
-            raise TextvecError(f"--label-from {self.label_from} is not known. Use folder:1, folder:2, ... or filename.")
+            raise TextvecError(
+                f"{spelled(label_from=self.label_from)} is not known. Use folder:1, folder:2, ... or filename."
+            )
         if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]', self.delimiter_character):
-            raise TextvecError(f"--delimiter {self.delimiter} cannot part cells. Give one character, or the word tab.")
+            raise TextvecError(
+                f"{spelled(delimiter=self.delimiter)} cannot part cells. Give one character, or the word tab."
+            )
         if self.compiled_id_pattern and not self.compiled_id_pattern.groupindex:
             raise TextvecError(
-                f"--id-pattern {self.id_pattern} names no field. Name a group, as in '(?P<year>[0-9]{{4}})'."
+                f"{spelled(id_pattern=self.id_pattern)} names no field. Name a group, as in '(?P<year>[0-9]{{4}})'."
             )
         if self.bin_width == 0:
-            raise TextvecError(f"--group-by {self.group_by}: a bin must be wider than 0, as in year:10.")
+            raise TextvecError(f"{spelled(group_by=self.group_by)}: a bin must be wider than 0, as in year:10.")
+        if self.date_format is not None:
+            from textvec_cli.model.dates import require_date_format
+
+            require_date_format(self.date_format)
 
     @cached_property
     def compiled_id_pattern(self) -> re.Pattern[str] | None:
-        return None if self.id_pattern is None else compile_pattern(self.id_pattern, "--id-pattern")
+        return None if self.id_pattern is None else compile_pattern(self.id_pattern, named("id_pattern"))
 
     @cached_property
     def bin_width(self) -> "Decimal | None":
@@ -65,12 +73,12 @@ class Reading(ReadingOptions):
 
     @cached_property
     def named_fields(self) -> dict[str, str]:
-        """The folded name of each field that has to be read beside the id and the label, with the flag that asks."""
-        named = [(name, "--field") for name in self.field] + [
-            (re.split("[<>=!~]", condition)[0], "--where") for condition in self.where
+        """The folded name of each field that has to be read beside the id and the label, with the option that asks."""
+        asked = [(name, "field") for name in self.field] + [
+            (re.split("[<>=!~]", condition)[0], "where") for condition in self.where
         ]
-        named += [(self.group_field, "--group-by")] if self.group_field is not None else []
-        return {folded(name): flag for name, flag in named if folded(name) not in OWN_FIELDS}
+        asked += [(self.group_field, "group_by")] if self.group_field is not None else []
+        return {folded(name): option for name, option in asked if folded(name) not in OWN_FIELDS}
 
     @property
     def delimiter_character(self) -> str:

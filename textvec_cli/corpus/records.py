@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Protocol
 
-from textvec_cli.errors import TextvecError, some
+from textvec_cli.errors import TextvecError, named, some
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.unicode import folded
@@ -136,5 +136,7 @@ def broken_record(place: str, line: int, cause: str, remedy: str) -> TextvecErro
     return TextvecError(f"{place}:{line}: broken record: {cause}. {remedy}")
 
 
-def no_such_field(place: str, flag: str, name: str, fields: list[str]) -> TextvecError:
-    return TextvecError(f"{place}: no record has the field {name}. For {flag}, the fields are: {some(fields, 20)}.")
+def no_such_field(place: str, option: str, name: str, fields: list[str]) -> TextvecError:
+    return TextvecError(
+        f"{place}: no record has the field {name}. For {named(option)}, the fields are: {some(fields, 20)}."
+    )

@@ -1,7 +1,6 @@
 """Which field holds the text, when the user has not said. It is chosen only where there is no doubt."""
 
 import re
-import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -10,7 +9,7 @@ from typing import Any
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import BinaryColumn, Records, column, looks_like_a_name, no_such_field
 from textvec_cli.corpus.values import MISSING_CELLS, is_list_of_strings
-from textvec_cli.errors import TextvecError, some
+from textvec_cli.errors import TextvecError, named, some, spelled
 from textvec_cli.text.unicode import folded
 
 _DATE_WORDS = (
@@ -31,18 +30,18 @@ def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[s
     if reading.text_field:
         absent = [name for name in reading.text_field if column(sample.columns, name) is None]
         if absent and sample.is_table:
-            raise no_such_field(place, "--text-field", absent[0], list(sample.columns))
+            raise no_such_field(place, "text_field", absent[0], list(sample.columns))
         return reading.text_field
     if column(sample.columns, "text") is not None or not (sample.columns and sample.numbers):
         return ("text",)
 
     characters = text_by_field(sample, sample.columns, reading)
     likeliest = max(characters, key=characters.__getitem__, default=next(iter(sample.columns)))
-    naming_it = f"--text-field {shlex.quote(likeliest.replace(_IN_A_LIST, ''))}"
+    naming_it = spelled(text_field=likeliest.replace(_IN_A_LIST, ""))
     # If a table's first row were data, taking it for names would lose a record without a word.
     if sample.is_table and reading.header and not all(map(looks_like_a_name, sample.columns)):
-        by_number = f"--no-header --text-field {list(sample.columns).index(likeliest) + 1}"
-        otherwise = f"use {naming_it}" if looks_like_a_name(likeliest) else "name a field with --text-field"
+        by_number = spelled(header=False, text_field=str(list(sample.columns).index(likeliest) + 1))
+        otherwise = f"use {naming_it}" if looks_like_a_name(likeliest) else f"name a field with {named('text_field')}"
         advice = f"If the first row is a record, use {by_number}. If it is a header, {otherwise}."
     elif not characters:
         advice = f"No field holds text. To count one all the same, name it, as in {naming_it}."

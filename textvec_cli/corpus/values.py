@@ -1,6 +1,5 @@
 """What a field's values mean as texts, ids and labels."""
 
-import re
 from collections.abc import Sequence
 from itertools import repeat
 from typing import Any
@@ -14,8 +13,12 @@ NESTED: Any = object()
 
 #: How pandas, R, spreadsheets and databases write a missing value into a table.
 MISSING_CELLS = frozenset({"", "NaN", "nan", "NA", "<NA>", "#N/A", "NULL", r"\N"})
+_OTHER_GAPS = frozenset({"N/A", "n/a", "null", "None", "NaT"})  # as a text, one of these may be meant
 
-_WHOLE_FLOAT = re.compile(r"-?[0-9]+\.0")  # pandas writes 1.0 for 1 in a column that has gaps
+
+def marks_a_gap(value: str) -> bool:
+    """Whether a value stands for a missing number or date. Among words, `NA` may be Namibia."""
+    return value in MISSING_CELLS or value in _OTHER_GAPS
 
 
 def as_names(values: Sequence[Any]) -> list[str | None]:
@@ -28,13 +31,21 @@ def as_names(values: Sequence[Any]) -> list[str | None]:
     return [None if value is None else _name(value) for value in values]
 
 
+def as_labels(values: Sequence[Any]) -> list[str | None]:
+    """Labels, or the values of a field. A number has the same name whether or not it was written as a string."""
+    names = as_names(values)
+    if not (dotted := [name for name in set(names) if isinstance(name, str) and "." in name]):
+        return names
+    from textvec_cli.model.field_values import as_label
+
+    label_of: dict[str | None, str] = {name: as_label(name) for name in dotted}
+    return list(map(label_of.get, names, names))
+
+
 def cells_as_labels(cells: Sequence[str]) -> list[str | None]:
-    """A table has no types, so its numbers and gaps are told by their spelling."""
+    """A table has no types, so its gaps are told by their spelling."""
     distinct = list(set(cells))
-    label_of = {
-        cell: None if name in (None, "NaN") else name[:-2] if name and _WHOLE_FLOAT.fullmatch(name) else name
-        for cell, name in zip(distinct, as_names(distinct), strict=True)
-    }
+    label_of = {cell: None if name == "NaN" else name for cell, name in zip(distinct, as_labels(distinct), strict=True)}
     return list(map(label_of.__getitem__, cells))
 
 

@@ -1,28 +1,14 @@
 """Rows grouped by the value of a field."""
 
-import re
-from collections.abc import Iterable, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.field_values import in_order
 
 NO_GROUP = -1
-
-_NUMBER = r"(?a)[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?"
-
-
-def as_number(value: str) -> Decimal | None:
-    """A `Decimal`, since a float could not tell two long ids apart."""
-    return Decimal(value) if re.fullmatch(_NUMBER, value) else None
-
-
-def in_order(values: Iterable[str]) -> list[str]:
-    """Numbers by their size, and then the other values as text."""
-    keys = [((number := as_number(value)) is None, number or 0, value) for value in values]
-    return [value for *_, value in sorted(keys)]
 
 
 class Groups(NamedTuple):

@@ -60,6 +60,9 @@ class ReadingOptions(SourceOptions):
     where: tuple[str, ...] = option(
         "text", "CONDITION", "Read only such documents, as in 'date>=1800'; repeatable.", repeatable=True
     )
+    date_format: str | None = option(
+        "text", "FORMAT", "How the fields of --where and --group-by spell dates, as in '%m/%d/%Y'.", once=True
+    )
     group_by: str | None = option(
         "text", "FIELD", "Make one row of each value's documents; year:10 makes bins of ten.", once=True
     )

@@ -32,9 +32,9 @@ def chosen_documents(
     if screen:
         shards = changed(shards, partial(_screened, screen=runner.share(screen).load))
     if reading.where:
-        from textvec_cli.corpus.conditions import Condition, matching
+        from textvec_cli.corpus.conditions import conditions_of, matching
 
-        shards = changed(shards, partial(matching, conditions=list(map(Condition.parse, reading.where))))
+        shards = changed(shards, partial(matching, conditions=conditions_of(reading)))
     if reading.dedupe or reading.part:
         from textvec_cli.pipeline.choose_documents import Chooser, hash_range
 

@@ -7,18 +7,24 @@ group comes in fragments, as a long document does.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from decimal import MAX_PREC, Decimal, localcontext
+from functools import lru_cache
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from textvec_cli.corpus.conditions import date_format_of
 from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.errors import TextvecError
+from textvec_cli.corpus.unclear_values import Doubt, unclear_value
+from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, row_sums, sizes_of
-from textvec_cli.model.groups import Groups, as_number, in_order
+from textvec_cli.model.dates import Period, looks_like_a_date
+from textvec_cli.model.field_values import in_order, meanings
+from textvec_cli.model.groups import Groups
 
 _LABEL = "label"
 _DISAGREE = False  # stands for the value of a group whose documents differ
@@ -89,16 +95,17 @@ class Grouper:
         for outline in outlines:
             notes.add(outline.notes)
         self.require_fields(notes)
+        name = self.reading.group_field or ""
         for place in filter(None, (outline.missing for outline in outlines)):
-            name = self.reading.group_field
             raise TextvecError(
-                f"{place} has no {name}, so --group-by has no row for it. "
-                f"Give it one, or leave such documents out with --where '{name}~.'"
+                f"{place} has no {name}, so {named('group_by')} has no row for it. "
+                f"Give it one, or leave such documents out with {spelled(where=f'{name}~.')}"
             )
         yield Documents([], [], [], notes=notes)
         number_of: defaultdict[str, int] = defaultdict(count().__next__)
         met = joined([np.array([number_of[name] for name in each.groups], np.int64) for each in outlines])
-        groups = Groups.named(in_order(number_of), list(number_of))
+        date_format = None if self.reading.bin_width else date_format_of(name, self.reading)
+        groups = Groups.named(in_order(number_of, date_format), list(number_of))
         if groups.names:
             yield from self._shards(groups._replace(codes=groups.codes[met]), outlines, [texts for _, texts in read])
 
@@ -179,16 +186,28 @@ def _sort_by_group(shard: Shard, reading: Reading) -> tuple[_Outline, _Texts]:
 
 
 def _keys(documents: Documents, reading: Reading) -> list[str | None]:
-    values = documents.values_of(reading.group_field or "")
+    name = reading.group_field or ""
+    values = documents.values_of(name)
     if (width := reading.bin_width) is None:
         return values
+    date_format = date_format_of(name, reading)
     start_of: dict[str | None, str | None] = {None: None}
     for value in dict.fromkeys(filter(None, values)):
-        if (number := as_number(value)) is None:
-            raise TextvecError(
-                f"{documents.place(values.index(value))}: {reading.group_field} is {value}, and --group-by "
-                f"{reading.group_by} needs a number. Mend it, or leave it out with --where."
-            )
-        start = (number / width).to_integral_value("ROUND_FLOOR") * width + 0  # adding turns -0 into 0
-        start_of[value] = f"{start.normalize():f}"
+        match meanings(value, date_format):
+            case (Decimal() as number,):
+                start_of[value] = _start_of_bin(number, width)
+            case (Period() as period,):
+                start_of[value] = _start_of_bin(Decimal(period.first.year), width)
+            case _:
+                doubt = Doubt.NO_DATE if date_format or looks_like_a_date(value) else Doubt.NO_NUMBER
+                place, asker = documents.place(values.index(value)), spelled(group_by=reading.group_by)
+                raise unclear_value(place, name, value, doubt, asker, values, date_format)
     return list(map(start_of.__getitem__, values))
+
+
+@lru_cache(1 << 10)
+def _start_of_bin(number: Decimal, width: Decimal) -> str:
+    with localcontext(prec=MAX_PREC):  # so that a long number is not rounded
+        rest = number % width  # which has the number's sign
+        start = number - rest - (width if rest < 0 else 0) + 0  # adding turns -0 into 0
+        return f"{start.normalize():f}"
