@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from itertools import islice
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from textvec_cli.corpus.documents import Documents, Notes, Shard
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array
@@ -21,7 +22,8 @@ from textvec_cli.model.matrix import EMPTY_TEXT, repeats
 if TYPE_CHECKING:
     from textvec_cli.corpus.labels import LabelFile, Labels
 
-_PERCENT_RANGE = re.compile(r"(?a)(\d{1,3}(?:\.\d{1,9})?)?%?\.\.(\d{1,3}(?:\.\d{1,9})?)?%?")
+_PERCENT = r"(\d{1,3}(?:\.\d{1,9})?|\.\d{1,9})?%?"
+_PERCENT_RANGE = re.compile(rf"(?a){_PERCENT}\.\.{_PERCENT}")
 
 
 def hash_range(part: str) -> range:
@@ -29,8 +31,22 @@ def hash_range(part: str) -> range:
     if match := _PERCENT_RANGE.fullmatch(part):
         low, high = Fraction(match[1] or 0), Fraction(match[2] or 100)
         if low < high <= 100:
+            if "%" not in part and "." in "".join(match.groups("")):
+                _refuse_shares_of_one(part, match[1], match[2])
             return range(low * 2**64 // 100, high * 2**64 // 100)
-    raise TextvecError(f"--part {part} is not a range of percentages. Write it as 0..80 or 80..100.")
+    raise TextvecError(f"{spelled(part=part)} is not a range of percentages. Write it as 0..80 or 80..100.")
+
+
+def _refuse_shares_of_one(part: str, low: str | None, high: str | None) -> None:
+    """Other options take 0.8 for 80%, so `0..0.8` has two readings."""
+    start, end = Decimal(low or 0), Decimal(high or 1)
+    if start < end <= 1:
+        as_shares = "..".join(f"{(share * 100).normalize():f}" for share in (start, end))
+        as_percentages = f"{start:f}..{end if high else Decimal(100):f}%"
+        raise TextvecError(
+            f"{spelled(part=part)} has two readings. If 1 means all documents, use {spelled(part=as_shares)}. "
+            f"If it means 1% of them, use {spelled(part=as_percentages)}."
+        )
 
 
 class _Outline(NamedTuple):
