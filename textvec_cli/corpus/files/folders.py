@@ -4,17 +4,18 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from glob import escape
 from operator import itemgetter
 from typing import NamedTuple
 
 from textvec_cli.corpus.files import kinds
 from textvec_cli.corpus.files.archives import Member
 from textvec_cli.corpus.files.listing import every_name, list_entries
-from textvec_cli.corpus.files.patterns import matching, pasteable
+from textvec_cli.corpus.files.patterns import matching
 from textvec_cli.corpus.files.sources import Source, cannot_read, is_among, split_suffixes
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.errors import TextvecError, plural, some
+from textvec_cli.errors import TextvecError, named, plural, some, spelled
 
 _MOST_PATTERNS_IN_A_HINT = 3
 
@@ -51,7 +52,7 @@ def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], s
         known = FORMAT_BY_SUFFIX.get(suffix)
         file = File(name, path, reading.input_format or known or "text", bool(compression), is_link, member)
         if reading.glob and not matching(name, reading.glob):
-            skipped["outside --glob"] += 1
+            skipped[f"outside {named('glob')}"] += 1
         elif "/" not in name and re.fullmatch(kinds.README_OR_LICENSE, name):
             skipped["README or LICENSE"] += 1
         elif suffix != ".txt" and (kind := _kind_to_skip(file, suffix, reading.glob)):
@@ -81,8 +82,8 @@ def files_at(path: str, files: Sequence[File]) -> list[File]:
     return [file for file in suspects if is_among(path, [file.path])]
 
 
-def matches_something(pattern: str, folders: Sequence[Source]) -> bool:
-    return any(matching(name, [pattern]) for folder in folders for name in every_name(folder))
+def matches_something(pattern: str, folders: Sequence[Source], exclude: tuple[str, ...]) -> bool:
+    return any(matching(name, [pattern]) for folder in folders for name in every_name(folder, exclude))
 
 
 def _kind_to_skip(file: File, suffix: str, glob: tuple[str, ...]) -> str | None:
@@ -154,7 +155,5 @@ def _flags_for(wanted: list[File], others: list[File]) -> str:
     """The options that read just the wanted files."""
     wanted_endings = sorted(set(map(_ending, wanted)))
     if all(wanted_endings) and len(wanted_endings) <= _MOST_PATTERNS_IN_A_HINT:
-        return " ".join(pasteable("--glob", ending, before="*") for ending in wanted_endings)
-    return " ".join(
-        pasteable("--exclude", ending, before="*") for ending in sorted(set(map(_ending, others))) if ending
-    )
+        return spelled(glob=[f"*{escape(ending)}" for ending in wanted_endings])
+    return spelled(exclude=[f"*{escape(ending)}" for ending in sorted(set(map(_ending, others))) if ending])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from textvec_cli.corpus.files.archives import Archive, Member
 from textvec_cli.corpus.files.patterns import matching, with_folders_above
 from textvec_cli.corpus.files.sources import Source, cannot_read, readable_name
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named
 
 #: A file's relative path as text, its path in messages or on disk, whether it is a link, and its place in an archive.
 Entry = tuple[str, str, bool, Member | None]
@@ -23,7 +23,7 @@ def list_entries(source: Source, exclude: tuple[str, ...], skipped: Counter[str]
     left_out: dict[str, list[str]] = {}
     for name, member in _members(source).items():
         for part in with_folders_above(name):
-            if causes := _why_left_out(part, part.rpartition("/")[2], exclude):
+            if causes := _why_left_out(part, exclude):
                 left_out[part] = causes
                 break
         else:
@@ -32,26 +32,39 @@ def list_entries(source: Source, exclude: tuple[str, ...], skipped: Counter[str]
     return entries
 
 
-def every_name(source: Source) -> Iterator[str]:
-    """The relative path of each file and folder, hidden ones too."""
+def every_name(source: Source, exclude: tuple[str, ...]) -> Iterator[str]:
+    """The relative path of each file and folder, hidden and excluded ones too.
+
+    A link that is left out is not followed, since it may lead in a circle.
+    """
     if not source.is_folder:
         yield from (part for name in _members(source) for part in with_folders_above(name))
     for folder, folders, files in os.walk(source.path, followlinks=True):
-        for name in (*folders, *files):
-            yield readable_name(os.path.relpath(os.path.join(folder, name), source.path)).replace(os.sep, "/")
+        for own_name in (*folders, *files):
+            path = os.path.join(folder, own_name)
+            yield (name := readable_name(os.path.relpath(path, source.path)).replace(os.sep, "/"))
+            is_link_to_folder = os.path.islink(path) and own_name in folders
+            if is_link_to_folder and any(_why_left_out(part, exclude) for part in with_folders_above(name)):
+                folders.remove(own_name)
 
 
-def _why_left_out(name: str, own_name: str, exclude: tuple[str, ...]) -> list[str]:
-    if own_name[0] == "." or own_name in _SYSTEM_FILES:
+def excluded_by(pattern: str) -> str:
+    """The reason under which the files that this pattern leaves out are counted."""
+    return f"{named('exclude')} {pattern}"
+
+
+def _why_left_out(name: str, exclude: tuple[str, ...]) -> list[str]:
+    own_name = name.rpartition("/")[2]
+    if own_name.startswith(".") or own_name in _SYSTEM_FILES:
         return ["hidden"]
-    return [f"--exclude {pattern}" for pattern in matching(name, exclude)] if exclude else []
+    return list(map(excluded_by, matching(name, exclude))) if exclude else []
 
 
 def _members(source: Source) -> dict[str, Member]:
     """Returns an archive's files by path. If they all lie in one top folder, its name is left out of the paths."""
     members = Archive(str(source), os.path.abspath(source.path), source.version).members()
     tops = {name.partition("/")[:2] for name in members}
-    visible = [(top, slash) for top, slash in tops if not _why_left_out(top, top, ())]
+    visible = [(top, slash) for top, slash in tops if not _why_left_out(top, ())]
     prefix = "".join(visible[0]) if len(visible) == 1 and visible[0][1] else ""
     return {name.removeprefix(prefix): member for name, member in members.items()}
 
@@ -64,11 +77,13 @@ def _walk(
         status = os.stat(folder)
         identity = (status.st_dev, status.st_ino)
         if identity in ancestors:
-            raise TextvecError(f"{folder}: this link leads back to a folder above it. Remove it, or use --exclude.")
+            raise TextvecError(
+                f"{folder}: this link leads back to a folder above it. Remove it, or use {named('exclude')}."
+            )
         for entry in list(os.scandir(folder)):
             own_name, is_link = readable_name(entry.name), entry.is_symlink()
             name = prefix + own_name
-            if causes := _why_left_out(name, own_name, exclude):
+            if causes := _why_left_out(name, exclude):
                 skipped.update(causes)
             elif (is_link and not os.path.exists(entry.path)) or entry.is_file():
                 files.append((name, entry.path, is_link, None))  # a dead link fails when it is read, if it is read

@@ -1,7 +1,5 @@
 """What `--glob` and `--exclude` match."""
 
-import glob
-import shlex
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
@@ -26,8 +24,3 @@ def with_folders_above(name: str) -> list[str]:
     """`a/b/c.txt` gives `a`, `a/b` and `a/b/c.txt`."""
     parts = name.split("/")
     return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
-
-
-def pasteable(flag: str, literal: str, before: str = "", after: str = "") -> str:
-    """Returns an option that can be pasted into a shell: `literal`, escaped, between two optional wildcards."""
-    return f"{flag} {shlex.quote(before + glob.escape(literal) + after)}"

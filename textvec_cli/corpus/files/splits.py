@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from glob import escape
 from itertools import chain
 
 from textvec_cli.corpus.files.folders import File
-from textvec_cli.corpus.files.patterns import pasteable, with_folders_above
+from textvec_cli.corpus.files.patterns import with_folders_above
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.errors import TextvecError, some
+from textvec_cli.errors import TextvecError, some, spelled
 
 _SPLIT_WORD = "(train|test|dev|val|unsup|eval|holdout)(?:ing|id|idation|ervised)?"
 _SPLIT = rf"(?i)(?:.*[-_.= ])?{_SPLIT_WORD}(?:[-_ ]?(?:set|data|\d+))?"
@@ -30,12 +31,13 @@ def refuse_pooled_splits(folder: Source, files: Sequence[File]) -> None:
             start = parent + splits.get("train", min(splits.values()))
             raise TextvecError(
                 f"{folder} holds several splits ({some(sorted(splits))}), which would be pooled. "
-                f"For one of them, use {_flags_for(start, files)}. To pool them, use --glob '*'."
+                f"For one of them, use {_flags_for(start, files)}. To pool them, use {spelled(glob='*')}."
             )
     tops = {file.name.partition("/")[0] for file in files}
     if len(tops) == 1 and split_named_by(top := tops.pop()) and _has_label_folders(f"{top}/", files):
         raise TextvecError(
-            f"{folder}: every document would get the label {top}. For the folders below it, use --label-from folder:2."
+            f"{folder}: every document would get the label {top}. "
+            f"For the folders below it, use {spelled(label_from='folder:2')}."
         )
 
 
@@ -71,5 +73,5 @@ def _has_label_folders(start: str, files: Sequence[File]) -> bool:
 
 
 def _flags_for(start: str, files: Sequence[File]) -> str:
-    labels = f" --label-from folder:{start.count('/') + 1}" if _has_label_folders(start, files) else ""
-    return pasteable("--glob", start, after="*") + labels
+    labels = {"label_from": f"folder:{start.count('/') + 1}"} if _has_label_folders(start, files) else {}
+    return spelled(glob=f"{escape(start)}*", **labels)
