@@ -4,6 +4,7 @@ import json
 import lzma
 import os
 import sys
+import textwrap
 import unicodedata
 
 import pyarrow
@@ -403,3 +404,47 @@ def test_a_quote_left_open_does_not_swallow_a_large_file(monkeypatch):
         message = refusal("vectorize", write("open.csv", f'id,text\n{rows}2,"open\n{rows}'), "--jobs", 1)
     assert "open.csv:102" in message
     assert "Look for a quote left open" in message
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it makes symbolic links")
+def test_excluded_links_that_lead_in_a_circle_are_not_followed():
+    write("c/a.txt", "some words")
+    write("elsewhere/.cache/b.txt", "other words")
+    for name, target in (("loop1", "."), ("loop2", "."), ("linked", "../elsewhere")):
+        os.symlink(target, f"c/{name}")
+    patterns = ["loop*", "nothing", "linked/.cache/b.txt"]
+    result = process("vocab", "c", *(f"--exclude={each}" for each in patterns))
+    assert result.err.count("matches nothing") == 1
+    assert "--exclude nothing matches nothing" in result.err
+
+
+SENTENCE = "It was a dark night, and the rain fell on the roofs of the old town as it had for a week."
+
+
+@pytest.mark.parametrize(
+    ("text", "is_a_list"),
+    [
+        (textwrap.fill(f"{SENTENCE} " * 60, 72), False),
+        (f"{SENTENCE}\n\n" * 30, False),
+        (f'{SENTENCE}\n"Who is there?" she said.\n' * 30, False),
+        ("An Address\n" + f"{SENTENCE * 3}\n" * 30, False),
+        (f"{SENTENCE}\n" * 30, True),
+        (f"{SENTENCE * 3}\n" * 30, True),
+        ("play some jazz\nwill it rain in Oslo tomorrow or the day after that\nbook a table for two\n" * 30, True),
+    ],
+    ids=["wrapped", "paragraphs", "dialogue", "speech", "sentences", "reviews", "requests"],
+)
+def test_only_a_list_of_documents_is_advised_to_be_read_by_line(text, is_a_list):
+    assert ("use --lines" in textvec("vocab", write("a.txt", text)).err) == is_a_list
+
+
+def test_real_books_and_speeches_are_not_advised_to_be_read_by_line(corpora):
+    def is_advised(path):
+        with path.open("rb") as file:
+            start = b"".join(file.readlines(1 << 17))
+        return "If each line is a document" in textvec("vocab", write("a.txt", start), "--decode-error=ignore").err
+
+    texts = [path for name in ("novels150", "russian", "speeches") for path in (corpora / name).rglob("*.txt")]
+    lists = [*corpora.glob("small/thai/*"), corpora / "dirty/snips/texts.txt", corpora / "small/SMSSpamCollection"]
+    assert len(texts) > 300
+    assert list(filter(is_advised, texts + lists)) == lists

@@ -5,12 +5,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from textvec_cli.corpus.decoding import utf8_evidence
-from textvec_cli.corpus.disguised_records import first_lines, json_records_in, looks_like_json, table_options
+from textvec_cli.corpus.disguised_records import (
+    first_lines,
+    is_running_text,
+    json_records_in,
+    looks_like_json,
+    table_options,
+)
 from textvec_cli.corpus.files.folders import File
 from textvec_cli.corpus.files.kinds import NOT_TEXT
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.files.splits import split_named_by
-from textvec_cli.errors import TextvecError, plural, some, warn
+from textvec_cli.errors import TextvecError, named, plural, some, spelled, warn
 
 _TAR_SUFFIXES = (".tar", ".tgz", ".tbz2", ".txz")
 _PROSE_SUFFIXES = (".txt", ".md", ".rst")
@@ -29,7 +35,8 @@ def refuse_if_not_text(source: Source) -> None:
         )
     if source.suffix in NOT_TEXT:
         raise TextvecError(
-            f"{source}: a {source.suffix} file is not plain text. Extract its text, or use --input-format text."
+            f"{source}: a {source.suffix} file is not plain text. "
+            f"Extract its text, or use {spelled(input_format='text')}."
         )
 
 
@@ -50,19 +57,22 @@ def refuse_records_as_texts(files: Sequence[File]) -> None:
     if options:
         raise TextvecError(
             f"{sources[-1]}: this looks like a table, but its name does not say so. "
-            f"Use {options}. To read a file as one document, use --input-format text."
+            f"Use {options}. To read a file as one document, use {spelled(input_format='text')}."
         )
 
 
 def warn_of_short_lines(files: list[File]) -> None:
     if len(files) > _FEW_FILES or any(file.format != "text" for file in files):
         return
-    sources = [file.source() for file in files]
-    lines = [line for source in sources if source.is_file for line in first_lines(source.head())]
+    heads = [source.head() for file in files if (source := file.source()).is_file]
+    lines = [line for head in heads for line in first_lines(head)]
     if len(lines) < _MANY_LINES * len(files) or sum(map(len, lines)) > _SHORT_LINE_BYTES * len(lines):
         return
-    by_name = len(files) > 1 and all("/" not in file.name for file in files)
-    options = table_options(lines) or ("--lines --label-from filename" if by_name else "--lines")
+    if not (options := table_options(lines)):
+        if 2 * sum(map(is_running_text, heads)) > len(heads):
+            return
+        by_name = len(files) > 1 and all("/" not in file.name for file in files)
+        options = spelled(lines=True, label_from="filename") if by_name else spelled(lines=True)
     warn(f"Read as {plural(len(files), 'document')} of many short lines. If each line is a document, use {options}.")
 
 
@@ -70,9 +80,15 @@ def warn_of_odd_labels(files: list[File], labels: list[str | None]) -> None:
     distinct = set(labels)
     if None in distinct and len(distinct) > 1:
         loose = [file.name for file, label in zip(files, labels, strict=True) if label is None]
-        warn(f"These files lie outside the label folders and get no label: {some(loose)}. --exclude leaves them out.")
-    if (named := sorted(filter(None, distinct))) and all(map(split_named_by, named)):
-        warn(f"The labels are splits, not classes: {some(named)}. --label-from folder:2 takes the folders below them.")
+        warn(
+            f"These files lie outside the label folders and get no label: {some(loose)}. "
+            f"{named('exclude')} leaves them out."
+        )
+    if (names := sorted(filter(None, distinct))) and all(map(split_named_by, names)):
+        warn(
+            f"The labels are splits, not classes: {some(names)}. "
+            f"{spelled(label_from='folder:2')} takes the folders below them."
+        )
 
 
 def is_partly_utf8(files: Sequence[File]) -> bool:
