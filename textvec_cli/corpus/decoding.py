@@ -6,17 +6,11 @@ from itertools import chain
 
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.reading import Reading
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.text.unicode import utf8
 
 _CARRIAGE_RETURN = ord("\r")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_REMEDY_BY_FIRST_BYTES = {
-    codecs.BOM_UTF32_LE: "It starts as UTF-32 does: use --encoding utf-32.",
-    **dict.fromkeys(_UTF16_MARKS, "It starts as UTF-16 does: use --encoding utf-16."),
-    b"\x1f\x8b": "It starts as gzip data does: give it the suffix .gz, or pipe it through zcat.",
-    b"PK\x03\x04": "It starts as a zip archive does: save it as a file with the suffix .zip.",
-}
 
 #: A way of handling errors for Python's decoders. It leaves the mark in place of the bad bytes.
 MARK_BAD_BYTES = "textvec-mark"
@@ -47,7 +41,7 @@ def decode(
         cause = f"byte 0x{error.object[error.start]:02x} at offset {at} is not {reading.encoding}"
         remedy = ""
     except UnicodeError as error:
-        cause, remedy = f"it is not {reading.encoding} ({error})", "Name the file's encoding with --encoding."
+        cause, remedy = f"it is not {reading.encoding} ({error})", f"Name the file's encoding with {named('encoding')}."
     else:
         if reading.decode_error == MARK_BAD_BYTES:
             text = text.replace("\0", BAD_BYTES_MARK)
@@ -55,10 +49,23 @@ def decode(
         if not has_nul or (reading.decode_error != "strict" and not data.startswith(_UTF16_MARKS)):
             return text if offset else text.removeprefix("\ufeff")
         cause = f"there is a NUL byte at offset {offset + max(data.find(0), 0)}, so it is binary or UTF-16"
-        remedy = "If it is UTF-16, use --encoding utf-16-le. To read it as it is, use --decode-error ignore."
+        remedy = (
+            f"If it is UTF-16, use {spelled(encoding='utf-16-le')}. "
+            f"To read it as it is, use {spelled(decode_error='ignore')}."
+        )
     if not offset:
-        remedy = next((hint for start, hint in _REMEDY_BY_FIRST_BYTES.items() if data.startswith(start)), remedy)
+        remedy = _remedy_by_first_bytes(data) or remedy
     raise TextvecError(f"{place}: {cause}. {remedy}") if remedy else Undecodable(f"{place}: {cause}.")
+
+
+def _remedy_by_first_bytes(data: bytes) -> str | None:
+    remedies = {
+        codecs.BOM_UTF32_LE: f"It starts as UTF-32 does: use {spelled(encoding='utf-32')}.",
+        **dict.fromkeys(_UTF16_MARKS, f"It starts as UTF-16 does: use {spelled(encoding='utf-16')}."),
+        b"\x1f\x8b": "It starts as gzip data does: give it the suffix .gz, or pipe it through zcat.",
+        b"PK\x03\x04": "It starts as a zip archive does: save it as a file with the suffix .zip.",
+    }
+    return next((remedy for start, remedy in remedies.items() if data.startswith(start)), None)
 
 
 def as_utf8(data: bytes, place: str, reading: Reading, offset: int = 0) -> bytes:

@@ -14,6 +14,7 @@ from textvec_cli.corpus.decoding import as_utf8, decoded_chunks
 from textvec_cli.corpus.files.sources import Source, cannot_read
 from textvec_cli.corpus.files.versions import Version
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
+from textvec_cli.errors import spelled
 from textvec_cli.text.unicode import utf8
 
 SAMPLE_LINES = 200
@@ -118,7 +119,9 @@ def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
         lines += endings
         if size > LARGEST_RECORD:
             raise too_large(
-                f"{source}:{first_line + lines}", "a line", "If the file is one document, use --input-format text."
+                f"{source}:{first_line + lines}",
+                "a line",
+                f"If the file is one document, use {spelled(input_format='text')}.",
             )
         if cut:
             yield block()

@@ -13,6 +13,7 @@ from textvec_cli.corpus.files.sources import Source, cannot_read, readable_name
 from textvec_cli.corpus.path_labels import add_folder_fields
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
 from textvec_cli.corpus.text_hash import RunningHash
+from textvec_cli.errors import spelled
 from textvec_cli.text.unicode import utf8
 
 _MAY_START_RECORDS = b"{[_ \n"
@@ -79,7 +80,7 @@ def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator
         if not (pending or reading.input_format):
             refuse_records_as_one_text(utf8(chunk), str(source))
         if cutting is None and size > LARGEST_RECORD:
-            raise too_large(str(source), "the document", "If each line is a document, use --lines.")
+            raise too_large(str(source), "the document", f"If each line is a document, use {spelled(lines=True)}.")
         is_due = size >= reading.shard_bytes
         if cutting and (is_due or is_long):
             for text in [chunk] if is_long else [*pending, chunk]:  # a short document is hashed by a worker

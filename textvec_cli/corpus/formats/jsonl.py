@@ -15,7 +15,7 @@ from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.line_blocks import SAMPLE_LINES, Lines, line_blocks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
 from textvec_cli.corpus.records import RecordBlock, Records, columns_of
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, spelled
 
 _NOT_A_RECORD_A_LINE = re.compile(r"\ufeff?\s*(\[|\{[ \t]*[\r\n])")
 _SPACE = re.compile(r"\s*")
@@ -79,7 +79,8 @@ def _parse_line(line: bytes) -> Any:
     try:
         return json.loads(text, strict=False) if text else _BLANK  # it takes NaN and lone surrogates
     except json.JSONDecodeError as error:
-        hint = "" if text.startswith("{") else "; for plain text, use --lines or --input-format text"
+        as_text = f"; for plain text, use {spelled(lines=True)} or {spelled(input_format='text')}"
+        hint = "" if text.startswith("{") else as_text
         return ValueError(f"{error.msg}: column {error.colno}{hint}")
     except (ValueError, RecursionError) as error:
         return error

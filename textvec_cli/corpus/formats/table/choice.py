@@ -5,7 +5,6 @@ the end and give different records, the file is ambiguous, and the user must cho
 """
 
 import re
-import shlex
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,7 +13,7 @@ import xxhash
 from textvec_cli.corpus.formats.table.layout import Layout
 from textvec_cli.corpus.formats.table.rows import BrokenAcrossLines, row_batches
 from textvec_cli.corpus.line_blocks import Lines
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, spelled
 
 _END = 2**63  # past every line
 
@@ -104,13 +103,14 @@ def _last_one_left(place: str, trials: list[_Trial]) -> Layout:
         if first.shape.digest() != other.shape.digest():
             raise TextvecError(
                 f"{place}: it has other records if quotes enclose cells than if they are text. "
-                "If a spreadsheet or a CSV library wrote it, use --quotes. If each line is a record, use --no-quotes."
+                f"If a spreadsheet or a CSV library wrote it, use {spelled(quotes=True)}. "
+                f"If each line is a record, use {spelled(quotes=False)}."
             )
     return first.layout
 
 
 def _as_option(layout: Layout) -> str:
-    return "--delimiter " + ("tab" if layout.delimiter == "\t" else shlex.quote(layout.delimiter))
+    return spelled(delimiter="tab" if layout.delimiter == "\t" else layout.delimiter)
 
 
 def _best_so_far(trials: list[_Trial]) -> list[_Trial]:

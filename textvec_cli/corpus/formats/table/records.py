@@ -1,7 +1,6 @@
 """CSV and TSV: telling the records from titles, headers, empty rows and broken ones."""
 
 import csv
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from copy import copy
@@ -19,7 +18,7 @@ from textvec_cli.corpus.formats.table.rows import RowBatch, row_batches, with_sa
 from textvec_cli.corpus.line_blocks import Lines, line_blocks
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading
 from textvec_cli.corpus.records import LazyColumns, RecordBlock, Records
-from textvec_cli.errors import TextvecError, plural
+from textvec_cli.errors import TextvecError, named, plural, spelled
 from textvec_cli.text.unicode import folded
 
 
@@ -63,7 +62,7 @@ class _Table:
         if layout.title_or_header and not reading.text_field:
             raise TextvecError(
                 f"{place}: the header may be the first row, or the row that says text. For the one, "
-                f"use --text-field {shlex.quote(layout.title_or_header)}. For the other, use --text-field text."
+                f"use {spelled(text_field=layout.title_or_header)}. For the other, use {spelled(text_field='text')}."
             )
         self._place, self._reading, self._layout = place, reading, layout
         self._titles_left = layout.title_rows
@@ -160,7 +159,7 @@ class _Table:
 
     def _take_header(self, row: list[str] | str, line: int) -> None:
         if isinstance(row, str):
-            raise TextvecError(f"{self._place}:{line}: {row}. Mend the line, or check --encoding.")
+            raise TextvecError(f"{self._place}:{line}: {row}. Mend the line, or check {named('encoding')}.")
         reading = self._reading
         names = [name.strip() for name in row] if reading.header else [str(place + 1) for place in range(len(row))]
         folded_names = list(map(folded, names))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from textvec_cli.corpus.formats.table.layout import Layout
 from textvec_cli.corpus.line_blocks import Lines
 from textvec_cli.corpus.reading import LARGEST_RECORD, too_large
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, spelled
 
 _SAMPLE_LINES = 1000
 
@@ -71,9 +71,10 @@ def row_batches(place: str, layout: Layout, blocks: Iterator[Lines], first_line:
             if (last_line := first_line + parser.line_num - 1) > lines[-1]:
                 raise fatal(
                     f"{place}:{lines[-1]}: {_cause(error)}, in a record that runs to line {last_line}. Close the "
-                    "quote, and double any quote inside a quoted field. If quotes are just text here, use --no-quotes."
+                    "quote, and double any quote inside a quoted field. "
+                    f"If quotes are just text here, use {spelled(quotes=False)}."
                 ) from error
-            rows.append(f"{_cause(error)} (if quotes are just text here, use --no-quotes)")
+            rows.append(f"{_cause(error)} (if quotes are just text here, use {spelled(quotes=False)})")
             lines.append(first_line + parser.line_num)
         if size:
             yield RowBatch(rows, lines[:-1], size, lines[-1])
