@@ -3,7 +3,7 @@
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
@@ -26,7 +26,6 @@ class TextvecWarning(UserWarning):
 
 #: Whether the user is calling from Python. If so, `spelled` and `named` write options as keywords, and else as flags.
 in_python: ContextVar[bool] = ContextVar("in_python", default=False)
-rewording: ContextVar[Callable[[str], str]] = ContextVar("rewording", default=str)
 
 
 def named(option: str) -> str:
@@ -57,12 +56,17 @@ def spelled(**options: object) -> str:
     return " ".join(words)
 
 
+def with_value(name: str, value: object) -> str:
+    """Repeats what the user gave to the option that `named` calls `name`: `--weight tf`, or `weight='tf'` in Python."""
+    return f"{name}={value!r}" if in_python.get() else f"{name} {value}"
+
+
 def warn(message: str) -> None:
     """The warning points at the line of the caller's own program."""
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("textvec_cli."):
         frame, level = frame.f_back, level + 1
-    warnings.warn(rewording.get()(message), TextvecWarning, stacklevel=level)
+    warnings.warn(message, TextvecWarning, stacklevel=level)
 
 
 @contextmanager

@@ -5,7 +5,6 @@ import sys
 import textwrap
 
 from textvec_cli.api.arguments import AUTO
-from textvec_cli.api.messages import with_keywords
 from textvec_cli.options.checking import CheckOptions
 from textvec_cli.options.declare import declarations, names_of
 from textvec_cli.options.reading import Execution, ReadingOptions
@@ -49,7 +48,7 @@ def type_of(name, declaration):
 def help_of(name, declaration):
     if name == "jobs":
         return "Worker processes (default: 1). -1 is all the usable cores."
-    text = with_keywords(declaration.help.replace("; repeatable", ""))
+    text = declaration.help.replace("; repeatable", "")
     return f"If False: {text[0].lower()}{text[1:]}" if declaration.default is True else text
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.execution.runner import usable_cores
-from textvec_cli.options.declare import Declaration, Options, declarations, flag_of, require_choice
+from textvec_cli.options.declare import Declaration, Options, declarations, require_choice
 
 Group = TypeVar("Group", bound=Options)
 
@@ -37,7 +37,7 @@ def as_options(group: type[Group], values: Mapping[str, Any]) -> Group:
         if typed[name] is None:
             del typed[name]
         elif declaration.choices:
-            require_choice(flag_of(name, declaration), typed[name], declaration.choices)
+            require_choice(name, typed[name], declaration.choices)
     return group.of(typed)
 
 

@@ -1,15 +1,10 @@
-"""Errors and warnings in Python's words: `min_df=5` where the command line has `--min-df 5`."""
+"""What the Python interface says to people who come from scikit-learn, and how it has messages name keywords."""
 
-import re
-from collections.abc import Callable, Iterable
-from functools import cache, wraps
+from collections.abc import Callable, Collection, Iterable
+from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from textvec_cli.errors import TextvecError, rewording
-from textvec_cli.options.checking import CheckOptions
-from textvec_cli.options.declare import Declaration, declarations, flag_of
-from textvec_cli.options.reading import Execution, ReadingOptions
-from textvec_cli.options.vectorizing import MatrixOptions
+from textvec_cli.errors import TextvecError, in_python
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -27,15 +22,30 @@ IN_PLACE_OF = {
     "n_jobs": "Use jobs.",
 }
 
-# A command between backticks stays as it is. A flag may be followed by its value, or by the rest of the sentence.
-_FLAG = r"`[^`]*`|(?<![\w-])--(no-)?([a-z][a-z0-9-]*)(?: ('[^']*'|\d+ \w+(?<=[\dN])\b|\w[\w%.,-]*(?<![.,])))?"
+_CHANGE_THE_TEXTS = "change the texts first, as a FunctionTransformer does in a Pipeline"
+_JOIN_THE_WORDS = "To make words with your own function, join them with spaces, and use tokenizer='whitespace'."
+#: What to do in place of overriding each method that scikit-learn's vectorizers call, and `Vectorizer` never does.
+_IN_PLACE_OF_HOOK = {
+    "build_analyzer": f"Use an option such as stem='english' or lemmatize='en'. {_JOIN_THE_WORDS}",
+    "build_tokenizer": f"Use tokenizer or token_pattern. {_JOIN_THE_WORDS}",
+    "build_preprocessor": f"Use strip_html, strip_accents or replace, or {_CHANGE_THE_TEXTS}.",
+    "get_stop_words": "Give the words to stop_words.",
+    "decode": f"Give str or UTF-8 bytes, or {_CHANGE_THE_TEXTS}.",
+    "_word_ngrams": f"Use ngram_range, ngram_breaks or phrases. {_JOIN_THE_WORDS}",
+    "_char_ngrams": "Use tokenizer='char' with ngram_range.",
+    "_char_wb_ngrams": "Use tokenizer='char_wb' with ngram_range.",
+    "_count_vocab": "Override fit, transform and fit_transform.",
+    "_limit_features": "Use min_df, max_df, max_features, only or drop_pattern.",
+    "_sort_features": "Use order, or give the columns to vocab.",
+    "_validate_vocabulary": "Give the columns to vocab.",
+}
 
 
 class UnknownOption(TextvecError, TypeError):
     pass
 
 
-def require_known(owner: str, names: Iterable[str], known: Iterable[str]) -> None:
+def require_known(owner: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in sorted(set(names).difference(known)):
         from difflib import get_close_matches
 
@@ -44,44 +54,23 @@ def require_known(owner: str, names: Iterable[str], known: Iterable[str]) -> Non
         raise UnknownOption(f"{owner} has no option {name}. {remedy}")
 
 
+def refuse_overridden_hooks(vectorizer: object) -> None:
+    """Raises an error if a subclass, or an assignment, has replaced a method that would never be called."""
+    for hook, remedy in _IN_PLACE_OF_HOOK.items():
+        method = getattr(vectorizer, hook, None)
+        if callable(method) and not str(getattr(method, "__module__", "")).startswith("textvec_cli."):
+            raise TextvecError(f"{type(vectorizer).__name__} overrides {hook}, which Vectorizer never calls. {remedy}")
+
+
 def in_pythons_words(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Marks a way in from Python. While it runs, messages name keywords and not flags."""
+
     @wraps(function)
-    def reworded(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-        token = rewording.set(with_keywords)
+    def from_python(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        token = in_python.set(True)
         try:
             return function(*arguments, **keywords)
-        except TextvecError as error:
-            error.args = (with_keywords(str(error)),)
-            raise
         finally:
-            rewording.reset(token)
+            in_python.reset(token)
 
-    return reworded
-
-
-def with_keywords(message: str) -> str:
-    return re.sub(_FLAG, _as_keyword, message.replace("Check --text-field, or", "Check the texts, or"))
-
-
-def _as_keyword(match: re.Match[str]) -> str:
-    is_negated, flag, following = match.groups()
-    if f"--{flag}" not in _options():
-        return match[0]
-    name, declaration = _options()[f"--{flag}"]
-    if declaration.kind == "switch":
-        return f"{name}={not is_negated}" + (f" {following}" if following else "")
-    if not following:
-        return name
-    if declaration.values > 1 and " " in following:
-        return f"{name}=({following.replace(' ', ', ')})"
-    if re.fullmatch(r"[0-9.e-]*[0-9]|'.*'", following):
-        return f"{name}={following}"
-    is_the_subject = match.start() == 0 and re.match(" (is|can never) ", match.string[match.end() :])
-    is_a_value = following in declaration.choices or re.search("[,%]", following) or is_the_subject
-    return f"{name}={following!r}" if is_a_value else f"{name} {following}"
-
-
-@cache
-def _options() -> dict[str, tuple[str, Declaration]]:
-    groups = MatrixOptions, ReadingOptions, Execution, CheckOptions
-    return {flag_of(name, each): (name, each) for group in groups for _, name, each in declarations(group)}
+    return from_python

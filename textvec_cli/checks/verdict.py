@@ -11,8 +11,8 @@ from textvec_cli.checks.common_words import familiar_shares, frequent_words, med
 from textvec_cli.checks.records import Records
 from textvec_cli.checks.rules import RULES
 from textvec_cli.checks.rules.kinds import Batch, Found, Judged, Rule, Skipped
-from textvec_cli.errors import TextvecError
-from textvec_cli.model.amounts import parse_amount, parse_share
+from textvec_cli.errors import TextvecError, in_python, named, spelled
+from textvec_cli.model.amounts import as_number, parse_amount, parse_share
 
 Status = Literal["failed", "warning", "ok", "skipped"]
 
@@ -72,11 +72,11 @@ def judge(batch: Batch, limits: Mapping[str, str], ignored: set[str]) -> tuple[l
         limit = limits.get(rule.name)
         try:
             if rule.name in ignored:
-                raise Skipped("--ignore")
+                raise Skipped(named("ignore"))
             found, fails, reference_rate = rule.judge(batch) if limit is None else _judged_by_limit(rule, batch, limit)
         except Skipped as reason:
             if limit is not None and len(batch.records):
-                raise TextvecError(f"--max {rule.name}={limit} cannot be checked: {reason}.") from None
+                raise TextvecError(f"{spelled_limit(rule.name, limit)} cannot be checked: {reason}.") from None
             reports.append(RuleReport(rule.name, rule.kind, "skipped", note=str(reason)))
             continue
         all_findings[rule.name] = findings = _lister(rule, found, batch.records)
@@ -91,9 +91,14 @@ def judge(batch: Batch, limits: Mapping[str, str], ignored: set[str]) -> tuple[l
     return reports, all_findings
 
 
+def spelled_limit(rule: str, limit: str) -> str:
+    """A rule's limit, as this user would type it."""
+    return spelled(max={rule: as_number(limit)} if in_python.get() else f"{rule}={limit}")
+
+
 def parse_limit(rule: Rule, limit: str, total: int) -> Fraction:
-    flag = f"--max {rule.name}:"
-    return parse_share(flag, limit) if rule.kind == "note" else parse_amount(flag, limit, total)
+    name = f"max[{rule.name!r}]" if in_python.get() else f"{named('max')} {rule.name}:"
+    return parse_share(name, limit) if rule.kind == "note" else parse_amount(name, limit, total)
 
 
 def _judged_by_limit(rule: Rule, batch: Batch, limit: str) -> Judged:

@@ -3,29 +3,47 @@
 import re
 from fractions import Fraction
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, in_python, with_value
 
 _DECIMAL = re.compile(r"(?a)(\d{1,18}\.?\d{0,30}|\.\d{1,30})([eE]-?\d\d?)?")
 
 
-def parse_share(flag: str, text: str) -> Fraction:
+def as_number(text: str) -> int | float | str:
+    """An amount as Python's users write it: "5" gives 5, "0.05" gives 0.05, and "5%" stays as it is."""
+    if not _DECIMAL.fullmatch(digits := text.removeprefix("-")):
+        return text
+    return int(text) if digits.isdecimal() else float(text)
+
+
+def with_amount(name: str, text: str) -> str:
+    """As `with_value`, for an option that holds its number as text."""
+    return with_value(name, as_number(text) if in_python.get() else text)
+
+
+def parse_share(name: str, text: str) -> Fraction:
     """`0.05` or `5%`, exactly. In floats, 0.29 of 100 is less than 29."""
     number = text.strip().removesuffix("%")
     if _DECIMAL.fullmatch(number):
         share = Fraction(number) / (100 if "%" in text else 1)
         if share <= 1:
             return share
-    raise TextvecError(f"{flag} {text} is not a share. Give a number from 0 to 1, or a percentage such as 40%.")
+    raise TextvecError(
+        f"{with_amount(name, text)} is not a share. Give a number from 0 to 1, or a percentage such as {_percent(40)}."
+    )
 
 
-def parse_amount(flag: str, text: str, total: int) -> Fraction:
+def parse_amount(name: str, text: str, total: int) -> Fraction:
     """How many of `total` are meant: `5` is a count; `0.05`, `5%` and `1.0` are shares."""
     if re.fullmatch("[0-9]{1,18}", text.strip()):
         return Fraction(int(text))
     try:
-        return parse_share(flag, text) * total
+        return parse_share(name, text) * total
     except TextvecError:
         raise TextvecError(
-            f"{flag} {text} is neither a count nor a share. Give a whole number (5), "
-            "a number from 0.0 to 1.0 (0.05) or a percentage (5%)."
+            f"{with_amount(name, text)} is neither a count nor a share. Give a whole number (5), "
+            f"a number from 0.0 to 1.0 (0.05) or a percentage ({_percent(5)})."
         ) from None
+
+
+def _percent(number: int) -> str:
+    return f"'{number}%'" if in_python.get() else f"{number}%"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from textvec_cli.errors import TextvecError, plural, some, warn
+from textvec_cli.errors import TextvecError, in_python, named, plural, some, spelled, warn
 from textvec_cli.model.arrays import Array, offsets_of
 from textvec_cli.model.column_rules import protected_terms, protecting, refuse_looser, resolved
 from textvec_cli.model.column_rules.drop_top import DropTop
@@ -158,7 +158,10 @@ def narrow(vocabulary: Vocabulary, rules: Sequence[Rule]) -> Vocabulary:
     rules = resolved(rules, vocabulary.documents)
     refuse_looser(rules, vocabulary.analyzer, vocabulary.filters)
     if gone := sorted(protected_terms(rules).words.difference(vocabulary.terms)):
-        warn(f"--always-keep cannot add what the vocabulary lacks: {some(gone)}. Give it to `vocab` with the corpus.")
+        warn(
+            f"{named('always_keep')} cannot add what the vocabulary lacks: {some(gone)}. "
+            "Give it to `vocab` with the corpus."
+        )
 
     spellings = Spans.of(vocabulary.terms)
 
@@ -217,9 +220,10 @@ def _why_nothing_is_left(counted: Vocabulary, effects: list[Rule], batches: list
         remedy = last.remedy(counted.terms, counted.documents, misses, analyzer.joins_words)
         return f"No term is left: {last} took the last {plural(last.dropped, 'term')}. {remedy}"
     if not counted.tokens:
-        remedy = "Check --text-field, or try another --tokenizer."
+        suspect = "the texts" if in_python.get() else named("text_field")
+        remedy = f"Check {suspect}, or try another {named('tokenizer')}."
         if analyzer.token_pattern and analyzer.lowercase:
-            remedy = "Check the pattern: it sees lowercased text unless you give --no-lowercase."
+            remedy = f"Check the pattern: it sees lowercased text unless you give {spelled(lowercase=False)}."
         return (
             f"No term is left: the {analyzer.tokenizer} tokenizer found no word in "
             f"{plural(counted.documents, 'document')}. {remedy}"
@@ -227,9 +231,10 @@ def _why_nothing_is_left(counted: Vocabulary, effects: list[Rule], batches: list
     if sum(counted.dropped_tokens.values()) < counted.tokens:
         return (
             f"No term is left: no document keeps {analyzer.ngram_range[0]} words. "
-            f"--ngram-range 1 {analyzer.ngram_range[1]} would keep some."
+            f"{spelled(ngram_range=(1, analyzer.ngram_range[1]))} would keep some."
         )
     name, words = list(counted.dropped_tokens.items())[-1]
-    remedy = "--min-length 1 would keep them." if name == "min-length" else "Loosen it, or use --always-keep."
-    value = f" {analyzer.min_length}" if name == "min-length" else ""
-    return f"No term is left: --{name}{value} took the last {plural(words, 'word')}. {remedy}"
+    rule, remedy = named(name.replace("-", "_")), f"Loosen it, or use {named('always_keep')}."
+    if name == "min-length":
+        rule, remedy = spelled(min_length=analyzer.min_length), f"{spelled(min_length=1)} would keep them."
+    return f"No term is left: {rule} took the last {plural(words, 'word')}. {remedy}"

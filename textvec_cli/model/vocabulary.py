@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 import xxhash
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, in_python, named, spelled
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.column_rules import protected_terms, protecting
 from textvec_cli.model.column_rules.kinds import Rule, SpellingRule
@@ -94,24 +94,25 @@ class Vocabulary:
 
     def require_support_for(self, weighting: Weighting) -> None:
         if weighting.needs_statistics:
-            self.require_statistics(f"--weight {weighting.weight}")
+            self.require_statistics(spelled(weight=weighting.weight))
         if weighting.oov_column:
-            self.require_single_words("--oov-column")
+            self.require_single_words(named("oov_column"))
 
     def require_single_words(self, purpose: str) -> None:
         if not self.analyzer.has_single_words:
-            raise TextvecError(f"{purpose} goes by single words, and no term is one. Use --ngram-range 1 N.")
+            with_words = spelled(ngram_range=(1, self.analyzer.ngram_range[1] if in_python.get() else "N"))
+            raise TextvecError(f"{purpose} goes by single words, and no term is one. Use {with_words}.")
 
     def require_statistics(self, purpose: str) -> None:
         if not self.documents:
             raise TextvecError(
                 f"{purpose} needs counts of the terms, and a word list has none. "
-                "Fit a vocabulary on a corpus; --only keeps it to the listed words."
+                f"Fit a vocabulary on a corpus; {named('only')} keeps it to the listed words."
             )
 
 
 def are_whole_numbers(labels: Sequence[str]) -> bool:
-    """And different ones, which `1` and `01` are not."""
+    """Whether each label is a whole number, and no two are the same number, as `1` and `01` are."""
     return all(re.fullmatch("[-+]?[0-9]{1,14}", label) for label in labels) and len(set(map(int, labels))) == len(
         labels
     )
@@ -146,7 +147,7 @@ def merge(parts: Sequence[tuple[str, Vocabulary]]) -> Vocabulary:
     documents = tokens = 0
     dropped_tokens: Counter[str] = Counter()
     for name, part in parts:
-        part.require_statistics(f"{name}: --merge")
+        part.require_statistics(f"{name}: {named('merge')}")
         if differences := differing_settings(first, part):
             raise TextvecError(
                 f"{name} and {first_name} differ in {', '.join(differences)}, so their terms cannot be added. "

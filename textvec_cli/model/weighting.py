@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.model.arrays import Array, offsets_of, row_sums
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.sequences import RESERVED_IDS
@@ -21,9 +21,11 @@ class Weighting(WeightSettings):
     def __post_init__(self) -> None:
         require_declared_choices(self)
         if not (0 <= self.k1 < np.inf and 0 <= self.b <= 1):
-            raise TextvecError("BM25 needs --k1 of 0 or more and --b from 0 to 1, as in --k1 1.2 --b 0.75.")
+            raise TextvecError(
+                f"BM25 needs {named('k1')} of 0 or more and {named('b')} from 0 to 1, as in {spelled(k1=1.2, b=0.75)}."
+            )
         if self.sequence is not None and self.sequence < 1:
-            raise TextvecError("--sequence needs a length of 1 or more.")
+            raise TextvecError(f"{named('sequence')} needs a length of 1 or more.")
 
     @property
     def form(self) -> str:
@@ -69,8 +71,10 @@ class Weighting(WeightSettings):
         else:
             limit = float(np.finfo(dtype).max) if self.has_fractions else 2.0 ** (np.finfo(dtype).nmant + 1)
         if largest > limit:
-            roomy = "float64" if self.has_fractions else np.min_scalar_type(int(largest))
-            raise TextvecError(f"--dtype {self.dtype} cannot hold the value {largest:,.0f}. Use --dtype {roomy}.")
+            roomy = "float64" if self.has_fractions else np.min_scalar_type(int(largest)).name
+            raise TextvecError(
+                f"{spelled(dtype=self.dtype)} cannot hold the value {largest:,.0f}. Use {spelled(dtype=roomy)}."
+            )
 
 
 class Weigher:

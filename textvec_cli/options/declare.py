@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import field, replace
 from typing import Any, ClassVar, Literal, NamedTuple, Self
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, in_python, named, warn, with_value
 from textvec_cli.options.frozen import Frozen
 
 #: The name of a built-in list, a path, or words with commas between; from Python, also the entries themselves.
@@ -74,15 +74,21 @@ def flag_of(name: str, declaration: Declaration) -> str:
     return declaration.flag or f"--{name.replace('_', '-')}"
 
 
-def require_choice(flag: str, value: object, choices: Iterable[str]) -> None:
+def _called(name: str, declaration: Declaration) -> str:
+    """As `named`, for an option whose flag may differ from its name."""
+    return name if in_python.get() else flag_of(name, declaration).split()[-1]
+
+
+def require_choice(name: str, value: object, choices: Iterable[str]) -> None:
+    """`name` is the option as `named` gives it."""
     if value not in list(choices):
-        raise TextvecError(f"{flag} {value} is not known. Use one of: {', '.join(choices)}.")
+        raise TextvecError(f"{with_value(name, value)} is not known. Use one of: {', '.join(choices)}.")
 
 
 def require_declared_choices(settings: object, unless: str = "") -> None:
     for _, name, declaration in declarations(type(settings)):
         if declaration.choices and name != unless and (value := getattr(settings, name)) is not None:
-            require_choice(flag_of(name, declaration), value, declaration.choices)
+            require_choice(_called(name, declaration), value, declaration.choices)
 
 
 class Origin(NamedTuple):
@@ -94,7 +100,10 @@ class Origin(NamedTuple):
 
 
 class Options(Frozen):
-    """A typed option that can have no effect is an error. A default from a config file just gives way."""
+    """A typed option that can have no effect is an error. A default from a config file just gives way.
+
+    Python allows a harmless one, since a grid search tries every combination: see `ignoring`.
+    """
 
     title: ClassVar[str] = ""
     position: ClassVar[int] = 0  # of its section among those of a class that has several
@@ -123,17 +132,25 @@ class Options(Frozen):
         typed, configured, config = self.origin
         return replace(self, origin=Origin(frozenset(), typed | configured, config))
 
-    def without(self, names: Iterable[str], reason: str) -> Self:
+    def without(self, names: Iterable[str], reason: str, advice: str = "") -> Self:
         """With these options back at their defaults. `reason` ends the sentence "--option has no effect ..."."""
-        declared = {name: declaration for _, name, declaration in declarations(type(self))}
         names = list(map(self._declared, names))
-        for name in filter(self.is_typed, names):
-            flag = flag_of(name, declared[name]).split()[-1]
-            flag = f"--no-{flag[2:]}" if getattr(self, name) is False else flag
-            config = f" Or see the defaults in {self.origin.config}." if self.origin.config else ""
-            raise TextvecError(f"{flag} has no effect {reason}. Leave it out.{config}")
-        defaults = {name: declared[name].default for name in names}
-        return replace(self, **defaults, origin=self.origin._replace(configured=self.origin.configured - set(names)))
+        for name in self._asked_for(names):
+            config = f"Or see the defaults in {self.origin.config}." if self.origin.config else ""
+            raise TextvecError(" ".join(filter(None, [self._no_effect(name, reason), "Leave it out.", config, advice])))
+        return self._at_defaults(names)
+
+    def ignoring(self, names: Iterable[str], reason: str, *, warns: bool = False) -> Self:
+        """As `without`, for options that do no harm, such as `k1` with tf-idf. Python allows these.
+
+        `warns` is for those that a user may still expect to work, such as stop words among character n-grams.
+        """
+        if not in_python.get():
+            return self.without(names, reason)
+        names = list(map(self._declared, names))
+        for name in self._asked_for(names) if warns else ():
+            warn(self._no_effect(name, reason))
+        return self._at_defaults(names)
 
     def refuse_all(self, reason: str) -> None:
         self.without(names_of(type(self)), reason)
@@ -143,8 +160,7 @@ class Options(Frozen):
         winner, loser = (second, first) if self.is_typed(second) and not self.is_typed(first) else (first, second)
         if not (self.is_given(winner) and getattr(self, winner)):
             return self
-        [flag] = [flag_of(name, declaration) for _, name, declaration in declarations(type(self)) if name == winner]
-        return self.without([loser], f"with {flag}")
+        return self.without([loser], f"with {_called(winner, self._declaration(winner))}")
 
     def values_of_kind(self, *kinds: Kind) -> list[str]:
         """The paths, say, that these options name."""
@@ -153,6 +169,28 @@ class Options(Frozen):
             values = getattr(self, name) if declaration.repeatable else [getattr(self, name)]
             found += [value for value in values if isinstance(value, str)] if declaration.kind in kinds else []
         return found
+
+    def _declaration(self, name: str) -> Declaration:
+        declaration: Declaration = self.__dataclass_fields__[name].metadata[Declaration]
+        return declaration
+
+    def _at_defaults(self, names: list[str]) -> Self:
+        defaults = {name: self._declaration(name).default for name in names}
+        typed, configured, config = self.origin
+        return replace(self, **defaults, origin=Origin(typed.difference(names), configured.difference(names), config))
+
+    def _asked_for(self, names: list[str]) -> list[str]:
+        """Those of the options that were typed. In Python, `binary=False` asks for nothing."""
+        typed = list(filter(self.is_typed, names))
+        if not in_python.get():
+            return typed
+        return [name for name in typed if not (getattr(self, name) is False is self._declaration(name).default)]
+
+    def _no_effect(self, name: str, reason: str) -> str:
+        called = _called(name, self._declaration(name))
+        if getattr(self, name) is False:
+            called = f"{called}=False" if in_python.get() else named(f"no_{called[2:]}")
+        return f"{called} has no effect {reason}."
 
     def _declared(self, name: str) -> str:
         assert name in self.__dataclass_fields__, f"{type(self).__name__} has no option {name}"

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.execution.runner import Runner
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.column_rules.kinds import Rule
@@ -33,10 +33,11 @@ class Recipe:
     embedding_table: Array | None = None  # as loaded, once the terms are known
 
     def __post_init__(self) -> None:
+        cause = f"{named('sequence')} gives each word one id, so it cannot take"
         if self.weighting.sequence and self.analyzer.ngram_range != (1, 1):
-            raise TextvecError("--sequence gives each word one id, so it cannot take n-grams. Leave out --ngram-range.")
+            raise TextvecError(f"{cause} n-grams. Leave out {named('ngram_range')}.")
         if self.weighting.sequence and self.analyzer.dictionary:
-            raise TextvecError("--sequence gives each word one id, so it cannot take --dictionary. Leave one out.")
+            raise TextvecError(f"{cause} {named('dictionary')}. Leave one out.")
 
     @classmethod
     def from_options(cls, options: MatrixOptions) -> "Recipe":
@@ -78,9 +79,9 @@ class Recipe:
         if weighting.sequence:
             weighting.require_room_for(len(matrix.vocabulary.terms) + 1 if weighting.sequence_as == "ids" else 1)
             shape = (matrix.documents, weighting.sequence)
-            require_dense_fits(shape, np.dtype(weighting.dtype).itemsize, "Shorten --sequence.")
+            require_dense_fits(shape, np.dtype(weighting.dtype).itemsize, f"Shorten {named('sequence')}.")
         if self.embedding_table is not None:
             matrix = replace(matrix, embedding_table=self.embedding_table)
-            remedy = "Keep the ids and look them up in the model, or use --dtype float32."
+            remedy = f"Keep the ids and look them up in the model, or use {spelled(dtype='float32')}."
             require_dense_fits(matrix.shape, self.embedding_table.itemsize, remedy)
         return matrix

@@ -11,10 +11,10 @@ from textvec_cli.checks.reading import read_records
 from textvec_cli.checks.records import Records
 from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.checks.rules.kinds import Batch
-from textvec_cli.checks.verdict import CheckReport, baseline_of, judge, parse_limit
+from textvec_cli.checks.verdict import CheckReport, baseline_of, judge, parse_limit, spelled_limit
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, in_python, named, spelled, with_value
 from textvec_cli.model.arrays import Array
 from textvec_cli.options.checking import CheckOptions
 from textvec_cli.options.declare import require_choice
@@ -32,14 +32,16 @@ _NOT_FOR_A_HOLDOUT = (
 def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
     limits, ignored = _limits_and_ignored(options)
     if options.against is None:
-        options = options.without(["new_only"], "without --against")
+        options = options.without(["new_only"], f"without {named('against')}")
     job.require_safe_outputs()
-    require_own_kind("--findings", options.findings, is_findings)
-    require_own_kind("--save-baseline", options.save_baseline, is_baseline)
+    require_own_kind(named("findings"), options.findings, is_findings)
+    require_own_kind(named("save_baseline"), options.save_baseline, is_baseline)
     if options.findings is not None and options.findings == options.save_baseline:
-        raise TextvecError("--findings and --save-baseline name the same file. Give each its own.")
+        raise TextvecError(f"{named('findings')} and {named('save_baseline')} name the same file. Give each its own.")
     if options.holdout and job.reading.group_by is not None:
-        raise TextvecError("--holdout cannot find a leaked record inside a group. Leave out --group-by.")
+        raise TextvecError(
+            f"{named('holdout')} cannot find a leaked record inside a group. Leave out {named('group_by')}."
+        )
     reference, old_texts = _reference(job, options)
     holdout = _holdout(job, options.holdout) if options.holdout else None
     whole = records = read_records(job)
@@ -49,7 +51,9 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
         with_old = whole.ending_with(records.in_input)
         notes += [] if len(records) or not len(whole) else ["there are no new records"]
     elif reference and reference.is_most_of(whole.facts["text_hash"][whole.distinct]):
-        notes.append("most of these records are the reference's own, and may hide bad new ones: see --new-only")
+        notes.append(
+            f"most of these records are the reference's own, and may hide bad new ones: see {spelled(new_only=True)}"
+        )
     notes += [] if len(whole) else ["there are no records"]
 
     rules, findings = judge(Batch(records, reference, holdout, with_old), limits, ignored)
@@ -72,16 +76,18 @@ def _limits_and_ignored(options: CheckOptions) -> tuple[dict[str, str], set[str]
     for entry in options.max:
         name, equals, limit = (part.strip() for part in entry.partition("="))
         if not equals:
-            raise TextvecError(f"--max {entry} names no limit. Write RULE=X, as in --max duplicate=1%.")
-        require_choice("--max", name, RULE_BY_NAME)
+            form, example = "a dict" if in_python.get() else "RULE=X", spelled_limit("duplicate", "1%")
+            raise TextvecError(f"{with_value(named('max'), entry)} names no limit. Write {form}, as in {example}.")
+        require_choice(named("max"), name, RULE_BY_NAME)
         parse_limit(RULE_BY_NAME[name], limit, 1)
         if limits.setdefault(name, limit) != limit:
-            raise TextvecError(f"--max gives {name} two limits. Keep one.")
+            raise TextvecError(f"{named('max')} gives {name} two limits. Keep one.")
     ignored = {name.strip() for entry in options.ignore for name in entry.split(",")}
     for name in sorted(ignored):
-        require_choice("--ignore", name, RULE_BY_NAME)
+        require_choice(named("ignore"), name, RULE_BY_NAME)
         if name in limits and options.is_typed("max") == options.is_typed("ignore"):
-            raise TextvecError(f"--max {name}={limits[name]} has no effect with --ignore {name}. Leave one out.")
+            limit = spelled_limit(name, limits[name])
+            raise TextvecError(f"{limit} has no effect with {spelled(ignore=name)}. Leave one out.")
     if options.is_typed("max"):
         return limits, ignored - limits.keys()
     return {name: limit for name, limit in limits.items() if name not in ignored}, ignored
@@ -94,12 +100,12 @@ def _reference(job: Job, options: CheckOptions) -> tuple[Baseline | None, Array 
     if is_baseline(source := Source(options.against)):
         if options.new_only:
             raise TextvecError(
-                f"--new-only needs the old corpus itself, and {source} is a baseline, which has no texts."
+                f"{named('new_only')} needs the old corpus itself, and {source} is a baseline, which has no texts."
             )
         return read_baseline(source, list(RULE_BY_NAME)), None
     records = read_records(_reading_other(job, [source]))
     if not len(records):
-        raise TextvecError(f"{source} is no baseline, and has no records that can be read. Check --against.")
+        raise TextvecError(f"{source} is no baseline, and has no records that can be read. Check {named('against')}.")
     return baseline_of(records), records.facts["text_hash"]
 
 
@@ -109,7 +115,7 @@ def _holdout(job: Job, paths: tuple[str, ...]) -> Records:
     for file, number, cause in records.broken:
         raise TextvecError(f"{file}:{number}: broken record: {cause}. Mend it, since a leak of it could not be found.")
     if not len(records):
-        raise TextvecError(f"{paths[0]}: the holdout has no records. Check --holdout.")
+        raise TextvecError(f"{paths[0]}: the holdout has no records. Check {named('holdout')}.")
     return records
 
 

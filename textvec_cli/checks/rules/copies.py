@@ -5,7 +5,7 @@ import numpy as np
 from textvec_cli.checks.near_duplicates import NO_MATCH, Matches, find_matches
 from textvec_cli.checks.records import Records, Texts, first_of_each
 from textvec_cli.checks.rules.kinds import Batch, CopyRule, Found, Rule, Skipped
-from textvec_cli.errors import plural
+from textvec_cli.errors import named, plural
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import NO_LABEL
 
@@ -89,7 +89,7 @@ class Leak(Rule):
     def find(self, batch: Batch) -> Found:
         records, holdout = batch.records, batch.holdout
         if holdout is None:
-            raise Skipped("it needs --holdout")
+            raise Skipped(f"it needs {named('holdout')}")
         targets = len(holdout.distinct)
         texts, df = _one_after_the_other(holdout, records)
         matches = find_matches(texts, df, np.append(holdout.distinct, records.distinct + len(holdout)), targets)

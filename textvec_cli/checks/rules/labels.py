@@ -10,6 +10,7 @@ from textvec_cli.checks.baseline import Baseline
 from textvec_cli.checks.chance import fisher_p
 from textvec_cli.checks.records import Records
 from textvec_cli.checks.rules.kinds import Batch, Found, Judged, Rule, Skipped, highest_rate, is_excessive, nothing
+from textvec_cli.errors import named
 from textvec_cli.model.arrays import Array, joined
 from textvec_cli.model.matrix import NO_LABEL
 
@@ -197,7 +198,7 @@ class LabelShift(Rule):
     def find(self, batch: Batch) -> Found:
         ours, reference = batch.records.label_counts, batch.reference
         if reference is None:
-            raise Skipped("it needs --against")
+            raise Skipped(f"it needs {named('against')}")
         if not (ours and reference.labels):
             raise Skipped("the reference has no labels" if ours else _NO_LABELS)
         total, usual_total = sum(ours.values()), max(sum(reference.labels.values()), 1)

@@ -17,7 +17,7 @@ class DropTop(RankRule):
 
     def remedy(self, terms: list[str], documents: int, nearest_misses: list[int], joins_words: bool) -> str:
         if self.dropped > 1:
-            return f"--drop-top {self.dropped - 1} would keep one."
+            return f"{self.set_to(self.dropped - 1)} would keep one."
         return super().remedy(terms, documents, nearest_misses, joins_words)
 
 

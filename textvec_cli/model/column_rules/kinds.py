@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
-from textvec_cli.errors import TextvecError, plural
+from textvec_cli.errors import TextvecError, named, plural
+from textvec_cli.model.amounts import with_amount
 from textvec_cli.model.arrays import Array
 from textvec_cli.options.declare import WordList
 from textvec_cli.text.analyzer import Analyzer
@@ -17,7 +18,7 @@ class Context(NamedTuple):
     """What a rule may need, beside its own option."""
 
     rank_by: str
-    #: Takes a flag and the word lists given to it, and returns their title and their terms.
+    #: Takes an option's name and the word lists given to it, and returns their title and their terms.
     read_lists: Callable[[str, Sequence[WordList]], tuple[str, Listed]]
 
 
@@ -39,7 +40,15 @@ class Rule:
     drops_rare_terms: ClassVar[bool] = False
 
     def __str__(self) -> str:
-        return f"--{self.rule} {self.value}"
+        return self.set_to(self.value)
+
+    @property
+    def option(self) -> str:
+        return self.rule.replace("-", "_")
+
+    def set_to(self, value: object) -> str:
+        """The rule's option with this value, for a message."""
+        return with_amount(named(self.option), str(value))
 
     @classmethod
     def from_option(cls, name: str, value: Any, context: Context) -> list[Self]:
@@ -109,7 +118,7 @@ class Bound(Rule):
         nearest, end = (max(nearest_misses), "highest") if self.is_lower else (min(nearest_misses), "lowest")
         return (
             f"The {end} {self.statistic} is {nearest:,}, in {plural(documents, 'document')}, "
-            f"so --{self.rule} {self.value_for(nearest, documents)} would keep some."
+            f"so {self.set_to(self.value_for(nearest, documents))} would keep some."
         )
 
 
@@ -121,7 +130,7 @@ class RankRule(Rule):
     @classmethod
     def from_option(cls, name: str, value: Any, context: Context) -> list[Self]:
         if not (str(value).isdecimal() and 0 < int(value) < 2**63):
-            raise TextvecError(f"--{name} {value} is not a number of terms. Give 1 or more{cls.other_values}.")
+            raise TextvecError(f"{cls(name, str(value))} is not a number of terms. Give 1 or more{cls.other_values}.")
         return [cls(name, str(value), int(value), context.rank_by)]
 
     def keeps(self, scores: Array, is_protected: Array) -> tuple[Array, int]:

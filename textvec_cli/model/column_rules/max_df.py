@@ -1,5 +1,6 @@
 import math
 
+from textvec_cli.errors import named
 from textvec_cli.model.amounts import parse_amount
 from textvec_cli.model.column_rules.kinds import Bound
 
@@ -10,7 +11,7 @@ class MaxDf(Bound):
     is_lower = drops_rare_terms = False
 
     def cutoff_for(self, documents: int) -> int:
-        return math.floor(parse_amount("--max-df", self.value, documents))
+        return math.floor(parse_amount(named("max_df"), self.value, documents))
 
 
 RULE = MaxDf

@@ -2,7 +2,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.column_rules.kinds import Context, RankRule
 from textvec_cli.model.ranking import elbow
@@ -25,7 +25,7 @@ class MaxFeatures(RankRule):
         free_places = cutoff - int(is_protected.sum())
         if free_places < 0:
             raise TextvecError(
-                f"--always-keep holds more terms than {self} allows. Raise it to {cutoff - free_places}."
+                f"{named('always_keep')} holds more terms than {self} allows. Raise it to {cutoff - free_places}."
             )
         return is_protected | (np.cumsum(~is_protected) <= free_places), cutoff
 

@@ -15,7 +15,7 @@ class LateWordRule(SpellingRule):
     """A word rule that `filter` applies after counting. It drops every term that contains a rejected word."""
 
     def dropped_among(self, terms: Collection[str], analyzer: Analyzer) -> set[str]:
-        name = self.rule.replace("-", "_")
+        name = self.option
         settings: dict[str, Any] = {"min_length": 1, "max_length": None}
         settings |= (
             {name: self.words, f"{name}_prefixes": self.prefixes} if self.cutoff is None else {name: self.cutoff}
@@ -40,4 +40,4 @@ class LateWordRule(SpellingRule):
         if self.cutoff is None or joins_words:
             return super().remedy(terms, documents, nearest_misses, joins_words)
         length = (max if self.rule == "min-length" else min)(map(len, terms))
-        return f"With these terms, --{self.rule} {length} would keep some."
+        return f"With these terms, {self.set_to(length)} would keep some."
