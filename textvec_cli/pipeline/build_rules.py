@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, named
 from textvec_cli.model.column_rules import protecting, rule_class
 from textvec_cli.model.column_rules.kinds import Context, RankRule, Rule
 from textvec_cli.model.column_rules.word_rules import AlwaysKeep, LateWordRule
@@ -25,20 +25,20 @@ def column_rules(options: Rules, analyzer: Analyzer) -> list[Rule]:
     def read_lists(flag: str, word_lists: Sequence[WordList]) -> tuple[str, Listed]:
         return title_of(word_lists), matchable(flag, listed_terms, analyzer, entries_of(flag, word_lists))
 
-    require_choice("--rank-by", options.rank_by, RANKINGS)
+    require_choice(named("rank_by"), options.rank_by, RANKINGS)
     rules: list[Rule] = []
-    if not analyzer.dictionary and (kept := typed_words("--always-keep", analyzer, options.always_keep)):
+    if not analyzer.dictionary and (kept := typed_words(named("always_keep"), analyzer, options.always_keep)):
         protected = listed_terms(analyzer, kept)
         # A word that cannot be a term by itself is still kept in n-grams.
         others = [entry for entry in protected.unmatchable if len(analyzer.kept(analyzer.words(entry))) != 1]
-        warn_of_unmatchable("--always-keep", others)
+        warn_of_unmatchable(named("always_keep"), others)
         rules.append(AlwaysKeep.of_list("always-keep", ",".join(kept), protected))
     for option in names_of(ColumnRules):
         name, value = option.replace("_", "-"), getattr(options, option)
         if value not in (None, ()) and (kind := rule_class(name)):
             rules += kind.from_option(name, value, Context(options.rank_by, read_lists))
     if not any(isinstance(rule, RankRule) for rule in rules):
-        options.without(["rank_by"], "without --drop-top or --max-features")
+        options.ignoring(["rank_by"], f"without {named('drop_top')} or {named('max_features')}")
     return rules
 
 
@@ -57,7 +57,7 @@ def late_rules(options: Rules, analyzer: Analyzer) -> list[Rule]:
         kind = "categories" if analyzer.dictionary else "stems or lemmas" if analyzer.has_base_forms else "characters"
         raise TextvecError(
             f"{rules[0]} goes by words, and these terms are {kind}. Give it to `vocab` with the corpus, "
-            "or use --drop-pattern."
+            f"or use {named('drop_pattern')}."
         )
     warn_of_lost_negations(protecting(analyzer, on_columns), [word for rule in rules for word in rule.words])
     return rules + on_columns
