@@ -16,6 +16,7 @@ def index_type_for(stored: int, shape: tuple[int, ...]) -> Any:
 
 
 def to_csr(rows: Rows, shape: tuple[int, ...], dtype: str) -> Any:
+    """The rows as a `scipy.sparse.csr_array`."""
     # For one short text, SciPy's constructor would take longer to check the arrays than we take to count.
     csr = copy(_empty_csr(shape))
     index_type = index_type_for(len(rows.data), shape)
@@ -26,6 +27,6 @@ def to_csr(rows: Rows, shape: tuple[int, ...], dtype: str) -> Any:
 
 @lru_cache(maxsize=4)
 def _empty_csr(shape: tuple[int, ...]) -> Any:
-    from scipy.sparse import csr_matrix
+    from scipy.sparse import csr_array
 
-    return csr_matrix(shape)
+    return csr_array(shape)

@@ -53,7 +53,7 @@ class TextToRows:
         return {name: column for column, name in enumerate(self.column_names)}
 
     def array(self, texts: Iterable[str], jobs: int = 1) -> Any:
-        """A SciPy CSR matrix or, for ids and embeddings, a NumPy array."""
+        """A SciPy `csr_array` or, for ids and embeddings, a NumPy array."""
         recipe, weighting = self.recipe, self.recipe.weighting
         if isinstance(texts, list) and not weighting.sequence and 0 < _cost(texts) <= _FEW_CHARACTERS:
             shape = len(texts), len(self.vocabulary.terms) + weighting.oov_column
