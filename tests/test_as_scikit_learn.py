@@ -13,6 +13,8 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+import sklearn
+from scipy import sparse
 from sklearn import exceptions
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
@@ -59,6 +61,43 @@ def test_fitted_attributes():
     assert not hasattr(Vectorizer().fit(TEXTS), "idf_")
     sequences = Vectorizer(sequence=4).fit(["aa bb"])
     assert sequences.inverse_transform(sequences.transform(["bb aa cc"]))[0].tolist() == ["bb", "aa", "[UNK]"]
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_idf_has_the_dtype_of_the_matrix(dtype):
+    ours, theirs = Vectorizer(weight="tfidf", dtype=dtype).fit(TEXTS), TfidfVectorizer(dtype=dtype).fit(TEXTS)
+    assert ours.idf_.dtype == theirs.idf_.dtype == dtype
+    assert ours.idf_ == pytest.approx(theirs.idf_)
+
+
+def sparse_results():
+    textvec("vectorize", SAMPLES / "reviews.jsonl", "-o", "m.npz")
+    vectorizer = Vectorizer()
+    results = [vectorizer.fit_transform(TEXTS), textvec_cli.load("m.npz").matrix]
+    return results + [vectorizer.transform(texts) for texts in (TEXTS, iter(TEXTS), TEXTS[:1])]
+
+
+@pytest.mark.parametrize("interface", ["spmatrix", "sparray"])
+def test_the_sparse_class_is_scikit_learns(interface):
+    if "sparse_interface" not in sklearn.get_config():
+        pytest.skip("this scikit-learn has only matrices")
+    with sklearn.config_context(sparse_interface=interface):
+        theirs = CountVectorizer().fit_transform(TEXTS)
+        for ours in sparse_results():
+            assert type(ours) is type(theirs)
+            assert vars(ours).keys() == vars(type(ours)(ours)).keys()
+            ours.check_format()
+            assert_same_matrix(pickle.loads(pickle.dumps(ours)), theirs[: ours.shape[0]])
+
+
+def test_a_scipy_that_deprecates_matrices_has_nothing_to_warn_of(monkeypatch):
+    def deprecated(*arguments, **keywords):
+        raise DeprecationWarning("csr_matrix is being replaced by csr_array")
+
+    monkeypatch.setattr(sparse.csr_matrix, "__init__", deprecated)
+    results = sparse_results()
+    assert set(map(type, results)) == {sparse.csr_matrix}
+    assert len(Vectorizer().fit(TEXTS).inverse_transform(results[0])) == len(TEXTS)
 
 
 def test_the_analyzer_needs_no_fit():
@@ -165,8 +204,7 @@ def test_the_usual_recipes(recipe):
         ({"min_df": 1.5}, "min_df=1.5 is neither"),
         ({"ngram_range": (2, 1)}, "ngram_range=(2, 1) is out of range"),
         ({"weight": "tf"}, "weight='tf' is not known"),
-        ({"k1": 2}, "k1 has no effect with weight='count'"),
-        ({"locale": "tr", "lowercase": False}, "locale has no effect with lowercase=False"),
+        ({"oov_column": True, "weight": "tfidf"}, "oov_column has no effect with weight='tfidf'"),
         ({"stop_words": "klingon"}, "stop_words='klingon' is neither"),
         ({"token_pattern": "("}, "token_pattern='(' is not"),
         ({"token_pattern": "[0-9]{9}"}, "lowercase=False"),
@@ -201,7 +239,7 @@ def test_check_gives_the_commands_report():
     assert not report.passed and textvec_cli.check(str(reference), ignore="duplicate").passed
     with pytest.raises(TextvecError, match="takes the path"):
         textvec_cli.check([{"text": "a"}])
-    with pytest.raises(TextvecError, match="new_only=True has no effect without against"):
+    with pytest.raises(TextvecError, match="new_only has no effect without against"):
         textvec_cli.check(reference, new_only=True)
 
 

@@ -173,7 +173,7 @@ def test_imports_are_lazy_and_scikit_learn_is_not_needed():
     program = """
 import sys, textvec_cli
 assert "numpy" not in sys.modules
-textvec_cli.Vectorizer().fit_transform(["some words"])
+assert type(textvec_cli.Vectorizer().fit_transform(["some words"])).__name__ == "csr_matrix"
 assert not {"sklearn", "click", "rich"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)

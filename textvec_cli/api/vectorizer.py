@@ -1,34 +1,42 @@
 """`Vectorizer`: the `vectorize` command as a scikit-learn transformer."""
 
 import os
+import reprlib
 from collections.abc import Callable
-from dataclasses import fields, replace
-from functools import partial, wraps
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self, Unpack
 
 import numpy as np
 
-from textvec_cli.api.arguments import AUTO, as_options
+from textvec_cli.api.arguments import as_options
 from textvec_cli.api.dataset import PathLike
-from textvec_cli.api.messages import IN_PLACE_OF, in_pythons_words, require_known
+from textvec_cli.api.estimator import DEFAULTS, Estimator, is_same
+from textvec_cli.api.messages import in_pythons_words, refuse_overridden_hooks
+from textvec_cli.api.saved_vocabulary import SavedVocabulary
 from textvec_cli.api.signatures import LoadKeywords, VectorizerOptions
+from textvec_cli.api.sparse_interface import as_scikit_learn_would
 from textvec_cli.api.texts import Texts, as_texts
+from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.execution.runner import Runner
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.vocabulary import Vocabulary
+from textvec_cli.options.declare import names_of
 from textvec_cli.options.reading import Execution
-from textvec_cli.options.vectorizing import MatrixOptions
+from textvec_cli.options.vectorizing import MatrixOptions, TermOptions
+from textvec_cli.options.weights import WeightOptions
+from textvec_cli.pipeline.given_vocabulary import read_columns
 from textvec_cli.pipeline.recipe import Recipe
 from textvec_cli.pipeline.scan import Scan, scan_shards
 from textvec_cli.pipeline.text_to_rows import TextToRows, shards_of
 from textvec_cli.storage.atomic import write_outputs
 from textvec_cli.storage.replacing import refuse_matrix_name
 from textvec_cli.storage.vocabulary_file import write_vocabulary
+from textvec_cli.text.analyzer import Analyzer
 
-_DEFAULTS = {option.name: option.default for option in fields(VectorizerOptions)}
 
-
-class Vectorizer(VectorizerOptions):
+class Vectorizer(Estimator):
     """Turns texts into a matrix, as `textvec vectorize` does and with its options: `min_df=5` is `--min-df 5`.
 
     It stands in for scikit-learn's `CountVectorizer` and, with `weight="tfidf"`, for `TfidfVectorizer`. Each option is
@@ -42,25 +50,21 @@ class Vectorizer(VectorizerOptions):
     """
 
     __doc__ = (__doc__ or "") + (VectorizerOptions.__doc__ or "").partition("\n")[2]
-    _rows: TextToRows | None = None
-
-    if not TYPE_CHECKING:  # these only add better errors, and a type checker should see the options alone
-
-        @wraps(VectorizerOptions.__init__)
-        def __init__(self, **options):
-            require_known("Vectorizer", options, _DEFAULTS)
-            vars(self).update(_DEFAULTS | options)
-
-        def __setattr__(self, name, value):
-            if name in IN_PLACE_OF and type(self) is Vectorizer:
-                require_known("Vectorizer", [name], _DEFAULTS)
-            if name in _DEFAULTS and name != "jobs" and (name == "vocab" or self.vocab is not None):
-                self._rows = None
-            super().__setattr__(name, value)
+    _fit_is_delegating = False
 
     @in_pythons_words
     def fit(self, texts: Texts, y: object = None) -> Self:
         """Learns the vocabulary, and the statistics that the weights need. `y` is ignored."""
+        owner = type(self)
+        delegates = owner.fit is Vectorizer.fit and owner.fit_transform is not Vectorizer.fit_transform
+        if delegates and not self._fit_is_delegating:  # the override may call `fit` in turn
+            # CountVectorizer's `fit` calls `fit_transform`, so its subclasses change the texts only there.
+            self._fit_is_delegating = True
+            try:
+                self.fit_transform(*((texts,) if y is None else (texts, y)))
+            finally:
+                del self._fit_is_delegating
+            return self
         recipe = self._to_fit()
         with Runner(self._jobs(), in_memory=True) as runner:
             self._rows = TextToRows(recipe.fit(_scan(texts, recipe, runner), runner))
@@ -73,12 +77,15 @@ class Vectorizer(VectorizerOptions):
         with Runner(self._jobs(), in_memory=True) as runner:
             scan = _scan(texts, recipe, runner)
             self._rows = TextToRows(recipe := recipe.fit(scan, runner))
-            return recipe.transform(scan, runner).to_array()
+            return as_scikit_learn_would(recipe.transform(scan, runner).to_array())
 
     @in_pythons_words
     def transform(self, texts: Texts) -> Any:
-        """A row for each text: a SciPy `csr_matrix` or, for sequences of ids and embeddings, a NumPy array."""
-        return self._fitted().array(as_texts(texts), self._jobs())
+        """A row for each text: a SciPy `csr_matrix` or, for sequences of ids and embeddings, a NumPy array.
+
+        Under scikit-learn's `sparse_interface="sparray"`, a `csr_array` takes the place of the `csr_matrix`.
+        """
+        return as_scikit_learn_would(self._fitted().array(as_texts(texts), self._jobs()))
 
     def inverse_transform(self, matrix: Any) -> list[Array]:
         """For each row, an array of the terms that it holds. For a sequence of ids, its words in order."""
@@ -89,7 +96,7 @@ class Vectorizer(VectorizerOptions):
             return [names[row[row > 0]] for row in np.asarray(matrix, np.int64)]
         if np.shape(matrix)[1:] != names.shape or weighting.form == "embed":
             raise TextvecError(f"This vectorizer has {len(names):,} columns, and the matrix is {np.shape(matrix)}.")
-        filled = sparse.csr_matrix(matrix, copy=True) != 0
+        filled = sparse.csr_array(matrix).copy() != 0
         return np.split(names[filled.indices], filled.indptr[1:])[:-1]
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
@@ -107,12 +114,12 @@ class Vectorizer(VectorizerOptions):
         weigher = self._fitted().weigher
         if not weigher.weighting.needs_statistics:
             raise AttributeError("idf_ needs weight='tfidf' or weight='bm25'.")
-        return weigher.idf
+        return weigher.idf.astype(weigher.weighting.dtype, copy=False)
 
     @in_pythons_words
     def build_analyzer(self) -> Callable[[str], list[str]]:
         """A function that gives a text's terms, before any column rule. It needs no `fit`."""
-        return self._to_fit().analyzer.terms
+        return partial(_terms, self._to_fit().analyzer)
 
     @in_pythons_words
     def save(self, path: PathLike) -> None:
@@ -123,41 +130,43 @@ class Vectorizer(VectorizerOptions):
         write_outputs([(os.fspath(path), partial(write_vocabulary, vocabulary))])
 
     @classmethod
+    @in_pythons_words
     def load(cls, path: PathLike, **options: Unpack[LoadKeywords]) -> Self:
-        """A fitted vectorizer, from a vocabulary or a matrix. Options of weighting override the saved ones."""
-        vectorizer = cls(vocab=os.path.abspath(path), **options)
-        vectorizer._fitted()
+        """A fitted vectorizer, from a vocabulary or a matrix. Options of weighting override the saved ones.
+
+        Its attributes show the saved settings. It holds the vocabulary, so neither it nor a copy needs the file again.
+        """
+        content = read_columns(Source(os.fspath(path)))
+        vectorizer = cls._constructed_from(options)
+        if isinstance(content, Vocabulary):
+            vectorizer._assigned = frozenset(["jobs"])  # the file overrules the defaults of a subclass
+            vectorizer.set_params(vocab=SavedVocabulary(content, os.path.basename(path)), **options)
+        else:
+            vectorizer.set_params(vocab=content, **options)
+        if (table := vectorizer._fitted().recipe.embedding_table) is not None:
+            vars(vectorizer)["embeddings"] = table  # in place of a path, which a copy would have to read again
         return vectorizer
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Every option, with its value."""
-        return {name: getattr(self, name) for name in _DEFAULTS}
-
-    def set_params(self, **options: Any) -> Self:
-        """Sets options, as assigning to their attributes does."""
-        require_known("Vectorizer", options, _DEFAULTS)
-        for name, value in options.items():
-            setattr(self, name, value)
-        return self
-
-    def __repr__(self) -> str:
-        return f"Vectorizer({', '.join(f'{name}={value!r}' for name, value in sorted(self._given().items()))})"
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return self._rows is not None or self.vocab is not None
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags  # only scikit-learn calls this
-
-        return Tags(None, TargetTags(False), TransformerTags(), input_tags=InputTags(two_d_array=False, string=True))
-
-    def _given(self) -> dict[str, Any]:
-        """The options that are not at their defaults."""
-        values = {name: getattr(self, name) for name in _DEFAULTS}
-        return {name: value for name, value in values.items() if not _is_default(value, _DEFAULTS[name])}
-
+    @in_pythons_words
     def _recipe(self) -> Recipe:
-        return Recipe.from_options(as_options(MatrixOptions, self._given()))
+        refuse_overridden_hooks(self)
+        given = self._given()
+        if "vocab" in given or "dictionary" in given:
+            given = _without_open_bounds(given)
+        if not isinstance(saved := self.vocab, SavedVocabulary):
+            return Recipe.from_options(as_options(MatrixOptions, given))
+        self._refuse_other_terms(saved)
+        weights = {name: given[name] for name in names_of(WeightOptions) if name in given}
+        return Recipe.from_options(replace(as_options(MatrixOptions, weights), vocab=saved.vocabulary))
+
+    def _refuse_other_terms(self, saved: SavedVocabulary) -> None:
+        for name in filter(self._assigned.__contains__, names_of(TermOptions)):
+            value, fixed = getattr(self, name), saved.term_options.get(name, DEFAULTS[name])
+            if name != "rank_by" and _meaning(name, value) != _meaning(name, fixed):
+                raise TextvecError(
+                    f"{name}={reprlib.repr(value)} cannot apply, since {saved.file_name} fixes the terms, and was made "
+                    f"with {name}={reprlib.repr(fixed)}. To learn new terms, set vocab=None and call fit."
+                )
 
     def _to_fit(self) -> Recipe:
         return self._recipe() if self.vocab is None else self._fitted().recipe
@@ -172,12 +181,24 @@ class Vectorizer(VectorizerOptions):
                 from textvec_cli.api.not_fitted import NotFittedError
 
                 raise NotFittedError("This Vectorizer is not fitted. Call fit first, or use Vectorizer.load.")
-            self._rows = TextToRows(in_pythons_words(self._recipe)())
+            self._rows = TextToRows(self._recipe())
         return self._rows
 
 
-def _is_default(value: object, default: object) -> bool:
-    return (value is None and default != AUTO) or (type(value) is type(default) and value == default)
+def _without_open_bounds(options: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out scikit-learn's defaults for `min_df` and `max_df`, which drop nothing."""
+    bounds = {"min_df": 1, "max_df": 1.0}
+    return {name: value for name, value in options.items() if not (name in bounds and is_same(value, bounds[name]))}
+
+
+def _meaning(name: str, value: object) -> object:
+    """An option's value in one spelling, so that `[1, 2]` equals `(1, 2)` and `min_df=1` equals none."""
+    return getattr(as_options(TermOptions, _without_open_bounds({name: value})), name)
+
+
+@in_pythons_words
+def _terms(analyzer: Analyzer, text: str) -> list[str]:
+    return analyzer.terms(text)
 
 
 def _scan(texts: Texts, recipe: Recipe, runner: Runner) -> Scan:
