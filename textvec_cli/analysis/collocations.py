@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from textvec_cli.analysis.g_squared import g_squared
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.columns import taken
 from textvec_cli.model.vocabulary import Vocabulary
@@ -46,9 +47,7 @@ def _likelihood_ratio(together: Array, first: Array, second: Array, total: float
     expected = np.array(
         [first * second, first * (total - second), (total - first) * second, (total - first) * (total - second)]
     )
-    ratios = np.divide(observed * total, expected, np.ones_like(observed), where=(observed > 0) & (expected > 0))
-    scores: Array = 2 * (observed * np.log(ratios)).sum(axis=0)
-    return scores
+    return g_squared(observed, expected / total)
 
 
 def _normalized_pmi(together: Array, first: Array, second: Array, total: float) -> Array:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from textvec_cli.analysis.g_squared import g_squared_of_rates, x_log_ratio
 from textvec_cli.model.arrays import Array
 
 _SHUFFLES = 5
@@ -45,8 +46,7 @@ def largest_moves(terms: Array, a: Array, b: Array, is_known: Array, top: int) -
     `a` and `b` may be longer than `terms`. The extra counts only add to the totals. `is_known` has a row for each
     side, which is false where a count is only a bound.
     """
-    share_of_b = b.sum() / (a.sum() + b.sum())
-    score = 2 * (_x_log_ratio(a, (a + b) * (1 - share_of_b)) + _x_log_ratio(b, (a + b) * share_of_b))[: len(terms)]
+    score = g_squared_of_rates(a, a.sum(), b, b.sum())[: len(terms)]
     rate_a, rate_b = a / a.sum() * 1e6, b / b.sum() * 1e6
     order = (-score).argsort(kind="stable")[:top]
 
@@ -61,10 +61,4 @@ def _jensen_shannon(a: Array, b: Array) -> float:
         return 0.0
     p, q = a / a.sum(), b / b.sum()
     middle = (p + q) / 2
-    return float((_x_log_ratio(p, middle) + _x_log_ratio(q, middle)).sum() / 2 / np.log(2))
-
-
-def _x_log_ratio(x: Array, y: Array) -> Array:
-    """x log(x / y), which is 0 where x is."""
-    terms: Array = x * np.log(np.divide(x, y, out=np.ones(len(x)), where=x > 0))
-    return terms
+    return float((x_log_ratio(p, middle) + x_log_ratio(q, middle)).sum() / 2 / np.log(2))

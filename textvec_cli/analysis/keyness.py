@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textvec_cli.analysis.g_squared import g_squared_of_rates
 from textvec_cli.model.arrays import Array
 
 _ROUNDING = 1e-11
@@ -39,10 +40,7 @@ def _variance_of_mean(side: Side) -> Array:
 
 
 def _log_likelihood(group: Side, rest: Side) -> Array:
-    """G² as Rayson and Garside give it: a side is expected to have the term in proportion to its words."""
-    overall_rate = (group.tf + rest.tf) / max(group.words + rest.words, 1)
-    ours, theirs = (side.tf * np.log(np.where(side.tf, side.rate / overall_rate, 1)) for side in (group, rest))
-    return np.where(group.rate > rest.rate, 2 * (ours + theirs), 0)
+    return np.where(group.rate > rest.rate, g_squared_of_rates(group.tf, group.words, rest.tf, rest.words), 0)
 
 
 def _chi2(group: Side, rest: Side) -> Array:
