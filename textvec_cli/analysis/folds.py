@@ -47,13 +47,13 @@ def _bundles(matrix: Matrix, rows: Array, field: str | None) -> Array:
             )
     if not links:
         return keys
-    from scipy.sparse import coo_matrix
+    from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     # Each row is joined to the first row that has its value.
     found = [np.unique(values, return_index=True, return_inverse=True) for values in (keys, *links)]
     partners = np.concatenate([firsts[which] for _, firsts, which in found])
     ends = np.tile(np.arange(len(rows)), len(found)), partners
-    graph = coo_matrix((np.ones(len(partners), bool), ends), shape=(len(rows), len(rows)))
+    graph = coo_array((np.ones(len(partners), bool), ends), shape=(len(rows), len(rows)))
     components: Array = connected_components(graph, directed=False)[1]
     return components

@@ -115,14 +115,14 @@ def near_duplicates(matrix: Matrix, threshold: float, top: int | None, progress:
 
 def _unit_rows(matrix: Matrix) -> Any:
     """Rows of norm 1, with the columns renumbered from the most frequent term to the least."""
-    from scipy.sparse import csr_matrix
+    from scipy.sparse import csr_array
 
     rows = matrix.rows
     values = rows.data.astype(np.float64)
     norms = l2_norms(values, rows.indptr)
     values /= rows.per_entry(np.where(norms, norms, 1))
     by_frequency = (-np.bincount(rows.indices, minlength=matrix.width)).argsort(kind="stable").argsort()
-    unit = csr_matrix((values, by_frequency[rows.indices], rows.indptr), matrix.shape)
+    unit = csr_array((values, by_frequency[rows.indices], rows.indptr), matrix.shape)
     unit.sort_indices()
     return unit
 
