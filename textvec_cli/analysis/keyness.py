@@ -11,11 +11,27 @@ from textvec_cli.model.arrays import Array
 _ROUNDING = 1e-11
 
 
+class Size(NamedTuple):
+    """How much text a set of documents has."""
+
+    documents: int
+    documents_with_words: int
+    words: int
+    inverse_length_sum: float  # over the documents with words
+
+    @classmethod
+    def of(cls, lengths: Array) -> "Size":
+        with_words = lengths[lengths > 0]
+        return cls(len(lengths), len(with_words), int(lengths.sum()), float((1 / with_words).sum()))
+
+    def without(self, part: "Size") -> "Size":
+        return Size._make(whole - some for whole, some in zip(self, part, strict=True))
+
+
 class Side(NamedTuple):
     """One side of a comparison. Each array has a value for each term; a share is a count over its document's length."""
 
-    documents: int
-    words: int
+    size: Size
     tf: Array
     df: Array
     share_sum: Array
@@ -23,43 +39,56 @@ class Side(NamedTuple):
 
     @property
     def rate(self) -> Array:
-        return self.tf / max(self.words, 1)
+        return self.tf / max(self.size.words, 1)
+
+    @property
+    def mean_share(self) -> Array:
+        """An empty document has no shares. To count them as 0 would make every word seem rarer on its side."""
+        return self.share_sum / self.size.documents_with_words
 
 
 def _welch(group: Side, rest: Side) -> Array:
-    """Welch's t on the documents' shares. It is infinite if they differ between the sides and not within them."""
-    mean, rest_mean = group.share_sum / group.documents, rest.share_sum / rest.documents
+    """Welch's t on the documents' shares. The group has every term that is scored, so the error is never 0."""
     error = np.sqrt(_variance_of_mean(group) + _variance_of_mean(rest))
-    with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(mean > rest_mean * (1 + _ROUNDING), (mean - rest_mean) / error, 0)
+    is_commoner = group.mean_share > rest.mean_share * (1 + _ROUNDING)
+    return np.where(is_commoner, (group.mean_share - rest.mean_share) / error, 0)
 
 
 def _variance_of_mean(side: Side) -> Array:
-    spread = side.squared_share_sum - side.share_sum**2 / side.documents
-    return np.where(spread > _ROUNDING * side.squared_share_sum, spread, 0) / (side.documents * (side.documents - 1))
+    """The shares are taken to vary at least as much as they would if each document's words were drawn at random.
+
+    A few documents can agree by luck. A word that two texts of 100 words have once each shows no variance at all.
+    """
+    documents = side.size.documents_with_words
+    observed = (side.squared_share_sum - side.share_sum * side.mean_share) / (documents - 1)
+    from_sampling = side.mean_share * side.size.inverse_length_sum / documents
+    variance: Array = np.maximum(observed, from_sampling) / documents
+    return variance
 
 
 def _log_likelihood(group: Side, rest: Side) -> Array:
-    return np.where(group.rate > rest.rate, g_squared_of_rates(group.tf, group.words, rest.tf, rest.words), 0)
+    scores = g_squared_of_rates(group.tf, group.size.words, rest.tf, rest.size.words)
+    return np.where(group.rate > rest.rate, scores, 0)
 
 
 def _chi2(group: Side, rest: Side) -> Array:
     """scikit-learn's: a side is expected to have the term in proportion to its documents."""
-    per_document = (group.tf + rest.tf) / (group.documents + rest.documents)
-    excess = group.tf - per_document * group.documents
+    ours, theirs = group.size.documents, rest.size.documents
+    per_document = (group.tf + rest.tf) / (ours + theirs)
+    excess = group.tf - per_document * ours
     # Longer documents alone would give every term an excess, so the rate must be higher too.
-    is_commoner = (group.tf * rest.documents > rest.tf * group.documents) & (group.rate > rest.rate)
-    return np.where(is_commoner, excess**2 / per_document * (1 / group.documents + 1 / rest.documents), 0)
+    is_commoner = (group.tf * theirs > rest.tf * ours) & (group.rate > rest.rate)
+    return np.where(is_commoner, excess**2 / per_document * (1 / ours + 1 / theirs), 0)
 
 
 class Method(NamedTuple):
     score: Callable[[Side, Side], Array]  # 0 for a term that is no commoner in the group
     score_name: str
-    fewest_documents: int = 1  # on each side
+    fewest_with_words: int = 0  # how many documents with words it needs on each side
 
 
 METHODS = {
-    "welch": Method(_welch, "Welch's t", fewest_documents=2),
+    "welch": Method(_welch, "Welch's t", fewest_with_words=2),
     "log-likelihood": Method(_log_likelihood, "log-likelihood"),
     "chi2": Method(_chi2, "chi-squared"),
 }

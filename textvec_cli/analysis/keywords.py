@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from textvec_cli.analysis.grouping import groups_to_compare
-from textvec_cli.analysis.keyness import METHODS, Side
+from textvec_cli.analysis.keyness import METHODS, Side, Size
 from textvec_cli.errors import TextvecError, plural, some, warn
 from textvec_cli.model.arrays import Array, offsets_of, row_groups, sizes_of
-from textvec_cli.model.groups import Groups
+from textvec_cli.model.groups import NO_GROUP, Groups
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.ranking import alphabetical
 from textvec_cli.model.rows import Rows
@@ -28,7 +28,7 @@ _MILLION = 1_000_000
 @dataclass
 class Keyword:
     term: str
-    score: float | None  # None if it is infinite
+    score: float
     count: int
     rate: float  # per million words
     documents: int
@@ -56,8 +56,7 @@ class Keywords:
 
 
 class _GroupSums(NamedTuple):
-    documents: int
-    words: int
+    size: Size
     columns: Array  # those that the group has
     sums: Array  # a row for each array of a `Side`
 
@@ -66,26 +65,26 @@ def find_keywords(matrix: Matrix, by: str, method: str, top: int) -> Keywords:
     rows, terms = matrix.counts("keywords"), matrix.vocabulary.terms
     groups = groups_to_compare(matrix, by)
     summed = list(_sum_groups(rows, groups, len(terms)))
-    documents, words = sum(each.documents for each in summed), sum(each.words for each in summed)
+    whole = Size.of(rows.lengths[groups.codes != NO_GROUP])
     totals = np.zeros((4, len(terms)))
     for each in summed:
         totals[:, each.columns] += each.sums
     scored, skipped = [], []
     for name, each in zip(groups.names, summed, strict=True):
-        group = Side(each.documents, each.words, *each.sums)
-        rest = Side(documents - each.documents, words - each.words, *(totals[:, each.columns] - each.sums))
-        if min(group.documents, rest.documents) < METHODS[method].fewest_documents:
+        group = Side(each.size, *each.sums)
+        rest = Side(whole.without(each.size), *(totals[:, each.columns] - each.sums))
+        if min(group.size.documents_with_words, rest.size.documents_with_words) < METHODS[method].fewest_with_words:
             skipped.append(name)
             continue
         best = _best(METHODS[method].score(group, rest), group, rest, each.columns, terms, top)
-        scored.append(GroupKeywords(name, group.documents, group.words, best))
+        scored.append(GroupKeywords(name, group.size.documents, group.size.words, best))
     if skipped:
-        reason = f"--method {method} needs two or more documents in a group and two or more outside it"
+        reason = f"--method {method} needs two or more documents with words in a group and two or more outside it"
         remedy = "Use --method log-likelihood, which needs only one."
         if not scored:
             raise TextvecError(f"{reason}, and no group has that: {some(skipped)}. {remedy}")
         warn(f"Skipped {plural(len(skipped), 'group')}: {some(skipped)}. {reason}. {remedy}")
-    return Keywords(method, by, documents, len(rows) - documents, skipped, scored)
+    return Keywords(method, by, whole.documents, len(rows) - whole.documents, skipped, scored)
 
 
 def _sum_groups(rows: Rows, groups: Groups, width: int) -> Iterator[_GroupSums]:
@@ -99,7 +98,7 @@ def _sum_groups(rows: Rows, groups: Groups, width: int) -> Iterator[_GroupSums]:
             _add(rows.take(members[first:last]), sums)
         is_small = offsets[-1] * _SORTING_COSTS < width
         columns = np.unique(rows.take(members).indices) if is_small else (sums[0] > 0).nonzero()[0]
-        yield _GroupSums(len(members), int(rows.lengths[members].sum()), columns, sums[:, columns])
+        yield _GroupSums(Size.of(rows.lengths[members]), columns, sums[:, columns])
         sums[:, columns] = 0
 
 
@@ -124,7 +123,4 @@ def _best(scores: Array, group: Side, rest: Side, columns: Array, terms: list[st
         return zip(counts, (side.rate[places] * _MILLION).tolist(), documents, strict=True)
 
     listed = zip(columns[places].tolist(), scores[places].tolist(), figures(group), figures(rest), strict=True)
-    return [
-        Keyword(terms[column], None if score == np.inf else score, *ours, *theirs)
-        for column, score, ours, theirs in listed
-    ]
+    return [Keyword(terms[column], score, *ours, *theirs) for column, score, ours, theirs in listed]

@@ -52,7 +52,7 @@ def _blocks(group: GroupKeywords) -> Iterable[Block]:
     rows = [
         (
             summaries.listed([each.term]),
-            "infinite" if each.score is None else f"{each.score:,.2f}",
+            f"{each.score:,.2f}",
             f"{each.rate:,.1f}",
             f"{each.rest_rate:,.1f}",
             f"{each.documents:,}",

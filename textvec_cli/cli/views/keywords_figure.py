@@ -46,7 +46,7 @@ def _draw(report: Keywords) -> "Figure":
     widest = max((width_of(term) for group in groups for term in _terms(group)), default=0)
     size = columns * (3 + widest * _INCHES_PER_LETTER), rows * (1.1 + bars * _INCHES_PER_BAR)
     figure = Figure(figsize=size, layout="constrained")
-    longest = max((each.score for group in groups for each in group.terms if each.score), default=1)
+    longest = max((each.score for group in groups for each in group.terms), default=1)
     for number, (group, colour) in enumerate(zip(groups, cycle(COLOURS)), 1):
         axes = figure.add_subplot(rows, columns, number)
         axes.set(xlim=(0, longest * 1.05), ylim=(bars - 0.4, -0.6), xlabel=METHODS[report.method].score_name)
@@ -55,10 +55,8 @@ def _draw(report: Keywords) -> "Figure":
 
 
 def _draw_group(axes: "Axes", group: GroupKeywords, colour: str) -> None:
-    places, edge = range(len(group.terms)), axes.get_xlim()[1]
-    bars = axes.barh(places, [each.score or edge for each in group.terms], color=colour)
-    notes = ["infinite" if each.score is None else "" for each in group.terms]
-    axes.bar_label(bars, notes, label_type="center", color="white", fontsize="small")
+    places = range(len(group.terms))
+    axes.barh(places, [each.score for each in group.terms], color=colour)
     axes.set_yticks(places, _terms(group))
     axes.tick_params(axis="y", length=0)
     title = f"{caption(group.name, _NAME_WIDTH)}\n{plural(group.documents, 'document')}"
