@@ -16,14 +16,11 @@ class Centroids(NamedTuple):
     points: Rows
 
 
-def centroids_of(points: Rows, width: int, groups: Groups, without_row: int | None = None) -> Centroids:
-    """A group whose only row is left out has no centroid."""
+def centroids_of(points: Rows, width: int, groups: Groups) -> Centroids:
+    """A group with no rows has no centroid."""
     from scipy.sparse import csr_array
 
-    is_member = groups.codes != NO_GROUP
-    if without_row is not None:
-        is_member[without_row] = False
-    members = is_member.nonzero()[0]
+    members = (groups.codes != NO_GROUP).nonzero()[0]
     codes, group_of, documents = np.unique(groups.codes[members], return_inverse=True, return_counts=True)
     averaging = csr_array((1 / documents[group_of], (group_of, members)), (len(codes), len(points)))
     means = averaging @ to_csr(points, (len(points), width), "float64")

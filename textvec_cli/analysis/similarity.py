@@ -9,7 +9,7 @@ from textvec_cli.analysis.centroids import centroids_of
 from textvec_cli.analysis.distances import Space
 from textvec_cli.analysis.grouping import groups_to_compare
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.arrays import Array, offsets_of, row_sums
+from textvec_cli.model.arrays import Array
 from textvec_cli.model.groups import NO_GROUP
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
@@ -66,9 +66,17 @@ def nearest(matrix: Matrix, query: Query, metric: str, top: int) -> Neighbours:
 
 
 def nearest_groups(matrix: Matrix, query: Query, metric: str, top: int, by: str) -> NearestGroups:
-    """By the groups' centroids, without the query's own row, which would draw its group towards it."""
+    """Ranks the groups' centroids. The query's own document is left out, since it would draw its group towards it."""
     groups, space = groups_to_compare(matrix, by), Space(matrix, metric)
-    names, documents, points = centroids_of(space.points(matrix.rows), matrix.width, groups, query.row)
+    others = groups._replace(codes=groups.codes.copy())
+    if query.row is not None:
+        others.codes[matrix.rows_of_same_document(query.row)] = NO_GROUP
+    if (others.codes == NO_GROUP).all():
+        raise TextvecError(
+            f"Only the chunks of {query.name}'s own document have a value of {by}, so no group is left to compare it "
+            "with. To rank those chunks, leave out --by."
+        )
+    names, documents, points = centroids_of(space.points(matrix.rows), matrix.width, others)
     scores, order = _ranked(space, points, query)
     neighbours = [NearGroup(names[each], int(documents[each]), float(scores[each])) for each in order[:top].tolist()]
     return NearestGroups(metric, query.name, by, int((groups.codes == NO_GROUP).sum()), neighbours)
@@ -89,7 +97,5 @@ def without_unknown_column(matrix: Matrix) -> Matrix:
     if not matrix.weighting.oov_column:
         return matrix
     [rows] = matrix.blocks
-    is_term = rows.indices < len(matrix.vocabulary.terms)
-    indptr = offsets_of(row_sums(is_term, rows.indptr))
-    rows = replace(rows, indptr=indptr, indices=rows.indices[is_term], data=rows.data[is_term])
+    rows = rows.kept(rows.indices < len(matrix.vocabulary.terms))
     return replace(matrix, weighting=replace(matrix.weighting, oov_column=False), blocks=[rows])

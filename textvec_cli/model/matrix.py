@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from textvec_cli.errors import TextvecError, some, warn
+from textvec_cli.errors import TextvecError, named, some, spelled, warn
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array, joined
 from textvec_cli.model.columns import columns_in
 from textvec_cli.model.csr import to_csr
 from textvec_cli.model.rows import IGNORED, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary
-from textvec_cli.model.weighting import Weighting
+from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.text.unicode import folded
 
 NO_LABEL = -1
@@ -127,7 +127,7 @@ class Matrix:
                 return values
         raise TextvecError(
             f"The matrix has no field {name}. Its fields are: {some(['id', 'label', *self.fields], 20)}. "
-            f"To save one, vectorize with --field {name}."
+            f"To save one, vectorize with {spelled(field=name)}."
         )
 
     def label_of(self, row: int) -> str | None:
@@ -140,6 +140,14 @@ class Matrix:
             return self.ids.index(document)
         alike = [name for name in self.ids if document.casefold() in name.casefold()]
         raise TextvecError(f"No document has the id '{document}'. Ids look like this: {some(alike or self.ids, 3)}.")
+
+    def rows_of_same_document(self, row: int) -> Array:
+        """Returns the row itself or, if it is a chunk, all the chunks of its document."""
+        if self.chunk_documents is None:
+            return np.array([row])
+        # Two documents may have the same id, so they are told apart by where their first chunks are.
+        document_numbers = np.cumsum([name.endswith("#1") for name in self.ids])
+        return np.flatnonzero(document_numbers == document_numbers[row])
 
     @property
     def reserved_columns(self) -> dict[str, int]:
@@ -173,10 +181,12 @@ class Matrix:
         vocabulary, rows = self.vocabulary, self.rows
         if self.weighting.sequence or not self.has_the_size_of_its_vocabulary:
             return False
-        expected = vocabulary.tally.tf
-        if not self.weighting.is_plain_counts:
-            rows, expected = replace(rows, data=np.broadcast_to(1, len(rows.data))), vocabulary.tally.df
-        return np.array_equal(rows.column_sums(self.width)[: len(vocabulary.terms)], expected)
+        width = len(vocabulary.terms)
+        if self.weighting.is_plain_counts:
+            return np.array_equal(rows.column_sums(self.width)[:width], vocabulary.tally.tf)
+        df = replace(rows, data=np.broadcast_to(1, len(rows.data))).column_sums(self.width)[:width]
+        weighs_nothing = (vocabulary.tally.df == vocabulary.documents) & (self.weighting.idf == "plain")
+        return bool(((df == vocabulary.tally.df) | weighs_nothing).all())
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -225,13 +235,15 @@ class Matrix:
 
     def require_bag(self, purpose: str) -> None:
         if self.weighting.sequence:
-            raise TextvecError(f"{purpose} needs a row of terms for each document. Vectorize without --sequence.")
+            raise TextvecError(
+                f"{purpose} needs a row of terms for each document. Vectorize without {named('sequence')}."
+            )
 
     def _require_counts(self, purpose: str) -> None:
         self.require_bag(purpose)
         if not self.weighting.is_plain_counts:
             raise TextvecError(
-                f"{purpose} needs plain counts, and this matrix is weighted. Vectorize with --weight count; "
+                f"{purpose} needs plain counts, and this matrix is weighted. Vectorize with {spelled(weight='count')}; "
                 "`textvec vectorize counts.npz --weight ...` adds the weights afterwards."
             )
 
@@ -258,9 +270,15 @@ class Matrix:
             self,
             vocabulary=replace(vocabulary, weighting=weighting),
             weighting=weighting,
-            blocks=[NamedRows.of(vocabulary.weigher(weighting).weigh(rows), names)],
+            blocks=[NamedRows.of(weighed(rows, vocabulary.weigher(weighting)), names)],
             eligible_words=eligible_words,
         )
+
+
+def weighed(rows: Rows, weigher: Weigher) -> Rows:
+    """Returns the weighted rows without zeros. Only the plain idf gives any, for a term that is in every document."""
+    rows = weigher.weigh(rows)
+    return rows.kept(rows.data != 0) if weigher.weighting.idf == "plain" else rows
 
 
 def repeats(text_hash: Array) -> Array:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -58,6 +58,11 @@ class Rows:
         entries = ranges(self.indptr[rows], sizes)
         data = self.data[entries] if len(self.data) else self.data
         return Rows(offsets_of(sizes), self.indices[entries], data, self.lengths[rows], self.unknown[rows])
+
+    def kept(self, is_kept: Array) -> Self:
+        """Returns the same rows with only some of their entries."""
+        indptr = offsets_of(row_sums(is_kept, self.indptr))
+        return replace(self, indptr=indptr, indices=self.indices[is_kept], data=self.data[is_kept])
 
     def per_entry(self, per_row: Array) -> Array:
         """Repeats each row's value once for each entry that the row stores."""
