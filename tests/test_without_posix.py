@@ -11,15 +11,17 @@ WITHOUT_POSIX = """
 import multiprocessing, os, signal, subprocess
 for name in "SIGHUP SIGPIPE SIGKILL SIGQUIT SIGCHLD SIG_BLOCK SIG_UNBLOCK SIG_SETMASK pthread_sigmask alarm".split():
     delattr(signal, name)
-for name in "fork forkpty killpg setsid getuid sched_getaffinity pread pwrite mkfifo fchmod register_at_fork".split():
+for name in "fork forkpty killpg setsid getuid sched_getaffinity pread pwrite mkfifo sysconf register_at_fork".split():
     delattr(os, name)
+del os.fchmod
 """
 
 
 @pytest.fixture
 def without_posix():
     """Python runs `sitecustomize` at its start, so spawned workers lack the names too."""
-    return {"PYTHONPATH": str(write("site/sitecustomize.py", WITHOUT_POSIX).parent.resolve())}
+    site = write("site/sitecustomize.py", WITHOUT_POSIX).parent.resolve()
+    return {"PYTHONPATH": f"{site}{os.pathsep}{ROOT}"}
 
 
 @pytest.mark.parametrize("source", ["big.jsonl", REVIEWS])

@@ -1,5 +1,6 @@
 """All that differs between POSIX systems and Windows. Each part asks what the system has, not what it is called."""
 
+import errno
 import os
 import signal
 import sys
@@ -21,10 +22,32 @@ MOST_WORKERS = 61 if sys.platform == "win32" else 1024  # Windows can wait for o
 _WAITS_BEFORE_REPLACING = (0.05, 0.2, 0.5, 1)
 
 
-def start_method() -> str:
+def default_start_method() -> str:
     """Forked workers need not import NumPy again. Elsewhere than on Linux, forking is not safe."""
-    can_fork = sys.platform == "linux" and hasattr(os, "fork")
-    return os.environ.get("TEXTVEC_START_METHOD") or ("fork" if can_fork else "spawn")
+    return "fork" if sys.platform == "linux" and hasattr(os, "fork") else "spawn"
+
+
+def most_open_files() -> int:
+    """The limit that `ulimit -n` shows. Windows has none for pipes and mapped files."""
+    limit = os.sysconf("SC_OPEN_MAX") if hasattr(os, "sysconf") else -1
+    return limit if limit > 0 else sys.maxsize
+
+
+def spare_open_files() -> int:
+    """How many more files this process may open."""
+    return most_open_files() - (len(os.listdir("/dev/fd")) if os.path.isdir("/dev/fd") else 0)
+
+
+def is_out_of_open_files(error: BaseException | None) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.EMFILE, errno.ENFILE)
+
+
+def relative_path(path: str) -> str:
+    """The path from the current folder, spelled the same on every system. No such path leads to another drive."""
+    is_on_this_drive = (
+        os.path.splitdrive(os.path.abspath(path))[0].lower() == os.path.splitdrive(os.getcwd())[0].lower()
+    )
+    return (os.path.relpath(path) if is_on_this_drive else os.path.abspath(path)).replace(os.sep, "/")
 
 
 @contextmanager

@@ -91,12 +91,10 @@ def main(arguments: Sequence[str]) -> int:
             error.show()
         else:
             say("error", f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'textvec'} --help`.")
-    except TextvecError as error:
-        say("error", str(error))
+    except (TextvecError, OSError) as error:
+        say("error", _explained(error))
     except MemoryError:
         say("error", "Out of memory. Use fewer --jobs, or keep fewer terms with --min-df or --max-features.")
-    except OSError as error:
-        say("error", f"{error.filename or 'Input or output failed'}: {error.strerror or error}.")
     except Exception:
         import traceback
 
@@ -106,6 +104,20 @@ def main(arguments: Sequence[str]) -> int:
         return COULD_NOT_RUN
     _abandon_standard_output()
     return COULD_NOT_RUN
+
+
+def _explained(error: TextvecError | OSError) -> str:
+    cause: BaseException | None = error
+    while cause is not None:  # whichever file met the limit, that file is not at fault
+        if system.is_out_of_open_files(cause):
+            return (
+                f"Too many open files: a process may have {system.most_open_files():,} here. "
+                "Raise the limit with `ulimit -n`, or close other programs if it is high already."
+            )
+        cause = cause.__cause__
+    if isinstance(error, OSError):
+        return f"{error.filename or 'Input or output failed'}: {error.strerror or error}."
+    return str(error)
 
 
 def _invoke(arguments: list[str]) -> int:

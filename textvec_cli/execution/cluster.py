@@ -8,14 +8,15 @@ from concurrent.futures import CancelledError, Future, wait
 from typing import Any
 
 import textvec_cli
-from textvec_cli.errors import TextvecError, needs_extra
+from textvec_cli.errors import TextvecError, in_python, named, needs_extra
+from textvec_cli.execution.worker_state import call_as_user
 
 _PATIENCE_SECONDS = 5
 
 
 class Cluster:
     def __init__(self, address: str, paths: Sequence[str]) -> None:
-        with needs_extra("dask", "--scheduler"):
+        with needs_extra("dask", named("scheduler")):
             import distributed
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._address = address
@@ -35,7 +36,7 @@ class Cluster:
         self._executor = self._client.get_executor(pure=False)
 
     def submit(self, task: Callable[..., Any], *arguments: Any) -> "Future[Any]":
-        future: Future[Any] = self._executor.submit(task, *arguments)
+        future: Future[Any] = self._executor.submit(call_as_user, in_python.get(), task, *arguments)
         return future
 
     def result(self, future: "Future[Any]") -> Any:

@@ -15,10 +15,12 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 from textvec_cli import system
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, in_python, named, spelled
+from textvec_cli.execution.worker_state import call_as_user
 
 _TASKS_PER_WORKER = 2  # one to run, and one to start while this process is busy
-_KILLED = "A worker process was killed, perhaps for want of memory. Run again, with fewer --jobs if it recurs."
+_FILES_PER_WORKER = 3  # its connection, and a pipe each way that shows whether the other process lives
+_SECONDS_TO_EXIT = 5
 
 
 class CannotStart(Exception):
@@ -35,18 +37,23 @@ class Processes:
     """Calls and results must be small, or this process and a worker could each wait for the other to read."""
 
     def __init__(self, count: int, spool_folder: str) -> None:
-        self.count = min(count, system.MOST_WORKERS)
+        context: Any = multiprocessing.get_context(_start_method())
+        # Half of the files that may still be opened are left for the work itself.
+        self.count = min(count, system.MOST_WORKERS, system.spare_open_files() // 2 // _FILES_PER_WORKER)
+        if self.count < 2:
+            raise CannotStart
         self._processes: list[Any] = []
         self._tasks_of: dict[Any, deque[_Task]] = {}  # by the connection to each worker
         self._waiting: deque[_Task] = deque()
-        context: Any = multiprocessing.get_context(system.start_method())
+        self._have_answered: set[Any] = set()  # connections
         try:
             with system.stop_signals_held_back():
                 for _ in range(self.count):
                     ours, theirs = context.Pipe()
                     self._tasks_of[ours] = deque()
                     with theirs:
-                        process = context.Process(target=_serve, args=(theirs, spool_folder), daemon=True)
+                        serving = (in_python.get(), _serve, theirs, spool_folder)
+                        process = context.Process(target=call_as_user, args=serving, daemon=True)
                         process.start()
                     self._processes.append(process)
         except (OSError, ImportError, AssertionError) as error:  # a daemon process fails an assert
@@ -84,13 +91,14 @@ class Processes:
 
     def _exchange(self, timeout: float | None) -> None:
         """Takes the results that are ready, and hands out waiting tasks."""
-        try:
-            ready: list[Any] = wait(list(self._tasks_of), timeout)
-            for connection in ready:
+        ready: list[Any] = wait(list(self._tasks_of), timeout)
+        for connection in ready:
+            try:
                 outcome = connection.recv()
-                self._tasks_of[connection].popleft().outcome = outcome
-        except (EOFError, OSError) as error:
-            raise TextvecError(_KILLED) from error
+            except (EOFError, OSError) as error:
+                raise self._why_it_ended(connection) from error
+            self._tasks_of[connection].popleft().outcome = outcome
+            self._have_answered.add(connection)
         while self._waiting:
             idlest = min(self._tasks_of, key=lambda connection: len(self._tasks_of[connection]))
             if len(self._tasks_of[idlest]) >= _TASKS_PER_WORKER:
@@ -102,7 +110,32 @@ class Processes:
         try:
             connection.send(task.call)
         except OSError as error:
-            raise TextvecError(_KILLED) from error
+            raise self._why_it_ended(connection) from error
+
+    def _why_it_ended(self, connection: Any) -> TextvecError:
+        process = self._processes[list(self._tasks_of).index(connection)]
+        process.join(_SECONDS_TO_EXIT)
+        has_exited = process.exitcode in (0, 1, 2)  # as Python exits by itself; a signal gives another status
+        if has_exited and connection not in self._have_answered and _start_method() != "fork":
+            return TextvecError(
+                "A worker process failed as it started. Each worker imports the main script again, so a script that "
+                'calls textvec must be a file, and must do so under `if __name__ == "__main__":`. '
+                f"To do without workers, use {spelled(jobs=1)}."
+            )
+        return TextvecError(
+            "A worker process was killed, perhaps for want of memory. "
+            f"Run again, with fewer {named('jobs')} if it recurs."
+        )
+
+
+def _start_method() -> str:
+    method, known = os.environ.get("TEXTVEC_START_METHOD"), multiprocessing.get_all_start_methods()
+    if method and method not in known:
+        raise TextvecError(
+            f"TEXTVEC_START_METHOD is {method!r}, which this system does not have. "
+            f"Unset it, or set it to one of: {', '.join(known)}."
+        )
+    return method or system.default_start_method()
 
 
 def _serve(connection: "Connection[Any, Any]", spool_folder: str) -> None:

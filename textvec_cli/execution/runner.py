@@ -9,6 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
+from textvec_cli.execution.cpu_quota import quotas_in_cores
 from textvec_cli.execution.spool import LARGEST_MESSAGE, InMemory, Ref, Spool, store
 
 if TYPE_CHECKING:
@@ -187,7 +188,4 @@ def _keeping_nothing(item: Any, task: Callable[..., T], *common: Any) -> tuple[T
 
 def usable_cores() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    with suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max") as file:  # a container's quota
-        quota, period = map(int, file.read().split())
-        cores = min(cores, math.ceil(quota / period))
-    return cores
+    return min([cores, *map(math.ceil, quotas_in_cores())])

@@ -1,12 +1,15 @@
 """Where results wait between stages: in memory while they are small, then in a private temporary folder."""
 
+import errno
 import mmap
 import os
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Generic, Protocol, TypeVar, overload
+from weakref import WeakSet
 
+from textvec_cli import system
 from textvec_cli.errors import TextvecError
 
 T = TypeVar("T")
@@ -17,6 +20,10 @@ MEMORY_BYTES = 48 << 20
 #: A larger value goes from one process to another as a file.
 LARGEST_MESSAGE = 1 << 12
 _ALIGNMENT = 64
+
+# A mapped file stays open while any of its arrays is in use. The rest of the limit is left to workers and inputs.
+_mapped_files: WeakSet[mmap.mmap] = WeakSet()
+_SHARE_OF_OPEN_FILES = 0.25
 
 
 class Ref(Protocol[T_co]):
@@ -71,18 +78,25 @@ class OnDisk(Generic[T]):
         self._path = path
 
     def load(self) -> T:
+        if len(_mapped_files) >= _SHARE_OF_OPEN_FILES * system.most_open_files():
+            return self._read_whole()
         with _naming_tmpdir(self._path), open(self._path, "rb") as file:
-            return self._unpickled(memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)))
+            _mapped_files.add(mapped := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY))
+        return self._unpickled(memoryview(mapped))
 
     def take(self) -> T:
-        with _naming_tmpdir(self._path), open(self._path, "rb") as file:
-            file.readinto(data := bytearray(os.fstat(file.fileno()).st_size))
+        value = self._read_whole()
         self.discard()
-        return self._unpickled(memoryview(data))
+        return value
 
     def discard(self) -> None:
         with suppress(OSError):  # it goes with the folder in any case
             os.unlink(self._path)
+
+    def _read_whole(self) -> T:
+        with _naming_tmpdir(self._path), open(self._path, "rb") as file:
+            file.readinto(data := bytearray(os.fstat(file.fileno()).st_size))
+        return self._unpickled(memoryview(data))
 
     def _unpickled(self, data: memoryview) -> T:
         spans = pickle.loads(data[int.from_bytes(data[-8:], "little") : -8])
@@ -166,6 +180,11 @@ def _naming_tmpdir(path: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if system.is_out_of_open_files(error):
+            raise
+        if error.errno == errno.ENOMEM:
+            raise MemoryError from error
         raise TextvecError(
-            f"{path}: cannot use temporary space: {error.strerror or error}. Set TMPDIR to a folder with more room."
+            f"{path}: cannot use temporary space: {error.strerror or error}. "
+            "Set TMPDIR to a folder that you can write to, with enough room."
         ) from error

@@ -1,11 +1,22 @@
-"""What a worker keeps from one task of a run to the next."""
+"""What a worker knows of its run, and keeps from one task to the next."""
 
 import threading
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from textvec_cli.errors import in_python
 
 T = TypeVar("T")
 _this_thread = threading.local()
+
+
+def call_as_user(is_in_python: bool, task: Callable[..., T], *arguments: Any) -> T:
+    """Runs a task so that its messages spell options as the user does. A new process would not know how that is."""
+    token = in_python.set(is_in_python)
+    try:
+        return task(*arguments)
+    finally:
+        in_python.reset(token)
 
 
 def kept_for_run(run: str | None, make: Callable[[], T]) -> T:

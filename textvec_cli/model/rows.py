@@ -19,7 +19,7 @@ UNKNOWN = -1  # it is counted in its row's `unknown`
 IGNORED = -2  # a rule dropped it
 
 _ELEMENTS_PER_SORT = 1 << 15
-_MOST_MAPPED_BLOCKS = 32
+_MOST_MAPPED_BLOCKS = 8
 _ELEMENTS_PER_SUM = 1 << 16
 _FEWEST_ROW_BITS = 5  # with fewer rows to a sort, calling NumPy costs more than 32-bit keys save
 
