@@ -52,7 +52,7 @@ def test_the_members_of_a_matrix():
 
 def test_a_file_a_pipe_and_another_place_give_the_same_bytes():
     stop_list = write("elsewhere/stop.txt", "dull\n").resolve()
-    textvec("vectorize", MOVIES, "--only", "english", "--stop-words", stop_list)
+    textvec("vectorize", MOVIES, "--only", "english", "--stop-words", stop_list, "-o", "movies.npz")
     copy = write("elsewhere/movies.jsonl", MOVIES.read_bytes())
     piped = process("vectorize", copy, "--only", "english", "--stop-words", "elsewhere/stop.txt", "-o", "-").data
     assert piped == Path("movies.npz").read_bytes()

@@ -17,6 +17,7 @@ from textvec_cli.model.matrix import Matrix, NamedRows, RowNames, joined_arrays
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.storage.npz import NpzWriter, Stretch, npz_writer, read_npz
+from textvec_cli.storage.origin import Origin
 from textvec_cli.storage.schema import (
     Count,
     Damaged,
@@ -48,10 +49,16 @@ class _Header(msgspec.Struct):
     vocabulary: Any
 
 
-def write_matrix(matrix: Matrix, encoded_vocabulary: list[bytes], file: BinaryIO, compress: bool = False) -> None:
+def write_matrix(
+    matrix: Matrix,
+    encoded_vocabulary: list[bytes],
+    file: BinaryIO,
+    compress: bool = False,
+    origin: Origin | None = None,
+) -> None:
     documents = (matrix.documents,)
     with npz_writer(file, compress) as archive:
-        _add_json(archive, "textvec", lambda: _header(matrix, encoded_vocabulary))
+        _add_json(archive, "textvec", lambda: _header(matrix, encoded_vocabulary, origin))
         if matrix.is_sparse:
             _add_csr(archive, matrix)
         else:
@@ -77,11 +84,12 @@ def _fields_object(matrix: Matrix, names: list[str]) -> Iterator[bytes]:
     yield b"}"
 
 
-def _header(matrix: Matrix, encoded_vocabulary: list[bytes]) -> Iterator[bytes]:
+def _header(matrix: Matrix, encoded_vocabulary: list[bytes], origin: Origin | None) -> Iterator[bytes]:
     header = {
         "format": SEQUENCE_FORMAT if matrix.weighting.sequence else MATRIX_FORMAT,
         "version": VERSION,
         "corpus": matrix.corpus,
+        **({"origin": origin} if origin else {}),
         "weighting": to_json(matrix.weighting),
         "reserved_columns": matrix.reserved_columns,
         "eligible_words": matrix.eligible_words,

@@ -18,6 +18,7 @@ from textvec_cli.options.output import MatrixFile
 from textvec_cli.storage import replacing
 from textvec_cli.storage.atomic import Writer, is_stream, write_outputs
 from textvec_cli.storage.matrix_file import write_matrix
+from textvec_cli.storage.origin import Origin
 from textvec_cli.storage.vocabulary_file import encode_vocabulary
 
 _FORMS_THAT_FIT = {
@@ -38,12 +39,15 @@ class MatrixOutput:
         is_input: replacing.IsInput,
         corpus: str = "",
         part: str | None = None,
+        origin: Origin | None = None,
     ) -> None:
         if file.output is None and not corpus:
             raise TextvecError("Only one corpus with a name can give its name to the output. Name the output with -o.")
         self.path, self._file, self._is_input = file.output or f"{corpus}.npz", file, is_input
         # One part of a corpus must not take the place of another.
         self._corpus = f"{corpus}[{part}]" if corpus and part else corpus
+        # With -o there is none, so that the bytes do not depend on where the file is written.
+        self._origin = origin if file.output is None else None
         stem, suffix = os.path.splitext(self.path)
         self._suffix = suffix.lower() or (".npz" if is_stream(self.path) else "")
         self._beside = None if is_stream(self.path) else stem + replacing.VOCABULARY_ENDING
@@ -53,8 +57,8 @@ class MatrixOutput:
         for path in filter(None, (self.path, self._rows_path)):
             replacing.require_safe_output(path, is_input)
         self._require_format_fits(weighting)
-        if file.output is None and not file.force:
-            replacing.require_same_corpus(self.path, self._corpus)
+        if self._origin and not file.force:
+            replacing.require_same_corpus(self.path, self._corpus, self._origin)
         if self._rows_path and not file.force:
             replacing.require_rows_are_free(self._rows_path, self.path)
 
@@ -77,7 +81,8 @@ class MatrixOutput:
             outputs.append((self._vocabulary_path, methodcaller("writelines", vocabulary)))
         if is_npz:
             named = replace(matrix, corpus=self._corpus or matrix.corpus)
-            outputs.append((self.path, partial(write_matrix, named, vocabulary, compress=self._file.compress)))
+            write = partial(write_matrix, named, vocabulary, compress=self._file.compress, origin=self._origin)
+            outputs.append((self.path, write))
         else:
             from textvec_cli.storage.exports import EXPORTS, write_row_names
 
@@ -98,8 +103,8 @@ class MatrixOutput:
             )
 
     def _settle_what_is_replaced(self, matrix: Matrix) -> None:
-        if self._file.output is None and not self._file.force:
-            replacing.require_no_training_matrix(self.path, matrix)
+        if self._origin and not self._file.force:
+            replacing.require_no_rows_are_lost(self.path, matrix, self._origin)
         if not (self._beside and os.path.lexists(self._beside)) or replacing.describes(self._beside, matrix.vocabulary):
             return
         if not self._file.force:

@@ -2,7 +2,7 @@
 
 1. An input is never replaced.
 2. Without `-o`, the output is named after the corpus. If that file exists, it is replaced only if it is a matrix that
-   was made from a corpus of the same name.
+   was made from the same path.
 3. `X.vocab.json` and `X.rows.csv` are shared by every matrix named X, such as `X.npz` and `X.mtx`. A run may not
    change them so that they no longer describe one of those matrices.
 """
@@ -12,14 +12,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+import numpy as np
+
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.matrix import Matrix
+from textvec_cli.model.matrix import Matrix, joined_arrays
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.storage.atomic import is_stream, require_writable
 from textvec_cli.storage.matrix_file import read_header
 from textvec_cli.storage.npz import read_npz
-from textvec_cli.storage.schema import Damaged, parse_json, to_json
+from textvec_cli.storage.origin import Origin
+from textvec_cli.storage.schema import Damaged, converted, parse_json, to_json
 
 MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv", ".tsv")
 LONG_TABLE_HEADER = b"id\tterm\tvalue\n"
@@ -52,27 +55,57 @@ def refuse_matrix_name(path: str | None) -> None:
         raise TextvecError(f"{path}: a vocabulary is JSON, and this is the name of a matrix. End the name in .json.")
 
 
-def require_same_corpus(path: str, corpus: str) -> None:
-    """Raises an error if the path exists and is not a matrix from a corpus of this name (rule 2)."""
-    if os.path.lexists(path) and _header(path).get("corpus") != corpus:
-        raise TextvecError(f"{path} exists and was not made from {corpus}. {_REMEDY}")
-
-
-def require_no_training_matrix(path: str, new: Matrix) -> None:
-    """Raises an error if a matrix of other documents would replace a training matrix (rule 2).
-
-    `train/data.jsonl` and `test/data.jsonl` have the same name, so `require_same_corpus` cannot tell them apart. A
-    training matrix is recognized by having as many documents and tokens as its vocabulary was fitted on.
-    """
-    vocabulary = _header(path).get("vocabulary")
-    if not isinstance(vocabulary, dict) or new.has_the_size_of_its_vocabulary:
+def require_same_corpus(path: str, corpus: str, origin: Origin) -> None:
+    """Raises an error if the path exists and plainly holds no matrix of this corpus (rule 2). This needs no work."""
+    if not os.path.lexists(path):
         return
+    header = _header(path)
+    if header.get("corpus") != corpus:
+        raise TextvecError(f"{path} exists and was not made from {corpus}. {_REMEDY}")
+    if (old := _origin_in(header)) and not old.has_the_path_of(origin):
+        raise TextvecError(f"{path} exists and was made from a corpus of the same name at another path. {_REMEDY}")
+
+
+def require_no_rows_are_lost(path: str, new: Matrix, origin: Origin) -> None:
+    """The part of rule 2 that needs the new rows. It raises an error in two cases, unless the documents are the same.
+
+    The old matrix may not say where it came from, as when `-o` or an older textvec named it. Or it may be a training
+    set, and the new one a test set from the same file, as with `--where split=test --vocab ...`.
+    """
+    if not os.path.lexists(path):
+        return
+    header = _header(path)
+    if (old := _origin_in(header)) is None:
+        if not _holds_the_documents_of(new, path, header):
+            raise TextvecError(f"{path} holds other documents, and does not record where they came from. {_REMEDY}")
+    elif old.reading != origin.reading and not new.has_the_size_of_its_vocabulary and _is_training_matrix(path, header):
+        raise TextvecError(f"{path} holds the rows that its vocabulary was fitted on, and these are others. {_REMEDY}")
+
+
+def _origin_in(header: dict[str, Any]) -> Origin | None:
+    with suppress(Damaged):
+        return converted(header.get("origin"), Origin)
+    return None
+
+
+def _holds_the_documents_of(new: Matrix, path: str, header: dict[str, Any]) -> bool:
     with suppress(Damaged, KeyError):
-        lengths = read_npz(path, only=("lengths",))["lengths"]
-        if (len(lengths), lengths.sum()) == (vocabulary["documents"], vocabulary["tokens"]):
-            raise TextvecError(
-                f"{path} holds the rows that its vocabulary was fitted on, and these are others. {_REMEDY}"
-            )
+        old = read_npz(path, only=("ids", "text_hash", "labels"))
+        return (
+            np.array_equal(old["text_hash"], new.text_hash)
+            and old["ids"].tobytes() == b"".join(joined_arrays(block.ids_json for block in new.blocks))
+            and np.array_equal(old["labels"], new.labels)
+            and header["label_names"] == list(new.label_names)
+        )
+    return False
+
+
+def _is_training_matrix(path: str, header: dict[str, Any]) -> bool:
+    """A training matrix has as many documents and words as its vocabulary was fitted on."""
+    with suppress(Damaged, KeyError, TypeError):
+        lengths, vocabulary = read_npz(path, only=("lengths",))["lengths"], header["vocabulary"]
+        return bool((len(lengths), lengths.sum()) == (vocabulary["documents"], vocabulary["tokens"]))
+    return False
 
 
 def describes(vocabulary_path: str, new: Vocabulary) -> bool:

@@ -18,6 +18,7 @@ from textvec_cli.pipeline.corpus_run import ReadingSummary, open_corpus
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.recipe import Recipe
 from textvec_cli.storage.matrix_output import MatrixOutput
+from textvec_cli.storage.origin import Origin
 from textvec_cli.storage.replacing import refuse_matrix_name
 from textvec_cli.storage.saved_files import kind_of, load_matrix, load_saved
 
@@ -39,7 +40,8 @@ def vectorize(job: Job, options: MatrixOptions, file: MatrixFile) -> Written:
         return _reweigh(job, options, file)
     recipe = Recipe.from_options(options)
     with open_corpus(job, recipe.analyzer) as run:
-        output = MatrixOutput(file, recipe.weighting, run.is_input, run.corpus.name, job.reading.part)
+        origin = Origin.of(job.sources[0].path, job.reading)
+        output = MatrixOutput(file, recipe.weighting, run.is_input, run.corpus.name, job.reading.part, origin)
         output.expect_vocabulary(recipe.vocabulary)
         scan = run.scan(recipe.needs)
         matrix = recipe.fit(scan, run).transform(scan, run)
