@@ -4,9 +4,13 @@ import pytest
 from support import Saved, textvec
 
 
+def first_three(group):
+    return [(each["term"], round(each["score"], 2)) for each in group["terms"][:3]]
+
+
 @pytest.mark.parametrize(
     ("method", "bad", "worst"),
-    [("welch", 37.59, 35.31), ("chi2", 3242.81, 1816.01), ("log-likelihood", 3581.21, 2152.49)],
+    [("welch", 37.59, 35.26), ("chi2", 3242.81, 1816.01), ("log-likelihood", 3581.21, 2152.49)],
 )
 def test_keywords_of_bad_reviews(corpora, method, bad, worst):
     group = textvec("keywords", corpora / "aclImdb/train", "--min-df", 5, "--method", method, "--json").json["groups"][
@@ -14,6 +18,19 @@ def test_keywords_of_bad_reviews(corpora, method, bad, worst):
     ]
     scores = {each["term"]: round(each["score"], 2) for each in group["terms"]}
     assert (group["name"], scores["bad"], scores["worst"]) == ("neg", bad, worst)
+
+
+def test_the_first_keywords_of_bad_reviews(corpora):
+    negative, _ = textvec("keywords", corpora / "aclImdb/train", "--min-df", 5, "--json").json["groups"]
+    assert first_three(negative) == [("bad", 37.59), ("worst", 35.26), ("waste", 27.03)]
+
+
+def test_keywords_of_austens_three_novels(corpora):
+    arguments = [corpora / "novels150", "--labels", corpora / "small/novels150.metadata.csv", "--by", "author"]
+    [austen] = [
+        group for group in textvec("keywords", *arguments, "--json").json["groups"] if "Austen" in group["name"]
+    ]
+    assert first_three(austen) == [("such", 17.68), ("to", 12.72), ("herself", 12.45)]
 
 
 def test_keywords_of_novels_by_women(corpora):

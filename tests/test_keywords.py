@@ -2,7 +2,7 @@
 
 import json
 import tracemalloc
-from math import log
+from math import log, sqrt
 from pathlib import Path
 from unittest import mock
 
@@ -30,8 +30,12 @@ def expected_scores(method, counts, lengths, inside):
     words = np.array([lengths[inside].sum(), lengths[~inside].sum()])
     has_higher_rate = ours * words[1] > theirs * words[0]
     if method == "welch":
-        shares = counts / np.maximum(lengths, 1)[:, None]
-        return stats.ttest_ind(shares[inside], shares[~inside], equal_var=False).statistic
+        sides = []
+        for side in (inside & (lengths > 0), ~inside & (lengths > 0)):
+            shares = counts[side] / lengths[side, None]
+            variance = np.maximum(shares.var(0, ddof=1), shares.mean(0) * np.mean(1 / lengths[side]))
+            sides += shares.mean(0), np.sqrt(variance), side.sum()
+        return stats.ttest_ind_from_stats(*sides, equal_var=False).statistic
     if method == "chi2":
         return chi2(counts, inside)[0] * has_higher_rate * (ours * (~inside).sum() > theirs * inside.sum())
     expected = np.outer(words / words.sum(), ours + theirs)
@@ -77,11 +81,36 @@ def test_top_cuts_the_whole_ranking():
         assert few["terms"] == all_of_them["terms"][:37]
 
 
-def test_an_infinite_score_is_null_and_comes_first():
-    corpus = labelled(a=["same up aa", "same up bb", "same up aa"] * 9, b=["same cc dd"] * 7)
-    found = scores(keywords(corpus))
-    assert (list(found["a"]), found["a"]["up"], found["b"]) == (["up", "aa", "bb"], None, {"cc": None, "dd": None})
-    assert "infinite" in textvec("keywords", corpus, "--plot", "bars.svg").out
+def of_100_words(**counts):
+    words = [word for word, count in counts.items() for _ in range(count)]
+    return " ".join(words + ["the"] * (100 - len(words)))
+
+
+def test_a_rare_word_does_not_win_because_two_texts_agree():
+    corpus = labelled(a=[of_100_words(tax=20, rare=1), of_100_words(tax=40, rare=1)], b=[of_100_words()] * 2)
+    found = scores(keywords(corpus))["a"]
+    assert list(found) == ["tax", "rare"]
+    assert found == pytest.approx({"tax": 0.3 / sqrt(0.02 / 2), "rare": 0.01 / sqrt(0.01 / 100 / 2)})
+
+
+def test_the_rest_has_the_variance_of_sampling_too():
+    corpus = labelled(a=[of_100_words(tax=9)] * 2, b=[of_100_words(tax=4)] * 3)
+    assert scores(keywords(corpus))["a"] == pytest.approx({"tax": 0.05 / sqrt(0.09 / 100 / 2 + 0.04 / 100 / 3)})
+
+
+def test_empty_documents_change_no_score_of_welchs():
+    texts = {"a": ["aa bb cc", "aa aa cc", "aa cc"], "b": ["bb cc", "bb bb cc dd"]}
+    expected = scores(keywords(labelled(**texts)))
+    done = textvec("keywords", labelled(a=[*texts["a"], *[""] * 20], b=[*texts["b"], "?"], c=["", ""]), "--json")
+    assert scores(done.json) == {"c": {}} | {name: pytest.approx(terms) for name, terms in expected.items()}
+    assert [group["documents"] for group in done.json["groups"]] == [23, 3, 2]
+
+
+@pytest.mark.parametrize("method", ["welch", "log-likelihood", "chi2"])
+def test_a_side_may_have_one_document_with_words_or_none(method):
+    done = textvec("keywords", labelled(a=["aa", ""], b=["bb", ""], c=["", ""]), "--method", method, "--json")
+    assert ([list(terms) for terms in scores(done.json).values()], done.err) == ([["aa"], ["bb"], []], "")
+    assert textvec("keywords", labelled(a=["aa", "aa"], b=["", ""]), "--method", method).err == ""
 
 
 def test_groups_that_are_alike_have_no_keywords():

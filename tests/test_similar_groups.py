@@ -47,6 +47,36 @@ def test_centroids_leave_the_document_out(saved, metric, flag, row):
     assert report["without_value"] == 1
 
 
+def chunked(*books):
+    records = ({"id": name, "label": author, "text": text} for name, author, text in books)
+    textvec("vectorize", write("c.jsonl", jsonl(records)), "--chunk", 3)
+
+
+def nearest_to(document, *options):
+    return textvec("similar", "c.npz", "--doc", document, *options, "--json").json["neighbours"]
+
+
+@pytest.mark.parametrize("chunk", ["a#1", "a#2", "a#3"])
+@pytest.mark.parametrize("other_id", ["b", "a", "a#1"])
+def test_a_chunk_is_not_attributed_by_the_rest_of_its_own_book(chunk, other_id):
+    chunked(("a", "x", "ahab ahab sea " * 3), (other_id, "x", "tea tea tea"), ("c", "y", "sea sea sea " * 2))
+    assert nearest_to(chunk, "--by", "label") == [
+        {"name": "y", "documents": 2, "score": pytest.approx(5**-0.5)},
+        {"name": "x", "documents": 1, "score": 0},
+    ]
+
+
+def test_the_nearest_rows_to_a_chunk_may_be_of_its_own_book():
+    chunked(("a", "x", "ahab ahab sea " * 2), ("c", "y", "sea sea sea"))
+    assert [each["id"] for each in nearest_to("a#1")] == ["a#2", "c#1"]
+    assert [each["name"] for each in nearest_to("a#1", "--by", "label")] == ["y"]
+
+
+def test_one_book_has_no_groups_to_be_compared_with():
+    chunked(("a", "x", "ahab ahab sea " * 2))
+    assert "leave out --by" in refusal("similar", "c.npz", "--doc", "a#1", "--by", "id")
+
+
 @each_metric
 @pytest.mark.parametrize("by", [(), ("--by", "shelf")])
 def test_the_tree_is_scipys(saved, metric, by):

@@ -194,3 +194,31 @@ def test_a_weighted_matrix_is_neither_filtered_nor_weighted_again():
     weighted = vectorized(REVIEWS, "--weight", "tfidf").data
     assert "needs plain counts" in refusal("filter", "-", "--min-df", 2, stdin=weighted)
     assert "needs plain counts" in refusal("vectorize", "-", "--weight", "bm25", "-o", "m.npz", stdin=weighted)
+
+
+IN_EVERY_TEXT = ["aa", "aa bb", "aa cc cc"]
+PLAIN_IDF = ("--weight", "tfidf", "--idf", "plain")
+
+
+@pytest.mark.parametrize("source", ["c.jsonl", "c.npz"])
+@pytest.mark.parametrize(
+    ("name", "lines"),
+    [
+        ("x.tsv", ["id\tterm\tvalue", "c.jsonl:2\tbb\t1.0", "c.jsonl:3\tcc\t1.0"]),
+        ("x.mtx", ["%%MatrixMarket matrix coordinate real general", "3 3 2", "2 2 1.0", "3 3 1.0"]),
+        ("x.svmlight", ["-1", "-1 2:1.0", "-1 3:1.0"]),
+    ],
+)
+def test_a_weight_of_zero_is_not_written(source, name, lines):
+    textvec("vectorize", write("c.jsonl", jsonl(IN_EVERY_TEXT)))
+    assert "2 elements" in textvec("vectorize", source, *PLAIN_IDF, "-o", name).out
+    assert Path(name).read_text().splitlines() == lines
+
+
+def test_a_matrix_without_its_zeros_is_still_known_to_be_fitted_on_its_rows():
+    textvec("vectorize", write("c.jsonl", jsonl(IN_EVERY_TEXT)), *PLAIN_IDF)
+    assert Saved("c.npz").matrix.data.tolist() == [1, 1]
+    assert textvec("stopwords", "c.npz", "--top", 1).out == "aa\n"
+    write("other.jsonl", jsonl(["aa", "aa bb", "aa bb bb"]))
+    textvec("vectorize", "other.jsonl", "--vocab", "c.npz")
+    assert "made with --vocab" in refusal("stopwords", "other.npz")

@@ -44,7 +44,7 @@ class Side(NamedTuple):
     @property
     def mean_share(self) -> Array:
         """An empty document has no shares. To count them as 0 would make every word seem rarer on its side."""
-        return self.share_sum / self.size.documents_with_words
+        return self.share_sum / max(self.size.documents_with_words, 1)
 
 
 def _welch(group: Side, rest: Side) -> Array:
@@ -59,8 +59,8 @@ def _variance_of_mean(side: Side) -> Array:
 
     A few documents can agree by luck. A word that two texts of 100 words have once each shows no variance at all.
     """
-    documents = side.size.documents_with_words
-    observed = (side.squared_share_sum - side.share_sum * side.mean_share) / (documents - 1)
+    documents = max(side.size.documents_with_words, 1)
+    observed = (side.squared_share_sum - side.share_sum * side.mean_share) / max(documents - 1, 1)
     from_sampling = side.mean_share * side.size.inverse_length_sum / documents
     variance: Array = np.maximum(observed, from_sampling) / documents
     return variance
@@ -84,11 +84,11 @@ def _chi2(group: Side, rest: Side) -> Array:
 class Method(NamedTuple):
     score: Callable[[Side, Side], Array]  # 0 for a term that is no commoner in the group
     score_name: str
-    fewest_with_words: int = 0  # how many documents with words it needs on each side
+    fewest_documents: int = 1  # on each side
 
 
 METHODS = {
-    "welch": Method(_welch, "Welch's t", fewest_with_words=2),
+    "welch": Method(_welch, "Welch's t", fewest_documents=2),
     "log-likelihood": Method(_log_likelihood, "log-likelihood"),
     "chi2": Method(_chi2, "chi-squared"),
 }

@@ -73,13 +73,13 @@ def find_keywords(matrix: Matrix, by: str, method: str, top: int) -> Keywords:
     for name, each in zip(groups.names, summed, strict=True):
         group = Side(each.size, *each.sums)
         rest = Side(whole.without(each.size), *(totals[:, each.columns] - each.sums))
-        if min(group.size.documents_with_words, rest.size.documents_with_words) < METHODS[method].fewest_with_words:
+        if min(group.size.documents, rest.size.documents) < METHODS[method].fewest_documents:
             skipped.append(name)
             continue
         best = _best(METHODS[method].score(group, rest), group, rest, each.columns, terms, top)
         scored.append(GroupKeywords(name, group.size.documents, group.size.words, best))
     if skipped:
-        reason = f"--method {method} needs two or more documents with words in a group and two or more outside it"
+        reason = f"--method {method} needs two or more documents in a group and two or more outside it"
         remedy = "Use --method log-likelihood, which needs only one."
         if not scored:
             raise TextvecError(f"{reason}, and no group has that: {some(skipped)}. {remedy}")
