@@ -285,8 +285,8 @@ def test_a_zip_gives_the_bytes_of_its_folder(top, spool_folder):
     members = {top + str(file.relative_to(REVIEWS)): file.read_bytes() for file in REVIEWS.rglob("*.txt")}
     zipped("reviews.zip", {**dict(reversed(members.items())), "__MACOSX/._x": b"\0", f"{top}README.md": "about"})
     with tiny_limits(1000):
-        textvec("vectorize", "reviews.zip", "--jobs", 2)
-    assert Saved("reviews.npz").data == vectorized(REVIEWS).data
+        assert vectorized("reviews.zip", "--jobs", 2).data == vectorized(REVIEWS).data
+    textvec("vectorize", "reviews.zip")
     assert sorted(os.listdir()) == ["reviews.npz", "reviews.vocab.json", "reviews.zip"]
 
 

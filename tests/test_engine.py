@@ -43,7 +43,9 @@ NGRAMS = ["", "", "--ngram-range 1 2", "--ngram-range 2 3", "--ngram-range 1 16"
 
 IN_CONTEXT = ["--ngram-breaks", "--phrases phrases.txt", "--dictionary dictionary.csv"]
 PHRASES = ["the the", "the running", "running the running", "the the the runs", "plain words", "words come"]
+PHRASES += ["runs. the", "the, running", "(the runs)", "runs won", "the - the"]
 DICTIONARY = ["a,the", "b,the", "a,run*", "c,the run*", "b,ru* the", "d,plain words come", "d,words", "e,never"]
+DICTIONARY += ["e,runs. the", "e,runs!", "f,(the", "f,won", "g,won't", "g,the won", "a,the -- run*", "b,1"]
 
 
 def options_for(choice, data, has_context=False):
@@ -53,7 +55,7 @@ def options_for(choice, data, has_context=False):
     ngrams = data.draw(st.sampled_from(NGRAMS))
     if has_context:
         write("phrases.txt", "\n".join(PHRASES))
-        write("dictionary.csv", "\n".join(DICTIONARY))
+        write("dictionary.csv", "\n".join(["category,word", *DICTIONARY]))
         breaks, phrases, dictionary = IN_CONTEXT
         drawn += data.draw(st.sampled_from([[breaks], [phrases], [breaks, phrases], [dictionary]]))
         ngrams = "" if dictionary in drawn else ngrams or ("--ngram-range 1 2" if breaks in drawn else "")
@@ -73,7 +75,18 @@ def test_engine_equals_the_plain_analyzer(choice, texts, is_cut_up, data):
 
 
 _words_and_marks = st.sampled_from(
-    [*["the", "The", "running", "runs"] * 4, *'.!,-"。…x', '."', "\n", "\r\n\r\n", "<p>"]
+    [
+        *["the", "The", "running", "runs"] * 4,
+        *'.!,-"。…x()1—，',
+        "--",
+        "won",
+        "won't",
+        "WON’T",
+        '."',
+        "\n",
+        "\r\n\r\n",
+        "<p>",
+    ]
 )
 phrased_text = st.lists(st.tuples(_words_and_marks, st.sampled_from([" ", " ", " ", ""])).map("".join), max_size=40)
 

@@ -61,7 +61,7 @@ def test_where_chooses_before_counting(conditions, ids):
         ("--where=year==1871", "is not a condition"),
         ("--where=year>1 and year<5", "more than one condition"),
         ("--where=author~(", "--where"),
-        ("--where=year>3000", "no documents match --where year>3000"),
+        ("--where=year>3000", "no documents match --where 'year>3000'"),
         ("--where=yaer>1", "the fields are: id, label, text, author, year"),
         ("--where=author>5", "books.jsonl:1: author is Eliot"),
         ("--group-by=yaer", "the fields are"),
@@ -74,6 +74,8 @@ def test_where_chooses_before_counting(conditions, ids):
     ],
 )
 def test_a_bad_question_is_refused(command, option, message):
+    if command == "check" and option.startswith(("--group-by", "--drop-tail")):
+        message = "No such option"  # it judges records
     assert message in refusal(command, write("books.jsonl", jsonl(BOOKS)), option)
 
 
@@ -146,7 +148,9 @@ def test_chunks_are_runs_of_words(texts, options, size, drops_tail):
     texts = [*texts, "plain words " * 5]
     saved = of_texts(texts, "--chunk", size, *["--drop-tail"] * drops_tail, *options.split())
     analyzer = settings_from_json(saved.vocabulary["analyzer"], Analyzer, "analyzer")
-    chunks = [words[at : at + size] for words in map(analyzer.words, texts) for at in range(0, len(words) or 1, size)]
+    chunks = [
+        words[at : at + size] for words in map(analyzer.written_words, texts) for at in range(0, len(words) or 1, size)
+    ]
     chunks = [chunk for chunk in chunks if len(chunk) == size or not drops_tail]
     assert saved.bags == [Counter(analyzer.ngrams(analyzer.kept(chunk))) for chunk in chunks]
     assert saved.members["lengths"].tolist() == list(map(len, chunks))
@@ -173,6 +177,20 @@ def test_long_documents_give_the_same_bytes_at_any_jobs(options):
             assert vectorized("c", *options.split(), "--jobs", jobs).data == whole
 
 
+@pytest.mark.parametrize("options", ["--tokenizer tweet --phrases p.txt", "--dictionary d.csv", "--keep-hyphens"])
+def test_a_long_file_has_the_chunks_of_a_record(options):
+    text = "see http://x.co/a。one two three. I won't well-known 1,000 " * 60
+    write("p.txt", "one two\nthree. I")
+    write("d.csv", "a,won\na,one two\na,well\nb,known 1")
+    options = ["--chunk", 7, *options.split(), "--jobs", 1]
+    record = of_texts([{"id": "long.txt", "text": text}], *options)
+    with tiny_limits(128):
+        file = vectorized(write("long.txt", text), *options)
+    assert (file.ids, file.dense) == (record.ids, record.dense)
+    assert file.members["text_hash"].tolist() == record.members["text_hash"].tolist()
+    assert set(file.members["lengths"][:-1]) == {7}
+
+
 def test_a_chunk_has_its_own_id_and_hash_and_its_documents_label():
     records = [{"id": "a#1", "text": "one two one two end", "label": "x", "n": 5}, {"id": "b", "text": "one two"}]
     write("chunks.npz", of_texts(records, "--chunk", 2, "--field", "n").data)
@@ -184,7 +202,7 @@ def test_a_chunk_has_its_own_id_and_hash_and_its_documents_label():
     assert "--group-by" in refusal("vocab", "-", "--chunk", 2, "--group-by", "n", stdin=jsonl(records))
 
 
-def test_export_and_check_take_the_same_rows():
+def test_export_and_check_choose_rows_too():
     books = write("books.jsonl", jsonl(BOOKS))
 
     def exported(*options):
@@ -196,13 +214,7 @@ def test_export_and_check_take_the_same_rows():
     ]
     assert [each["text"] for each in exported("--chunk", 2, "--tokens", "--drop", "fox")][:3] == ["red", "runs", "blue"]
     assert exported("--group-by", "author")[0] == {"id": "Austen", "label": None, "text": "red sea\n\nruns deep"}
-    for options, records in ((["--chunk", 2], 5), (["--group-by", "author"], 2), (["--where", "year>1860"], 2)):
-        assert textvec("check", books, *options, "--json", status=None).json["records"] == records
-
-
-def test_a_chunk_does_not_hide_a_secret_from_check():
-    token = "eyJ" + "a" * 12 + ".eyJ" + "b" * 12 + "." + "c" * 20
-    assert "b" * 12 not in textvec("check", "-", "--chunk", 2, stdin=jsonl([f"see {token}"]), status=1).out
+    assert textvec("check", books, "--where", "year>1860", "--json", status=None).json["records"] == 2
 
 
 def test_folds_keep_a_document_and_an_author_together():

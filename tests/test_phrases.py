@@ -12,20 +12,34 @@ from support import REVIEWS, jsonl, of_texts, refusal, terms_of, textvec, tiny_l
 
 from textvec_cli import Vectorizer
 from textvec_cli.text import lemmas
+from textvec_cli.text.wide_marks import PLAIN_FORM
 
+PAUSES = [", ", ",", " (", ") ", "[", " - ", "--", " -", "—", " – ", "，", "、", "（", "، "]
 BIGRAMS = ("--ngram-range", 2, 2, "--ngram-breaks")
 
 
 @pytest.mark.parametrize(
-    "gap", [". ", "!", "? ", ";", ": ", "\n\n", "\r\n \r\n", "。", "؟ ", "। ", "…", " the ", " x "]
+    "gap", [". ", "!", "? ", ";", ": ", "\n\n", "\r\n \r\n", "。", "؟ ", "। ", "…", " the ", " x ", *PAUSES]
 )
 def test_no_ngram_crosses_a_break(gap):
     assert terms_of(f"aa bb{gap}cc dd", *BIGRAMS, "--drop", "the") == ["aa bb", "cc dd"]
 
 
-@pytest.mark.parametrize("gap", [", ", "\n", "\r\n", " - ", ' "'])
+@pytest.mark.parametrize("gap", ["\n", "\r\n", "-", "-\n", "/", ' "'])
 def test_what_is_no_break(gap):
     assert terms_of(f"aa{gap}bb", *BIGRAMS) == ["aa bb"]
+
+
+@pytest.mark.parametrize(
+    "options", ["", "--keep-hyphens", "--tokenizer sklearn", "--tokenizer tweet", "--tokenizer tm"]
+)
+def test_a_list_of_fruit_has_no_phrase(options):
+    text = "apples, pears, plums (figs) -- dates - limes. red wine. " * 6
+    assert [each["phrase"] for each in phrases([text], *options.split())] == ["red wine"]
+
+
+def test_a_comma_between_digits_is_no_break():
+    assert terms_of("10,000 men,20", *BIGRAMS) == ["000 men", "10 000"]
 
 
 def test_a_mark_inside_a_token_is_no_break():
@@ -149,7 +163,7 @@ def test_what_a_dictionary_cannot_take(option):
         ("--dictionary", "d.dic", "%\nmoney\n%\n"),
         ("--dictionary", "d.dic", "%\n1 money\n"),
         ("--phrases", "p.txt", "new york\nyork\n"),
-        ("--phrases", "p.txt", "new york\nst. louis\n"),
+        ("--phrases", "p.txt", "new york\nAT&T Labs\n"),
         ("--phrases", "p.txt", "new york\nnew yor*\n"),
         ("--phrases", "p.csv", "new york\nad hoc,5\n"),
     ],
@@ -178,7 +192,7 @@ def test_lemmas_are_normalized_again():
     assert terms_of("Kinder Kindern", "--lemmatize", "de") == ["kind"]
 
 
-def test_a_distinct_word_is_looked_up_once(monkeypatch):
+def test_a_distinct_spelling_is_looked_up_once(monkeypatch):
     import simplemma
 
     asked = Counter()
@@ -186,7 +200,7 @@ def test_a_distinct_word_is_looked_up_once(monkeypatch):
     lemmas.lemmatizer.cache_clear()
     terms_of("Mice mice MICE, mice’s cats " * 50, "--lemmatize", "en")
     lemmas.lemmatizer.cache_clear()
-    assert asked["mice"] == asked["cats"] == 1
+    assert asked["cats"] == 1
 
 
 def test_an_unknown_language_and_a_missing_extra(monkeypatch):
@@ -208,7 +222,7 @@ def test_hyphens():
 
 def test_special_effects(corpora):
     """NLTK has 1,113 uses and 15,395.6, since it sees no breaks. Without the marks, so have we."""
-    blanked = str.maketrans(".!?;:…\n", " " * 7)
+    blanked = dict.fromkeys(map(ord, ".!?;:,()[]{}-\n" + "".join(PLAIN_FORM)), " ")
     texts = [path.read_text("utf-8").translate(blanked) for path in sorted((corpora / "aclImdb/train").glob("*/*.txt"))]
     [found] = [each for each in phrases(texts, "--tokenizer", "sklearn") if each["phrase"] == "special effects"]
     assert (found["count"], round(found["score"], 1)) == (1113, 15395.6)

@@ -14,6 +14,7 @@ from textvec_cli.errors import in_python
 TEXTS = sample_texts()
 #: The functions that write flags: ours, or those of pip.
 SPELLERS = {"textvec_cli.errors": ("named", "_install_command"), "textvec_cli.options.declare": ("flag_of",)}
+SPELLERS["textvec_cli.storage.replacing"] = ("_refusal",)  # only commands replace files by these rules
 
 
 def modules_that_python_reaches():

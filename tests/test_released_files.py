@@ -19,6 +19,25 @@ def test_a_matrix_of_0_2_opens_whole(name):
     assert textvec("inspect", FROZEN / f"v1-{name}.npz", "--json").json["passed"]
 
 
+@pytest.mark.parametrize(
+    ("name", "option"),
+    [
+        ("phrases.npz", "--phrases"),
+        ("dictionary.npz", "--dictionary"),
+        ("lemmas.npz", "--lemmatize"),
+        ("breaks.npz", "--ngram-breaks"),
+        ("phrases-lemmas.vocab.json", "--phrases"),
+        ("chunks.npz", None),
+    ],
+)
+def test_a_vocabulary_of_0_2_keeps_its_columns_and_warns_of_repairs(name, option):
+    path = FROZEN / f"v1-{name}"
+    terms = Saved(path).terms if path.suffix == ".npz" else json.loads(path.read_bytes())["terms"]
+    result = textvec("vectorize", FROZEN / "v1-context.jsonl", "--vocab", path, "-o", "-", "--quiet")
+    assert Saved(result.data).terms == terms
+    assert f"differently under {option}." in result.err if option else not result.err
+
+
 def test_the_fields_and_chunks_of_0_2_are_kept():
     loaded = textvec_cli.load(FROZEN / "v1-chunks.npz")
     assert loaded.documents == [*"aaabbbccdd"]

@@ -5,7 +5,7 @@ import sys
 import textwrap
 
 from textvec_cli.api.arguments import AUTO
-from textvec_cli.options.checking import CheckOptions
+from textvec_cli.options.checking import NOT_FOR_CHECK, CheckOptions
 from textvec_cli.options.declare import declarations, names_of
 from textvec_cli.options.reading import Execution, ReadingOptions
 from textvec_cli.options.vectorizing import MatrixOptions
@@ -54,7 +54,7 @@ def help_of(name, declaration):
 
 def options_of(*groups):
     every = [(name, declaration) for group in (*groups, Execution) for _, name, declaration in declarations(group)]
-    return [(name, declaration) for name, declaration in every if name not in ("scheduler", "on_error", "field")]
+    return [(name, declaration) for name, declaration in every if name not in ("scheduler", *NOT_FOR_CHECK)]
 
 
 def vectorizer_options():

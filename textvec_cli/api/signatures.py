@@ -45,11 +45,11 @@ class VectorizerOptions:
     stem: Stem with Snowball: english, german, russian, ...
     lemmatize: Use each word's dictionary form: en, german, ...
     ngram_range: Terms are runs of so many words (default: 1 1).
-    ngram_breaks: No n-gram crosses a dropped word, a blank line or . ! ? ; :
+    ngram_breaks: No n-gram crosses a dropped word, a blank line or punctuation.
     order: Order of columns: alpha (default) or frequency.
     replace: Replace words; each line has the old and the new.
     phrases: Make each listed phrase one word, as in new_york.
-    dictionary: Make a column of each category of a CSV (category,entry) or a .dic.
+    dictionary: Make a column of each category of a CSV (category,word) or a .dic.
     weight: count (default), relative, tfidf or bm25.
     binary: Count a term at most once in a document.
     sublinear_tf: Use 1 + ln(count).
@@ -157,7 +157,5 @@ class CheckKeywords(TypedDict, total=False):
     part: str | None
     id_pattern: str | None
     where: str | Iterable[str] | None
-    group_by: str | None
-    chunk: int | None
-    drop_tail: bool
+    date_format: str | None
     jobs: int | None

@@ -96,8 +96,8 @@ class Unwanted:
         for row, (file, number, cause) in enumerate(documents.broken):
             if row not in listed and not self.skips_other_broken:
                 raise broken_record(file, number, cause, f"It is not in {self.name}. {_REMEDY}")
-        documents.notes.counts["broken"] -= len(listed)
-        documents.notes.left_out.update(
+        documents.notes.broken -= len(listed)
+        documents.notes.left_out.flagged.update(
             [*(_RULE_NAMES[rule] for rule in self.rules[entries]), *["broken"] * len(listed)]
         )
         is_kept = np.ones(len(documents.texts), bool)

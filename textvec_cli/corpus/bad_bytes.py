@@ -16,6 +16,6 @@ def without_bad_bytes(documents: Documents) -> Documents:
     places = zip(documents.columns[Column.FILE], documents.columns[Column.NUMBER], is_sound, strict=True)
     unsound = [(file, number, UNDECODABLE) for file, number, sound in places if not sound]
     documents.broken = sorted(documents.broken + unsound)
-    documents.notes.counts["broken"] += len(unsound)
-    documents.notes.broken += [f"{file}:{number}: {cause}" for file, number, cause in unsound]
+    documents.notes.broken += len(unsound)
+    documents.notes.first_broken += [f"{file}:{number}: {cause}" for file, number, cause in unsound]
     return documents.kept(is_sound)

@@ -19,8 +19,6 @@ from textvec_cli.model.field_values import amounts, as_label, as_number, has_dig
 from textvec_cli.text.patterns import compile_pattern
 from textvec_cli.text.unicode import compose, folded
 
-LEFT_OUT = "outside --where"
-
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -231,5 +229,5 @@ def matching(documents: Documents, conditions: Sequence[Condition]) -> Documents
             if value and isinstance(doubt := verdict_of[value], Doubt):
                 place, asker = documents.place(row), spelled(where=condition.written)
                 raise unclear_value(place, condition.field, value, doubt, asker, verdict_of, condition.date_format)
-    documents.notes.counts[LEFT_OUT] += (before - len(documents.texts)) * is_last_fragment
+    documents.notes.left_out.outside_where += (before - len(documents.texts)) * is_last_fragment
     return documents

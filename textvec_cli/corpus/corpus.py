@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from textvec_cli.corpus import advice
-from textvec_cli.corpus.documents import Notes, Shard, bundled
+from textvec_cli.corpus.documents import Shard, bundled
 from textvec_cli.corpus.files.folders import File, files_at, list_folder
 from textvec_cli.corpus.files.sources import Source, is_among, readable_name
 from textvec_cli.corpus.files.splits import refuse_pooled_splits
 from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
+from textvec_cli.corpus.notes import Notes
 from textvec_cli.corpus.path_labels import folder_fields, labels_from_paths
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.record_files import RecordFile

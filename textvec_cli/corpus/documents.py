@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
@@ -11,12 +10,11 @@ from typing import Any, Protocol, TypeGuard
 
 import numpy as np
 
+from textvec_cli.corpus.notes import Notes
 from textvec_cli.corpus.text_hash import text_hashes
 from textvec_cli.model.arrays import Array
 from textvec_cli.options.reading import OWN_FIELDS
 from textvec_cli.text.unicode import folded
-
-_PLACES_KEPT = 100
 
 
 class Column(Enum):
@@ -27,27 +25,6 @@ class Column(Enum):
     RECORD = "record"  # the JSON object that it came from
     DOCUMENT = "document"  # of a chunk: the id of the document that it was cut from
     CHUNKS_BEFORE = "chunks before"  # of a later part of a long document
-
-
-@dataclass
-class Notes:
-    """What happened while reading that the user should hear of."""
-
-    counts: Counter[str] = field(default_factory=Counter)
-    broken: list[str] = field(default_factory=list)  # where the first skipped records were, and why
-    fields: dict[str, None] = field(default_factory=dict)  # every field name met, in order
-    found: set[str] = field(default_factory=set)  # the wanted fields that some record has
-    nested: set[str] = field(default_factory=set)  # id and label fields that held a list or an object
-    left_out: Counter[str] = field(default_factory=Counter)  # by the rule of `check` that flagged them
-
-    def add(self, other: Notes) -> None:
-        self.left_out.update(other.left_out)
-        self.counts.update(other.counts)
-        self.broken = (self.broken + other.broken)[:_PLACES_KEPT]
-        self.found |= other.found
-        self.nested |= other.nested
-        if len(self.fields) < _PLACES_KEPT:
-            self.fields |= other.fields
 
 
 class Shard(Protocol):

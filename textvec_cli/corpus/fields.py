@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from textvec_cli.corpus import values
-from textvec_cli.corpus.documents import Column, Documents, Notes
+from textvec_cli.corpus.documents import Column, Documents
+from textvec_cli.corpus.notes import Notes
 from textvec_cli.corpus.path_labels import add_folder_fields
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import RecordBlock, Records, broken_record, column
@@ -32,7 +33,7 @@ class Fields:
 
     def documents(self, records: Records) -> Documents:
         reading, notes = self.reading, Notes(fields=dict.fromkeys(map(str, records.columns)))
-        notes.counts.update(records.passed_over)
+        notes.left_out += records.left_out
         self._require_no_rival_text(records)
 
         def read(name: str, convert: Converter) -> list[Any]:
@@ -78,7 +79,7 @@ class Fields:
             documents = documents.kept([text is not NESTED for text in texts])
         self._note_broken(sorted(broken), documents)
         if missing := texts.count(None):
-            notes.counts["missing text"] = missing
+            notes.without_text = missing
             documents.texts = [text or b"" for text in documents.texts]
         return documents
 
@@ -118,8 +119,8 @@ class Fields:
         if broken and self.reading.on_error != "skip":
             remedy = f"Mend it. To pass over such records, use {spelled(on_error='skip')}."
             raise broken_record(self.place, *broken[0], remedy)
-        documents.notes.counts["broken"] = len(broken)
-        documents.notes.broken = [f"{self.name}:{number}: {cause}" for number, cause in broken]
+        documents.notes.broken = len(broken)
+        documents.notes.first_broken = [f"{self.name}:{number}: {cause}" for number, cause in broken]
         documents.broken = [(self.place, *each) for each in broken if self.reading.with_places]
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import chain, islice
 from typing import Any, Protocol
 
+from textvec_cli.corpus.notes import LeftOut
 from textvec_cli.errors import TextvecError, named, some
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.strings import Spans
@@ -38,7 +39,7 @@ class Records:
     size: int
     broken: list[tuple[int, str]] = field(default_factory=list)  # line and cause
     is_table: bool = False  # so the names come from a header, and every value is a string
-    passed_over: dict[str, int] = field(default_factory=dict)  # rows that are not records, by kind
+    left_out: LeftOut = field(default_factory=LeftOut)  # the rows that are not records
     is_utf8: bool = False  # so the values are bytes that have been checked
     objects: Sequence[dict[str, Any]] = ()  # the records themselves, if they are JSON
 

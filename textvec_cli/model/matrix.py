@@ -15,7 +15,7 @@ from textvec_cli.model.columns import columns_in
 from textvec_cli.model.csr import to_csr
 from textvec_cli.model.rows import IGNORED, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary
-from textvec_cli.model.weighting import Weigher, Weighting
+from textvec_cli.model.weighting import Weighting
 from textvec_cli.text.unicode import folded
 
 NO_LABEL = -1
@@ -270,15 +270,9 @@ class Matrix:
             self,
             vocabulary=replace(vocabulary, weighting=weighting),
             weighting=weighting,
-            blocks=[NamedRows.of(weighed(rows, vocabulary.weigher(weighting)), names)],
+            blocks=[NamedRows.of(vocabulary.weigher(weighting).weigh(rows), names)],
             eligible_words=eligible_words,
         )
-
-
-def weighed(rows: Rows, weigher: Weigher) -> Rows:
-    """Returns the weighted rows without zeros. Only the plain idf gives any, for a term that is in every document."""
-    rows = weigher.weigh(rows)
-    return rows.kept(rows.data != 0) if weigher.weighting.idf == "plain" else rows
 
 
 def repeats(text_hash: Array) -> Array:

@@ -96,7 +96,9 @@ class Weigher:
             values = self._fractions(rows, values.astype(np.float64))
         if weighting.dtype not in ("int64", "float64"):
             weighting.require_room_for(float(values.max(initial=0)))
-        return Rows(rows.indptr, rows.indices, values, rows.lengths, rows.unknown)
+        rows = Rows(rows.indptr, rows.indices, values, rows.lengths, rows.unknown)
+        # The plain idf of a term that is in every document is 0, and a sparse matrix stores no zeros.
+        return rows.kept(values != 0) if weighting.idf == "plain" else rows
 
     def _fractions(self, rows: Rows, values: Array) -> Array:
         weighting = self.weighting

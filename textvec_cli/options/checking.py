@@ -3,6 +3,9 @@
 from textvec_cli.options.declare import Options, choice, option, switch
 from textvec_cli.options.output import Report
 
+#: The reading options that `check` does not take. It judges whole records, and reports the broken ones.
+NOT_FOR_CHECK = ("on_error", "field", "chunk", "drop_tail", "group_by")
+
 
 class CheckOptions(Options):
     title = "Verdict"

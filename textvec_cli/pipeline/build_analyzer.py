@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any
 
-from textvec_cli.errors import TextvecError, named, some, spelled, warn
+from textvec_cli.errors import TextvecError, named, some, spelled, warn, with_value
 from textvec_cli.options.declare import WordList, names_of, require_choice
 from textvec_cli.options.rules import ColumnRules, WordRules
 from textvec_cli.options.vectorizing import TermOptions
@@ -25,14 +25,18 @@ from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS
 
 
 def build_analyzer(options: TermOptions) -> Analyzer:
+    if options.is_typed("tokenizer") and options.tokenizer in ("char", "char_wb"):
+        options = options.ignoring(["token_pattern"], f"with the {options.tokenizer} tokenizer", warns=True)
     if options.tokenizer != "sklearn":
         options = options.one_of("token_pattern", "tokenizer")
     name = PATTERN if options.token_pattern is not None else options.tokenizer
     require_choice(named("tokenizer"), name, TOKENIZERS)
     tokenizer = TOKENIZERS[name]
-    options = options.without(tokenizer.ignored_options, f"with the {name} tokenizer")
+    reason = f"with the {name} tokenizer"
+    options = options.without({"dictionary"}.intersection(tokenizer.ignored_options), reason)
+    options = options.ignoring(tokenizer.ignored_options, reason, warns=True)
     if not options.lowercase:
-        options = options.without(["locale"], f"with {spelled(lowercase=False)}")
+        options = options.ignoring(["locale"], f"with {spelled(lowercase=False)}")
     options = _without_clashes(options)
 
     settings: dict[str, Any] = {setting: getattr(options, setting) for setting in names_of(WordSettings)}
@@ -65,7 +69,7 @@ def build_analyzer(options: TermOptions) -> Analyzer:
         drop_prefixes=drop.prefixes,
     )
     if tokenizer.joiner == " ":
-        analyzer = _keeping(analyzer, typed_words("always_keep", analyzer, options.always_keep))
+        analyzer = _keeping(analyzer, typed_words(named("always_keep"), analyzer, options.always_keep))
     warn_of_lost_negations(analyzer, (*analyzer.stop_words, *analyzer.drop))
     single_entries = [each for _, entries in analyzer.dictionary for each in entries if not {" ", "*"} & set(each)]
     if lost := sorted(compress(single_entries, analyzer.judge(single_entries, single_entries, are_typed=True)[1])):
@@ -80,32 +84,32 @@ def _without_clashes(options: TermOptions) -> TermOptions:
     options = options.one_of("stem", "lemmatize")
     if options.dictionary is not None:
         with_it = f"with {named('dictionary')}"
-        on_columns = [*names_of(ColumnRules), "rank_by", "order"]
-        options = options.without(on_columns, f"{with_it}, which makes a column of every category")
+        reason = f"{with_it}, which makes a column of every category"
+        options = options.without([*names_of(ColumnRules), "order"], reason).ignoring(["rank_by"], reason)
         options = options.without(["stem", "phrases"], f"{with_it}; write wildcards and phrases as its entries")
         if tuple(options.ngram_range) != (1, 1):
             options = options.without(["ngram_range"], f"{with_it}; write phrases as its entries")
     if options.ngram_range[1] == 1:
-        options = options.without(["ngram_breaks"], f"without n-grams, as from {spelled(ngram_range=(1, 2))}")
+        options = options.ignoring(["ngram_breaks"], f"without n-grams, as from {spelled(ngram_range=(1, 2))}")
     return options
 
 
 def stop_list(analyzer: Analyzer, rules: WordRules) -> Listed:
-    entries = entries_of("stop_words", rules.stop_words)
+    entries = entries_of(named("stop_words"), rules.stop_words)
     return matchable(named("stop_words"), listed_words, analyzer, entries)
 
 
 def dropped_words(analyzer: Analyzer, rules: WordRules) -> Listed:
-    return matchable(named("drop"), listed_words, analyzer, typed_words("drop", analyzer, rules.drop))
+    return matchable(named("drop"), listed_words, analyzer, typed_words(named("drop"), analyzer, rules.drop))
 
 
-def typed_words(option: str, analyzer: Analyzer, values: Iterable[WordList]) -> list[str]:
+def typed_words(flag: str, analyzer: Analyzer, values: Iterable[WordList]) -> list[str]:
     """A list may be made for any tokenizer, but a word that was typed is meant for this one."""
     entries = comma_separated(values)
     for entry in entries:
         if loses_characters(analyzer, text := split_wildcard(entry)[0]):
             raise TextvecError(
-                f"{spelled(**{option: entry})} can never match: the {analyzer.tokenizer} tokenizer makes "
+                f"{with_value(flag, entry)} can never match: the {analyzer.tokenizer} tokenizer makes "
                 f"{some(analyzer.words(text)) or 'no word'} of it. Give that, or use {spelled(tokenizer='whitespace')}."
             )
     return entries

@@ -30,7 +30,7 @@ def column_rules(options: Rules, analyzer: Analyzer) -> list[Rule]:
     if not analyzer.dictionary and (kept := typed_words(named("always_keep"), analyzer, options.always_keep)):
         protected = listed_terms(analyzer, kept)
         # A word that cannot be a term by itself is still kept in n-grams.
-        others = [entry for entry in protected.unmatchable if len(analyzer.kept(analyzer.words(entry))) != 1]
+        others = [entry for entry in protected.unmatchable if len(analyzer.kept(analyzer.written_words(entry))) != 1]
         warn_of_unmatchable(named("always_keep"), others)
         rules.append(AlwaysKeep.of_list("always-keep", ",".join(kept), protected))
     for option in names_of(ColumnRules):

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from textvec_cli.corpus.documents import Documents, Notes, Shard
+from textvec_cli.corpus.documents import Documents, Shard
+from textvec_cli.corpus.notes import Notes
 from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
@@ -124,11 +125,11 @@ class Chooser:
         is_kept = np.ones(len(hashes), bool)
         if self._part is not None:
             is_kept = (hashes >= np.uint64(self._part[0])) & (hashes <= np.uint64(self._part[-1]))
-            notes.counts["outside --part"] = int((~is_kept).sum())
+            notes.left_out.outside_part = int((~is_kept).sum())
         if self._seen is not None:
             known = self._seen.size
             is_repeat = repeats(hashes) | ((self._seen.intern([hashes]) < known) & (hashes != EMPTY_TEXT))
-            notes.counts["duplicates"] = int((is_repeat & is_kept).sum())
+            notes.left_out.duplicates = int((is_repeat & is_kept).sum())
             is_kept &= ~is_repeat
         return is_kept
 

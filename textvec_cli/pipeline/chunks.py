@@ -12,7 +12,6 @@ from textvec_cli.counting.word_places import WordPlaces
 from textvec_cli.model.arrays import Array, offsets_of, ranges
 from textvec_cli.text.analyzer import Analyzer
 
-SHORT_TAILS = "short last chunks"
 #: The last bytes of the signs whose meaning depends on what follows them, as in `well-known`, `1,000` and `won’t`.
 _NEED_THE_NEXT_WORD = np.frombuffer(b"-,'`\x99", np.uint8)
 
@@ -44,7 +43,7 @@ class Chunking(NamedTuple):
         starts[later] = ends[later - 1] = places.starts(first_words[later])
         lengths = np.minimum(offsets[owners + 1] - first_words, self.words)
         kept = ((lengths == self.words) | (not self.drop_tail)).nonzero()[0]
-        documents.notes.counts[SHORT_TAILS] += len(lengths) - len(kept)
+        documents.notes.left_out.short_tails += len(lengths) - len(kept)
         if earlier := documents.columns.pop(Column.CHUNKS_BEFORE, None):
             numbers += earlier[0]
         rows = documents.take(owners.tolist())

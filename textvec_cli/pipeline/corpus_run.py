@@ -11,8 +11,9 @@ from textvec_cli.corpus.bad_bytes import without_bad_bytes
 from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.cutting import Cutting
 from textvec_cli.corpus.decoding import MARK_BAD_BYTES, Undecodable
-from textvec_cli.corpus.documents import Documents, Notes, Shard, changed
+from textvec_cli.corpus.documents import Documents, Shard, changed
 from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.notes import LeftOut, Notes
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.errors import TextvecError, named, plural, spelled, warn
 from textvec_cli.execution.runner import Progress, Runner
@@ -34,7 +35,6 @@ _CLUSTER_SHARDS_ARE_LARGER_BY = 4  # each starts with an empty lexicon
 
 
 _MARKUP_IS_FREQUENT = 0.1
-_LEFT_OUT = ("duplicates", "outside --where", "outside --part", "short last chunks", "title lines", "repeated headers")
 
 
 @dataclass
@@ -45,7 +45,7 @@ class ReadingSummary:
     label_file: str | None
     joined_on: str | None
     skipped_files: dict[str, int]
-    left_out: dict[str, int]
+    left_out: LeftOut
     has_markup: bool
     lost_by_groups: dict[str, int]  # by field: the groups that have no value, since their documents differ
 
@@ -108,14 +108,14 @@ class CorpusRun(Runner):
         return self.corpus.has_file(path) or self._job.is_input(path)
 
     def summary(self, notes: Notes) -> ReadingSummary:
-        counts, text_fields = notes.counts, list(self.corpus.text_fields)
+        text_fields = list(self.corpus.text_fields)
         return ReadingSummary(
             text_fields if set(text_fields) - {"text"} else [],
             self._options.labels,
             self.labels.joined_on if self.labels else None,
             dict(sorted(self.corpus.skipped.items())),
-            {kind: counts[kind] for kind in _LEFT_OUT if counts[kind]},
-            counts["markup"] > _MARKUP_IS_FREQUENT * counts["sampled"] and not self.analyzer.strip_html,
+            notes.left_out,
+            notes.with_markup > _MARKUP_IS_FREQUENT * notes.sampled and not self.analyzer.strip_html,
             dict(self._grouper.lost) if self._grouper else {},
         )
 
@@ -134,13 +134,13 @@ class CorpusRun(Runner):
 
     def require_fields(self, notes: Notes, documents: int = 1) -> None:
         """Once all is read: fails if a field is unknown, or if a pattern or a condition matched nothing."""
-        pattern, counts = self.corpus.reading.compiled_id_pattern, notes.counts
+        pattern, left_out = self.corpus.reading.compiled_id_pattern, notes.left_out
         self.corpus.require_fields(notes, [*(self.labels.fields if self.labels else ()), *self._pattern_fields])
-        if pattern and counts["ids without the pattern"] == counts["ids"] > 0:
+        if pattern and notes.ids_without_pattern and not notes.ids_with_pattern:
             raise TextvecError(
                 f"{spelled(id_pattern=pattern.pattern)} matches no id. The first file is {self.corpus.files[0].name}."
             )
-        if not documents and counts["outside --where"] and not any(counts[kind] for kind in _LEFT_OUT[2:4]):
+        if not documents and left_out.outside_where and not (left_out.outside_part or left_out.short_tails):
             conditions = " and ".join(spelled(where=each) for each in self._options.where)
             hint = " All conditions must hold; for either of two values, write 'FIELD~^(A|B)$'."
             raise TextvecError(
@@ -150,20 +150,19 @@ class CorpusRun(Runner):
 
     def finish(self, notes: Notes, documents: int, with_names: bool) -> None:
         """Once all is read: fails if nothing was, and warns of what was passed over."""
-        counts = notes.counts
         self.require_fields(notes, documents)
         if not documents:
             raise TextvecError(f"{self.corpus}: no documents{self._why_no_documents(notes)}")
-        if missing := counts["missing text"]:
+        if missing := notes.without_text:
             warn(f"{plural(missing, 'record')} had no text (missing, null or NaN). Such a record is an empty document.")
-        if empty := counts["rows of empty cells"]:
+        if empty := notes.left_out.empty_rows:
             warn(f"Passed over {plural(empty, 'row')} of empty cells between records; later rows move up.")
         for name in sorted(notes.nested) if with_names else ():
             warn(f"Where {name} is a list or an object, it is left out. A nested field is named as a.b.")
-        if unmatched := counts["ids without the pattern"]:
+        if unmatched := notes.ids_without_pattern:
             warn(f"{named('id_pattern')} does not match {plural(unmatched, 'id')}, whose fields are missing.")
-        if counts["broken"]:
-            warn(f"Skipped {plural(counts['broken'], 'broken record')}. The first: {notes.broken[0]}.")
+        if notes.broken:
+            warn(f"Skipped {plural(notes.broken, 'broken record')}. The first: {notes.first_broken[0]}.")
 
     @contextmanager
     def suggesting_an_encoding(self) -> Iterator[None]:
@@ -212,12 +211,12 @@ class CorpusRun(Runner):
         return list(pattern.groupindex) if pattern else []
 
     def _why_no_documents(self, notes: Notes) -> str:
-        if notes.left_out and not notes.counts["outside --part"]:
+        if notes.left_out.flagged and not notes.left_out.outside_part:
             return ": the findings flag every record."
-        if notes.counts["outside --part"]:
+        if notes.left_out.outside_part:
             return f" fall in {spelled(part=self._options.part)}. Widen the range."
-        if notes.counts["short last chunks"]:
+        if notes.left_out.short_tails:
             return f" have {self._options.chunk:,} words. Lower {named('chunk')}, or leave out {named('drop_tail')}."
-        if notes.broken:
-            return f": every record is broken. The first: {notes.broken[0]}. Check {named('input_format')}."
+        if notes.first_broken:
+            return f": every record is broken. The first: {notes.first_broken[0]}. Check {named('input_format')}."
         return ": it has no records. Check the path, or the command that feeds the pipe."

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
-from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
+from textvec_cli.corpus.documents import Column, Documents, Shard
+from textvec_cli.corpus.notes import Notes
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Tokens
 from textvec_cli.counting.lexicons import lexicon_for
 from textvec_cli.counting.tallies import add_rows
@@ -124,9 +125,8 @@ def count_shard(numbered: tuple[int, Shard], request: Request) -> tuple[Summary,
     if is_last := request.run is None or (lexicon.is_full and not (request.is_alone and lexicon.is_mostly_words)):
         forget_run()
     sample = documents.texts[:_MARKUP_SAMPLE]
-    documents.notes.counts.update(
-        sampled=len(sample), markup=sum(has_markup(text[:4096].decode(errors="ignore")) for text in sample)
-    )
+    documents.notes.sampled += len(sample)
+    documents.notes.with_markup += sum(has_markup(text[:4096].decode(errors="ignore")) for text in sample)
     label_counts = {label: number for label, number in Counter(documents.labels).items() if label is not None}
     summary = Summary(
         lexicon.name,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.values import MISSING_CELLS
 from textvec_cli.errors import TextvecError, plural, some, warn
-from textvec_cli.model.groups import as_number
+from textvec_cli.model.field_values import as_number
 from textvec_cli.pipeline.word_lists import Row, lines_of, table_rows
 from textvec_cli.text.unicode import folded
 

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from textvec_cli.corpus.conditions import date_format_of
-from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
+from textvec_cli.corpus.documents import Column, Documents, Shard
+from textvec_cli.corpus.notes import Notes
 from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.unclear_values import Doubt, unclear_value
 from textvec_cli.errors import TextvecError, named, spelled

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
-from textvec_cli.corpus.documents import Notes, Shard
+from textvec_cli.corpus.documents import Shard
+from textvec_cli.corpus.notes import Notes
 from textvec_cli.counting.lexicon import Tokens
 from textvec_cli.counting.ngrams import Passage, passage_of
 from textvec_cli.counting.words import Words

@@ -13,7 +13,7 @@ from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Loading, Ref
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array, offsets_of, row_groups
-from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, joined_names, weighed
+from textvec_cli.model.matrix import NO_LABEL, Matrix, NamedRows, joined_names
 from textvec_cli.model.rows import IGNORED, Rows, project
 from textvec_cli.model.vocabulary import Vocabulary, are_whole_numbers
 from textvec_cli.model.weighting import Weigher, Weighting
@@ -57,8 +57,8 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting, runner: 
         Loading(blocks),
         eligible_words,
         label_names,
-        skipped=scan.notes.counts["broken"],
-        skipped_places=scan.notes.broken,
+        skipped=scan.notes.broken,
+        skipped_places=scan.notes.first_broken,
         map_blocks=partial(_map_blocks, runner, blocks) if runner.has_local_workers else None,
     )
 
@@ -97,7 +97,7 @@ def _rows_of_part(part: Part, plan: _Plan, by_lexicon: Mapping[str, Array]) -> R
     for end in range(2, len(part.blocks) + 1):
         fragments = Rows.stacked([rows, _rows_of_block(part.blocks[:end], plan, by_lexicon)])
         rows = sequences.as_one_sequence(fragments, limit) if limit else fragments.as_one_row()
-    return rows if limit else weighed(rows, plan.weigher)
+    return rows if limit else plan.weigher.weigh(rows)
 
 
 def _rows_of_block(blocks: list[Block], plan: _Plan, by_lexicon: Mapping[str, Array]) -> Rows:

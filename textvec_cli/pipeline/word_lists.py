@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source, readable_name
-from textvec_cli.errors import TextvecError, spelled
+from textvec_cli.errors import TextvecError, with_value
 from textvec_cli.options.declare import Options, WordList
 from textvec_cli.text import lists
 
@@ -28,7 +28,7 @@ def files_named_by(groups: Iterable[Options]) -> list[str]:
     return paths
 
 
-def entries_of(option: str, word_lists: Iterable[WordList]) -> list[str]:
+def entries_of(flag: str, word_lists: Iterable[WordList]) -> list[str]:
     entries: list[str] = []
     for word_list in word_lists:
         if not isinstance(word_list, str):
@@ -39,7 +39,7 @@ def entries_of(option: str, word_lists: Iterable[WordList]) -> list[str]:
             entries += filter(None, lines_of(Source(word_list)))
         else:
             raise TextvecError(
-                f"{spelled(**{option: word_list})} is neither a file nor a built-in list. "
+                f"{with_value(flag, word_list)} is neither a file nor a built-in list. "
                 f"The built-in lists are: {', '.join(lists.built_in_names())}."
             )
     return entries

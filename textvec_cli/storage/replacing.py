@@ -28,7 +28,6 @@ MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv", ".tsv")
 LONG_TABLE_HEADER = b"id\tterm\tvalue\n"
 VOCABULARY_ENDING, ROWS_ENDING = ".vocab.json", ".rows.csv"
 
-_REMEDY = "Choose another name with -o, or use --force."
 _START_OF_TABLE = {".csv": "\ufeff[id],".encode(), ".tsv": LONG_TABLE_HEADER}
 
 #: Whether a path is one of the run's inputs, under any name.
@@ -61,9 +60,9 @@ def require_same_corpus(path: str, corpus: str, origin: Origin) -> None:
         return
     header = _header(path)
     if header.get("corpus") != corpus:
-        raise TextvecError(f"{path} exists and was not made from {corpus}. {_REMEDY}")
+        raise _refusal(f"{path} exists and was not made from {corpus}.")
     if (old := _origin_in(header)) and not old.has_the_path_of(origin):
-        raise TextvecError(f"{path} exists and was made from a corpus of the same name at another path. {_REMEDY}")
+        raise _refusal(f"{path} exists and was made from a corpus of the same name at another path.")
 
 
 def require_no_rows_are_lost(path: str, new: Matrix, origin: Origin) -> None:
@@ -77,9 +76,9 @@ def require_no_rows_are_lost(path: str, new: Matrix, origin: Origin) -> None:
     header = _header(path)
     if (old := _origin_in(header)) is None:
         if not _holds_the_documents_of(new, path, header):
-            raise TextvecError(f"{path} holds other documents, and does not record where they came from. {_REMEDY}")
+            raise _refusal(f"{path} holds other documents, and does not record where they came from.")
     elif old.reading != origin.reading and not new.has_the_size_of_its_vocabulary and _is_training_matrix(path, header):
-        raise TextvecError(f"{path} holds the rows that its vocabulary was fitted on, and these are others. {_REMEDY}")
+        raise _refusal(f"{path} holds the rows that its vocabulary was fitted on, and these are others.")
 
 
 def _origin_in(header: dict[str, Any]) -> Origin | None:
@@ -133,7 +132,7 @@ def require_vocabulary_is_free(vocabulary_path: str, new: Vocabulary, matrix_pat
     others = [path for path in matrices if path.lower() != matrix_path.lower()]
     if others or not belongs:
         user = f": {others[0]} has other terms, weights or labels" if others else ""
-        raise TextvecError(f"{vocabulary_path} exists and does not belong to {matrix_path} alone{user}. {_REMEDY}")
+        raise _refusal(f"{vocabulary_path} exists and does not belong to {matrix_path} alone{user}.")
 
 
 def require_no_matrix_depends_on(vocabulary_path: str, new: Vocabulary) -> None:
@@ -144,12 +143,16 @@ def require_no_matrix_depends_on(vocabulary_path: str, new: Vocabulary) -> None:
     if vocabulary_path.endswith(VOCABULARY_ENDING) and "weighting" in _json(vocabulary_path):
         matrices = _matrices_beside(vocabulary_path)
         if matrices and not describes(vocabulary_path, new):
-            raise TextvecError(f"{vocabulary_path} describes {matrices[0]}, so it is not replaced. {_REMEDY}")
+            raise _refusal(f"{vocabulary_path} describes {matrices[0]}, so it is not replaced.")
 
 
 def require_rows_are_free(rows_path: str, matrix_path: str) -> None:
     if os.path.lexists(rows_path) and not os.path.exists(matrix_path):
-        raise TextvecError(f"{rows_path} exists and does not belong to {matrix_path}. {_REMEDY}")
+        raise _refusal(f"{rows_path} exists and does not belong to {matrix_path}.")
+
+
+def _refusal(cause: str) -> TextvecError:
+    return TextvecError(f"{cause} Choose another name with -o, or use --force.")
 
 
 def _matrices_beside(vocabulary_path: str) -> list[str]:

@@ -38,10 +38,7 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
     require_own_kind(named("save_baseline"), options.save_baseline, is_baseline)
     if options.findings is not None and options.findings == options.save_baseline:
         raise TextvecError(f"{named('findings')} and {named('save_baseline')} name the same file. Give each its own.")
-    if options.holdout and job.reading.group_by is not None:
-        raise TextvecError(
-            f"{named('holdout')} cannot find a leaked record inside a group. Leave out {named('group_by')}."
-        )
+
     reference, old_texts = _reference(job, options)
     holdout = _holdout(job, options.holdout) if options.holdout else None
     whole = records = read_records(job)

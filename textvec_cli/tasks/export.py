@@ -7,8 +7,9 @@ from typing import BinaryIO
 
 from textvec_cli.checks.findings_file import Unwanted
 from textvec_cli.checks.rules import RULE_BY_NAME
-from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
+from textvec_cli.corpus.documents import Column, Documents, Shard
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
+from textvec_cli.corpus.notes import Notes
 from textvec_cli.counting.word_columns import WordColumns
 from textvec_cli.errors import TextvecError
 from textvec_cli.execution.spool import Ref
@@ -33,7 +34,6 @@ _ALWAYS_WRITTEN = ("id", "label", "text")
 class Exported:
     path: str
     documents: int
-    left_out: dict[str, int]  # by the first rule that flagged them
     reading: ReadingSummary
 
 
@@ -70,11 +70,11 @@ def export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Call
                 documents += some
                 notes.add(more_notes)
             if unwanted:
-                unwanted.require_all_met(notes.left_out.total())
+                unwanted.require_all_met(notes.left_out.flagged.total())
             run.finish(notes, documents, with_names=True)
 
         write_outputs([(path, guarded(write))])
-        return Exported(path, documents, dict(notes.left_out), run.summary(notes))
+        return Exported(path, documents, run.summary(notes))
 
 
 def _recipe(options: ExportOptions, words: MatrixOptions) -> Recipe | None:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from textvec_cli.corpus.documents import Documents, Notes, Shard
+from textvec_cli.corpus.documents import Documents, Shard
+from textvec_cli.corpus.notes import Notes
 from textvec_cli.counting.lexicon import Tokens
 from textvec_cli.counting.search import Query, SearchingLexicon
 from textvec_cli.counting.word_places import WordPlaces
@@ -163,11 +164,12 @@ def _search_shard(shard: Shard, search: _Search[Shown]) -> _Found[Shown]:
         forget_run()
     for number, some_uses in enumerate(by_word):
         some_uses["word"] = number
-    uses = joined(list(by_word))
+    uses: Array = joined(list(by_word))
     if len(by_word) > 1:  # `cat,cat*` shows a cat once
         uses = uses[np.unique(uses[["start", "end"]], return_index=True)[1]]
     row_of = places.document_starts.searchsorted(uses["start"], "right") - 1
-    uses, row_of = (each[np.isin(row_of, kept)] for each in (uses, row_of))
+    is_in_a_row = np.isin(row_of, kept)
+    uses, row_of = uses[is_in_a_row], row_of[is_in_a_row]
     shown = np.sort(joined([(uses["word"] == at).nonzero()[0][: search.options.top] for at in range(len(by_word))]))
     contexts = _contexts(uses[shown], row_of[shown], documents, rows.ids, owners, places, search)
     return _Found(np.array(meanings), uses, row_of, search.show(contexts), uses["word"][shown], len(kept), rows.notes)

@@ -51,5 +51,5 @@ def _by_information(job: Job, choice: StopListOptions, words: TermOptions, top: 
 
 
 def _excepted(analyzer: Analyzer, choice: StopListOptions) -> WordSet:
-    listed = listed_words(analyzer, entries_of("except", choice.excepted))
+    listed = listed_words(analyzer, entries_of("--except", choice.excepted))
     return WordSet(listed.words, listed.prefixes)

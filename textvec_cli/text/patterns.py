@@ -2,7 +2,7 @@
 
 import re
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, in_python, with_value
 
 _PART = r"(?s)\[\^?\]?(?:\\.|[^]\\])*\]|\\.|[^()?+*|]"  # a class, an escape or a character, but no operator
 _SEES_EVERYTHING = r"[.^$]|\\[ABZzxuUN0-9]"  # parts that are assumed to match any character
@@ -13,8 +13,11 @@ def compile_pattern(source: str, flag: str) -> re.Pattern[str]:
     try:
         return re.compile(source)
     except (re.error, OverflowError, RecursionError) as error:
+        import shlex
+
+        given = with_value(flag, source if in_python.get() else shlex.quote(source))
         raise TextvecError(
-            f"{flag} '{source}' is not a regular expression: {error}. The syntax is that of Python's re module."
+            f"{given} is not a regular expression: {error}. The syntax is that of Python's re module."
         ) from error
 
 

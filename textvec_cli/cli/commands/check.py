@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
 from textvec_cli.errors import TextvecError
-from textvec_cli.options.checking import CheckOptions, CheckOutput
+from textvec_cli.options.checking import NOT_FOR_CHECK, CheckOptions, CheckOutput
 
 if TYPE_CHECKING:
     from textvec_cli.pipeline.job import Job
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 @defines(
     "[CORPUS]...",
     ("against", "holdout", "save_baseline", "findings", "format", "explain"),
-    ["on_error", "field", "chunk", "drop_tail", "group_by"],
+    NOT_FOR_CHECK,
     reads_corpus=True,
 )
 def command(job: Job, options: CheckOptions, output: CheckOutput) -> int:

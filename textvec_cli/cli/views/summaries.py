@@ -23,6 +23,14 @@ CHECK_FAILED = 1
 
 Fact = tuple[str, str]
 
+_LEFT_OUT = {
+    "duplicates": "duplicates",
+    "outside_where": "outside --where",
+    "outside_part": "outside --part",
+    "short_tails": "short last chunks",
+    "title_lines": "title lines",
+    "repeated_headers": "repeated headers",
+}
 _UNIT_OF_CUTOFF = {"min-df": "df >=", "max-sparsity": "df >=", "max-df": "df <="}
 
 
@@ -116,15 +124,16 @@ def matrix_facts(overview: MatrixOverview) -> list[Fact]:
 
 def reading_facts(reading: "ReadingSummary | None") -> list[Fact]:
     def counted(kinds: dict[str, int]) -> str:
-        return ", ".join(f"{kind} ({number:,})" for kind, number in kinds.items())
+        return ", ".join(f"{kind} ({number:,})" for kind, number in kinds.items() if number)
 
     if reading is None:
         return []
+    left_out = {name: getattr(reading.left_out, kind) for kind, name in _LEFT_OUT.items()}
     facts = [
         ("text field", some(reading.text_fields)),
         ("label file", f"{reading.label_file}, joined on {reading.joined_on}" if reading.joined_on else ""),
         ("skipped files", counted(reading.skipped_files)),
-        ("left out", counted(reading.left_out)),
+        ("left out", counted(left_out)),
         ("groups that lost", counted(reading.lost_by_groups)),
         ("hint", "many documents have HTML tags; --strip-html removes them" if reading.has_markup else ""),
     ]
@@ -143,7 +152,7 @@ def show_written(written: "Written", output: Summary) -> None:
 
 
 def show_exported(exported: "Exported", output: Summary) -> None:
-    flagged = ", ".join(f"{rule} ({records:,})" for rule, records in sorted(exported.left_out.items()))
+    flagged = ", ".join(f"{rule} ({records:,})" for rule, records in sorted(exported.reading.left_out.flagged.items()))
     facts = [*([("flagged", flagged)] if flagged else []), *reading_facts(exported.reading)]
     name = "" if is_stream(exported.path) else f"{exported.path}: "
     summarize(

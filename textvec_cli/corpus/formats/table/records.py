@@ -1,7 +1,6 @@
 """CSV and TSV: telling the records from titles, headers, empty rows and broken ones."""
 
 import csv
-from collections import Counter
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from textvec_cli.corpus.formats.table.layout import Layout, names_the_text, poss
 from textvec_cli.corpus.formats.table.regular import Cells, WholeRecords, cells_of, with_a_short_first
 from textvec_cli.corpus.formats.table.rows import RowBatch, row_batches, with_sample
 from textvec_cli.corpus.line_blocks import Lines, line_blocks
+from textvec_cli.corpus.notes import LeftOut
 from textvec_cli.corpus.reading import LARGEST_RECORD, Reading
 from textvec_cli.corpus.records import LazyColumns, RecordBlock, Records
 from textvec_cli.errors import TextvecError, named, plural, spelled
@@ -66,7 +66,7 @@ class _Table:
             )
         self._place, self._reading, self._layout = place, reading, layout
         self._titles_left = layout.title_rows
-        self._passed_over = Counter({"title lines": layout.title_rows})
+        self._left_out = LeftOut(title_lines=layout.title_rows)
         self._titles: list[list[str]] = []
         self._empty_rows = 0  # since the last filled one
         # These come from the header.
@@ -89,7 +89,7 @@ class _Table:
             columns = LazyColumns(self._places, lambda name: cells.column(self._places[name]))
             return Records(columns, (cells.lines_before + block.first_line).tolist(), block.size, is_table=True)
         csv.field_size_limit(LARGEST_RECORD)  # this may be another process
-        self._passed_over = Counter()
+        self._left_out = LeftOut()
         [batch] = row_batches(self._place, layout, iter([block]), block.first_line)
         return cast(Records, self._records(batch))
 
@@ -112,8 +112,8 @@ class _Table:
         if not self._width:
             return None
         columns = LazyColumns(self._places, lambda name: list(map(itemgetter(self._places[name]), rows)))
-        passed_over, self._passed_over = self._passed_over, Counter()
-        return Records(columns, lines, batch.size, broken, True, passed_over)
+        left_out, self._left_out = self._left_out, LeftOut()
+        return Records(columns, lines, batch.size, broken, True, left_out)
 
     def _is_clean(self, batch: RowBatch) -> bool:
         """Whether every row is plainly a record. That is true of most batches, which can then skip `_sifted`."""
@@ -134,7 +134,7 @@ class _Table:
                 self._empty_rows += len(row) > 1 and self._width > 0
                 continue
             if self._empty_rows:
-                self._passed_over["rows of empty cells"] += self._empty_rows
+                self._left_out.empty_rows += self._empty_rows
                 self._empty_rows = 0
             if self._titles_left:
                 self._titles_left -= 1
@@ -147,11 +147,11 @@ class _Table:
             if isinstance(row, str):
                 broken.append((line, row))
             elif self._width > 1 and [row[0].lstrip("\ufeff"), *row[1:]] in self._titles:
-                self._passed_over["title lines"] += 1
+                self._left_out.title_lines += 1
             elif len(row) != self._width and not self._layout.fits(row):
                 broken.append((line, f"it has {plural(len(row), 'field')}, not {self._width}"))
             elif row[0].strip() in self._starts_of_a_header and self._is_the_header_again(row, line):
-                self._passed_over["repeated headers"] += 1
+                self._left_out.repeated_headers += 1
             else:
                 rows.append(row)
                 lines.append(line)
