@@ -13,7 +13,7 @@ import zipfile
 import pyarrow
 import pytest
 from pyarrow import parquet
-from support import REVIEWS, Saved, hints, jsonl, refusal, textvec, tiny_limits, vectorized, write
+from support import REVIEWS, hints, jsonl, refusal, textvec, tiny_limits, vectorized, write
 from test_reading import zstd
 
 from textvec_cli.corpus import line_blocks as lines

@@ -72,6 +72,8 @@ def entry_forms(analyzer: Analyzer, entry: str) -> list[str]:
 
     The list is empty if the entry can never match.
     """
+    if _is_plain(analyzer, entry) and not analyzer.has_base_forms:
+        return [entry]
     items: list[Item] = []
     parts = list(map(split_wildcard, entry.split()))
     if len(parts) > 1 and not _items(analyzer, " ".join(text for text, _ in parts)):
@@ -90,10 +92,17 @@ def entry_forms(analyzer: Analyzer, entry: str) -> list[str]:
     return list(dict.fromkeys([" ".join(texts), " ".join(base_forms)])) if items else []
 
 
+def _is_plain(analyzer: Analyzer, text: str) -> bool:
+    """Whether the text's words are normalized as they stand. That is true of nearly every entry."""
+    return bool(_PLAIN_PHRASE.fullmatch(text)) and not (
+        analyzer.token_pattern or analyzer.replace or analyzer.squeeze_repeats
+    )
+
+
 def _items(analyzer: Analyzer, text: str, may_lack_words: bool = False) -> list[Item]:
     """The words and marks of a text, or none if the tokenizer would lose a symbol of it, as it would of `C++`."""
-    if _PLAIN_PHRASE.fullmatch(text) and not (analyzer.token_pattern or analyzer.replace or analyzer.squeeze_repeats):
-        return [Item(word, word) for word in text.split()]  # nearly every entry
+    if _is_plain(analyzer, text):
+        return [Item(word, word) for word in text.split()]
     if loses_characters(analyzer, text) and loses_characters(analyzer, without_marks(text)):
         return []
     items = analyzer.words_and_marks(text)

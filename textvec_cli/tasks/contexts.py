@@ -23,17 +23,17 @@ class Contexts(NamedTuple):
 def add_contexts(contexts: Contexts, document: bytes, bounds: Array, analyzer: Analyzer, width: int) -> None:
     """Adds the uses in one document. `bounds` has the start and the end of each, in bytes of the cleaned text."""
     text, bounds = _written(document, bounds, analyzer)
-    starts, ends = bounds.T
-    if "  " in text or not text.isprintable():  # a run of white space counts as one character
-        is_space = _IS_SPACE.take(_code_points(text), mode="clip")
-        visible = np.append(~(is_space & np.append(False, is_space[:-1])), True).nonzero()[0]
-        firsts = visible.take(visible.searchsorted(starts) - width, mode="clip")
-        lasts = visible.take(visible.searchsorted(ends) + width, mode="clip")
-    else:
-        firsts, lasts = np.maximum(starts - width, 0), ends + width
-    edges = [each.tolist() for each in (firsts, starts, ends, lasts)]
-    for texts, lows, highs in zip(contexts[1:], edges, edges[1:], strict=False):
-        texts.extend([text[low:high] for low, high in zip(lows, highs, strict=True)])
+    starts, ends = bounds.T.tolist()
+    contexts.matches.extend([text[start:end] for start, end in zip(starts, ends, strict=True)])
+    if "  " not in text and text.isprintable():
+        contexts.lefts.extend([text[start - width if start > width else 0 : start] for start in starts])
+        contexts.rights.extend([text[end : end + width] for end in ends])
+        return
+    is_space = _IS_SPACE.take(_code_points(text), mode="clip")  # a run of white space counts as one character
+    visible = np.append(~(is_space & np.append(False, is_space[:-1])), True).nonzero()[0]
+    firsts, lasts = visible.take(visible.searchsorted(bounds) + np.array([-width, width]), mode="clip").T.tolist()
+    contexts.lefts.extend([text[first:start] for first, start in zip(firsts, starts, strict=True)])
+    contexts.rights.extend([text[end:last] for end, last in zip(ends, lasts, strict=True)])
 
 
 def _written(document: bytes, places: Array, analyzer: Analyzer) -> tuple[str, Array]:

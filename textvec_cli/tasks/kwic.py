@@ -122,7 +122,7 @@ def _word(typed: str, analyzer: Analyzer) -> _Word:
     as_term = (as_entry(term) + "*" * is_wildcard,)
     if analyzer.splitter.knows_scripts and has_unspaced_text(text) and len(text.split()) == 1:
         return _Word(typed, [as_term], _anywhere(text))
-    if " " in text and len(analyzer.words(text)) == 1 and not is_wildcard and analyzer.token_pattern:
+    if text.split() != [text] and analyzer.words(text) == [term] and not is_wildcard:  # one word with a space in it
         return _Word(typed, [as_term])
     if not (as_text := _as_text(typed, analyzer)):
         words = analyzer.words(typed)

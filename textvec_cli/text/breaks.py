@@ -6,7 +6,7 @@ The patterns here search UTF-8 bytes, since the engine uses them too.
 import re
 import string
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from textvec_cli.text.tokenizers import PATTERN, Tokenizer
 from textvec_cli.text.wide_marks import PLAIN_FORM
@@ -21,6 +21,8 @@ BLANK_LINE = rb"\n[ \t\r]*\n"
 APOSTROPHES = "'’`´"
 
 _CLOSING_QUOTES, _OPENING_QUOTES = "\"'”’»", "\"'“‘«„"
+_SPACES = string.whitespace.encode()
+_MARKS_TO_SPACES = dict.fromkeys(map(ord, [*SINGLE_MARKS, *PLAIN_FORM, ",", "-"]), " ")
 
 
 def marks_part_words(splitter: Tokenizer) -> bool:
@@ -56,12 +58,9 @@ def marks_in(text: bytes, splitter: Tokenizer) -> Iterator[tuple[int, str]]:
             yield place_of(match), chr(match[0][0])
         return
     for match in re.finditer(_marks_beside_spaces(), text):
-        if match.lastgroup == "blank_line":
-            yield match.start(), "\n"
-        elif match.lastgroup == "opening" or (match.lastgroup == "closing" and text[match.end()] in _SPACES):
-            place = match.start() if match.lastgroup == "opening" else match.end()
-            plain = "".join(PLAIN_FORM.get(mark, mark) for mark in match[0].decode())
-            yield from ((place, mark[0]) for mark in re.findall(f"[{re.escape(SINGLE_MARKS)},]|-+", plain))
+        if match.lastgroup != "closing" or text[match.end()] in _SPACES:
+            for mark in _marks_of_run(match[0]):
+                yield match.end() if match.lastgroup == "closing" else match.start(), mark
 
 
 def place_of(mark: re.Match[bytes]) -> int:
@@ -77,10 +76,7 @@ def starts_of_nt(text: str) -> set[int]:
 
 def without_marks(text: str) -> str:
     """Returns the text with a space in place of each mark and hyphen."""
-    return re.sub(f"[{re.escape(SINGLE_MARKS)}{''.join(PLAIN_FORM)},-]", " ", text)
-
-
-_SPACES = string.whitespace.encode()
+    return text.translate(_MARKS_TO_SPACES)
 
 
 @cache
@@ -90,7 +86,14 @@ def _marks_beside_spaces() -> bytes:
     opening = _one_of(OPENING_BRACKETS + wide_openers + _OPENING_QUOTES)
     others = "".join(mark for mark in PLAIN_FORM if mark not in wide_openers)
     closing = b"%s|%s" % (_one_of(SENTENCE_MARKS + CLOSING_BRACKETS + "," + others + _CLOSING_QUOTES), DASH)
-    return rb"(?P<blank_line>%s)|(?<=\s)(?P<opening>(?:%s)++)|(?P<closing>(?:%s)++)" % (BLANK_LINE, opening, closing)
+    runs = rb"%s|(?<=\s)(?:%s)++|(?P<closing>(?:%s)++)" % (BLANK_LINE, opening, closing)
+    return rb"(?![\w ])(?:%s)" % runs  # the look ahead only saves time
+
+
+@lru_cache(1 << 12)
+def _marks_of_run(run: bytes) -> list[str]:
+    plain = "".join(PLAIN_FORM.get(mark, mark) for mark in run.decode())
+    return [mark[0] for mark in re.findall(rf"[{re.escape(SINGLE_MARKS)},]|-+|\n\s*", plain)]
 
 
 def _one_of(characters: str) -> bytes:

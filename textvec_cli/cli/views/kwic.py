@@ -81,7 +81,8 @@ def _layout(word: str, options: KwicOptions) -> _Layout:
 
 def _as_lines(contexts: Contexts, layout: _Layout, is_bold: bool) -> list[str]:
     """The id comes last, so that lines are aligned without knowing the longest id."""
-    ids, (lefts, matches, rights) = list(map(printable, contexts.ids)), map(_on_one_line, contexts[1:])
+    ids = [name if name.isprintable() else printable(name) for name in contexts.ids]
+    lefts, matches, rights = map(_on_one_line, contexts[1:])
     width, rooms = layout.left, [layout.match_and_right] * len(ids)
     if layout.columns is not None:  # a long id takes room from the right context, and then loses its own start
         free = max(layout.columns - width - len(_GAP), 2)
