@@ -12,7 +12,7 @@ from textvec_cli.text.unicode import folded
 
 NAMES_OF_ENTRIES = {"entry", "entries", "word", "words", "term", "terms", "phrase", "phrases", "pattern"}
 NAMES_OF_ENTRIES |= {"token", "tokens", "keyword", "keywords", "lemma"}
-_NAMES_OF_CATEGORIES = {"category", "categories", "key", "label", "topic", "sentiment", "class"}
+_NAMES_OF_CATEGORIES = {"category", "categories", "key", "label", "topic", "sentiment", "polarity", "emotion", "class"}
 #: LIWC lets an entry depend on its neighbours. LIWC 2007 writes `<of>2/1` or `(02 134)2/1` among the numbers.
 _CONDITIONAL_NUMBER = r"(<[^<>]*>|\([^()]*\))[0-9]+(/[0-9]+)?"
 #: Later versions write `(to) like` or `(53) like*` as the entry.
