@@ -4,7 +4,7 @@ import sys
 
 from textvec_cli.cli.main import main
 from textvec_cli.execution import spool
-from textvec_cli.pipeline import fit
+from textvec_cli.pipeline.stages import fit
 
 spool.MEMORY_BYTES = fit.NGRAMS_PER_PARTITION = sys.maxsize
 sys.exit(main([*sys.argv[1:], "--jobs", "1"]))

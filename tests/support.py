@@ -143,14 +143,14 @@ def assert_same_matrix(ours, theirs, tolerance=0):
 def tiny_limits(shard_bytes=64):
     """Makes a few lines of text take every path that gigabytes would: shards, fragments, spool and partitions."""
     limits = {
-        "pipeline.corpus_run.SHARD_BYTES": shard_bytes,
+        "pipeline.opening.SHARD_BYTES": shard_bytes,
         "corpus.files.sources._CHUNK_BYTES": max(shard_bytes // 2, 16),
         "counting.pieces.BATCH_BYTES": max(shard_bytes // 2, 64),
         "corpus.formats.table.regular._FIRST_BYTES": shard_bytes // 4,
         "counting.lexicon._MOST_PIECES": 20,
         "model.rows._ELEMENTS_PER_SORT": shard_bytes // 8,
-        "pipeline.fit.NGRAMS_PER_PARTITION": shard_bytes,
-        "pipeline.merge_words._FEWEST_WORDS_PER_PARTITION": 4,
+        "pipeline.stages.fit.NGRAMS_PER_PARTITION": shard_bytes,
+        "pipeline.stages.merge_words._FEWEST_WORDS_PER_PARTITION": 4,
         "execution.spool.MEMORY_BYTES": 0,
     }
     patches = [mock.patch(f"textvec_cli.{name}", value) for name, value in limits.items()]

@@ -16,7 +16,7 @@ from pyarrow import parquet
 from support import REVIEWS, hints, jsonl, refusal, textvec, tiny_limits, vectorized, write
 from test_reading import zstd
 
-from textvec_cli.corpus import line_blocks as lines
+from textvec_cli.corpus import decoding as lines
 
 THREE = jsonl(["aa", "bb", "cc"])
 COLUMNS = "--no-header --text-field 2 --label-field 1"

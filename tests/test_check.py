@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from scipy import stats
 from support import REVIEWS, SAMPLES, jsonl, refusal, textvec, tiny_limits, write
 
-from textvec_cli.checks.chance import fisher_p, poisson_p
 from textvec_cli.checks.rules import RULES
+from textvec_cli.checks.rules.base import fisher_p, poisson_p
 
 TOKEN = "ghp_" + "aB3" * 12
 KEY = "-----BEGIN RSA PRIVATE KEY-----\n" + "MIIEowIBAAKCAQEAzz\n" * 3 + "-----END RSA PRIVATE KEY-----"

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from support import REVIEWS, Saved, folder_texts, jsonl, of_texts, sample_texts, textvec, tiny_limits, vectorized, write
 
 from textvec_cli import Vectorizer
-from textvec_cli.model import keys, string_table
+from textvec_cli.counting import hash_tables
 from textvec_cli.options.declare import names_of
-from textvec_cli.options.words import TOKENIZER_NAMES, WordSettings
+from textvec_cli.options.vectorizing import TOKENIZER_NAMES, WordSettings
 from textvec_cli.storage.schema import settings_from_json
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.tokenizers import TOKENIZERS
@@ -134,7 +134,7 @@ def test_every_route_to_rows_equals_the_plain_analyzer(choice, train, texts, dat
     vectorizer = Vectorizer.load(saved)
     assert [vectorizer.transform([text]).toarray()[0].tolist() for text in texts] == expected
     for small_batch_bytes in (0, 10**6, 10**6):  # the engine, and the dict of pieces when new and when filled
-        with mock.patch("textvec_cli.pipeline.cached_rows._SMALL_BATCH_BYTES", small_batch_bytes):
+        with mock.patch("textvec_cli.pipeline.text_to_rows._SMALL_BATCH_BYTES", small_batch_bytes):
             assert vectorizer.transform(iter(texts)).toarray().tolist() == expected
     assert of_texts(texts, "--vocab", saved).dense == expected
 
@@ -227,8 +227,8 @@ def test_a_long_document_keeps_its_sequence_and_its_duplicate_is_found():
 
 def test_counts_do_not_depend_on_the_hash(monkeypatch):
     expected = textvec("vocab", REVIEWS, "--ngram-range", 1, 2).data
-    monkeypatch.setattr(keys, "_MULTIPLIER", np.uint64(1 << 61))  # eight hashes for all keys
-    monkeypatch.setattr(string_table, "_CELL_MULTIPLIERS", np.full(16, 1 << 61, np.uint64))
+    monkeypatch.setattr(hash_tables, "_MULTIPLIER", np.uint64(1 << 61))  # eight hashes for all keys
+    monkeypatch.setattr(hash_tables, "_CELL_MULTIPLIERS", np.full(16, 1 << 61, np.uint64))
     assert textvec("vocab", REVIEWS, "--ngram-range", 1, 2).data == expected
 
 

@@ -155,8 +155,8 @@ def test_a_link_to_a_folder_above_is_refused():
     ("limit", "value", "commands", "message"),
     [
         ("analysis.pairs.MOST_PAIRS", 2, "vectorize c.jsonl; similar c.npz --pairs 0.1", "Over 2 pairs reach"),
-        ("analysis.evaluation._MOST_COEFFICIENTS", 29, "vectorize l.jsonl; evaluate l.npz", "--max-features 9."),
-        ("corpus.line_blocks.LARGEST_RECORD", 200, "vocab --lines blank.txt --jobs 1", "a run of blank lines"),
+        ("tasks.evaluate._MOST_COEFFICIENTS", 29, "vectorize l.jsonl; evaluate l.npz", "--max-features 9."),
+        ("corpus.decoding.LARGEST_RECORD", 200, "vocab --lines blank.txt --jobs 1", "a run of blank lines"),
         ("corpus.formats.jsonl.LARGEST_RECORD", 10, "vocab array.json", "Write it as JSON Lines"),
     ],
 )
@@ -185,7 +185,7 @@ def test_a_doubtful_result_is_not_given_in_silence(commands, message):
 
 
 def test_a_model_that_does_not_converge_is_warned_of(monkeypatch):
-    monkeypatch.setattr("textvec_cli.analysis.evaluation._MOST_ITERATIONS", 1)
+    monkeypatch.setattr("textvec_cli.tasks.evaluate._MOST_ITERATIONS", 1)
     assert "did not converge" in run("vectorize l.jsonl; evaluate l.npz --folds 2").err
 
 
@@ -292,7 +292,7 @@ def test_a_matrix_is_not_written_to_a_terminal(capsys):
 @pytest.mark.parametrize(
     ("function", "error", "message"),
     [
-        ("textvec_cli.pipeline.fit.select", MemoryError, "Out of memory. Use fewer --jobs"),
+        ("textvec_cli.pipeline.stages.fit.select", MemoryError, "Out of memory. Use fewer --jobs"),
         ("os.read", PermissionError(13, "Permission denied"), "a.txt: cannot read it: Permission denied"),
         ("os.scandir", PermissionError(13, "Permission denied"), "cannot read it: Permission denied"),
         ("os.access", lambda *_: False, "cannot write to its folder"),

@@ -49,7 +49,7 @@ def test_scores_equal_scipys_and_scikit_learns(method, sorting_costs):
     texts = ["", *sample_texts()]
     shelves = np.array([("x", "y", "x", "z", None)[number % 5] for number in range(len(texts))])
     write("c.jsonl", jsonl({"text": text, "shelf": shelf} for text, shelf in zip(texts, shelves, strict=True)))
-    with mock.patch.multiple("textvec_cli.analysis.keywords", _SORTING_COSTS=sorting_costs, _ELEMENTS_AT_A_TIME=50):
+    with mock.patch.multiple("textvec_cli.tasks.keywords", _SORTING_COSTS=sorting_costs, _ELEMENTS_AT_A_TIME=50):
         report = keywords("c.jsonl", "--by", "shelf", "--min-df", 3, "--method", method, "--top", 1000)
     saved, has_shelf = vectorized("c.jsonl", "--min-df", 3), shelves.astype(bool)
     counts, lengths = saved.matrix.toarray()[has_shelf], saved.members["lengths"][has_shelf].astype(int)

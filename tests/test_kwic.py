@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from support import COMMAND, REVIEWS, jsonl, of_texts, refusal, textvec, tiny_limits, vocab_of, write
 
 from textvec_cli.cli.terminal import width_of
-from textvec_cli.text.segmentation import has_unspaced_text
+from textvec_cli.text.scripts import has_unspaced_text
 
 TOKENIZERS = ["--tokenizer " + name for name in ("word", "sklearn", "tweet", "whitespace", "keras", "tm")]
 TOKENIZERS += [r"--token-pattern [^\W\d]+(?!\s\d)", "--keep-hyphens --keep-apostrophes --no-fold", "--locale tr"]

@@ -62,7 +62,7 @@ def test_a_file_a_pipe_and_another_place_give_the_same_bytes():
 
 def test_offsets_widen_when_they_must(monkeypatch):
     narrow = vectorized(REVIEWS)
-    monkeypatch.setattr("textvec_cli.model.csr.LARGEST_INT32", 1000)
+    monkeypatch.setattr("textvec_cli.model.rows.LARGEST_INT32", 1000)
     wide = vectorized(REVIEWS)
     assert (wide.members["indptr"].dtype, wide.members["indices"].dtype) == (np.int64, np.int64)
     assert wide.dense == narrow.dense == textvec_cli.load(write("wide.npz", wide.data)).matrix.toarray().tolist()

@@ -12,7 +12,7 @@ from support import REVIEWS, jsonl, of_texts, refusal, terms_of, textvec, tiny_l
 
 from textvec_cli import Vectorizer
 from textvec_cli.text import lemmas
-from textvec_cli.text.wide_marks import PLAIN_FORM
+from textvec_cli.text.scripts import PLAIN_FORM
 
 PAUSES = [", ", ",", " (", ") ", "[", " - ", "--", " -", "—", " – ", "，", "、", "（", "، "]
 BIGRAMS = ("--ngram-range", 2, 2, "--ngram-breaks")

@@ -397,7 +397,7 @@ def test_many_records_read_the_same_in_shards(name):
 
 
 def test_a_quote_left_open_does_not_swallow_a_large_file(monkeypatch):
-    monkeypatch.setattr("textvec_cli.corpus.formats.table.rows.LARGEST_RECORD", 200)
+    monkeypatch.setattr("textvec_cli.corpus.formats.table.layout.LARGEST_RECORD", 200)
     rows = "1,some words\n" * 100
     with tiny_limits():
         assert len(vectorized(write("sound.csv", f"id,text\n{rows}"), "--jobs", 1).ids) == 100

@@ -67,7 +67,7 @@ def test_words_are_composed_only_if_a_pair_of_their_letters_would_change(text, i
 
 
 def test_one_process_does_not_merge_its_words():
-    with tiny_limits(), calls_of("pipeline.merge_words._merge_partition") as calls:
+    with tiny_limits(), calls_of("pipeline.stages.merge_words._merge_partition") as calls:
         assert len(vocab_of([f"word{number}" for number in range(200)], "--jobs", 1)["terms"]) == 200
     assert not calls
 
@@ -84,10 +84,10 @@ def test_workers_read_the_files(name):
 
 def test_a_clean_table_is_sifted_only_where_its_header_is():
     write("c.csv", "id,text\n" + "".join(f"{number},aa\n" for number in range(100)))
-    with tiny_limits(), calls_of("corpus.formats.table.records._Table._sifted") as calls:
+    with tiny_limits(), calls_of("corpus.formats.table.reader._Table._sifted") as calls:
         assert vectorized("c.csv", "--jobs", 1).dense == [[1]] * 100
     assert [batch.lines[0] for _, batch, _ in calls if batch.rows] == [1]
-    with tiny_limits(), calls_of("corpus.formats.table.records._Table._records") as calls:
+    with tiny_limits(), calls_of("corpus.formats.table.reader._Table._records") as calls:
         vectorized("c.csv", "--jobs", 1)
     assert sum(len(batch.rows) for _, batch in calls) < 20  # the others never meet Python's parser
 
@@ -113,7 +113,7 @@ def test_a_broken_row_is_not_taken_for_a_clean_one_as_wide_as_its_message():
 @pytest.mark.parametrize(
     ("name", "last_row", "slow_way", "times"),
     [
-        ("c.csv", "2,bb", "held_blocks.HeldBlocks", 0),
+        ("c.csv", "2,bb", "choice.HeldBlocks", 0),
         ("c.tsv", '2\t"bb"', "choice._Trial", 0),
         ("c.tsv", '2\t"bb" x', "choice._Trial", 2),
     ],
@@ -127,7 +127,7 @@ def test_layouts_are_tried_out_only_if_they_could_differ(name, last_row, slow_wa
 
 def test_a_tsv_without_quotes_is_not_held_back():
     write("c.tsv", "id\ttext\n1\taa\n")
-    with calls_of("corpus.formats.table.records.row_batches") as calls:
+    with calls_of("corpus.formats.table.reader.row_batches") as calls:
         assert vectorized("c.tsv").bags == [{"aa": 1}]
     assert not calls[0][1].is_quoted  # read at once, before a layout was chosen
 
@@ -135,8 +135,8 @@ def test_a_tsv_without_quotes_is_not_held_back():
 @pytest.mark.parametrize(
     ("content", "slow_way", "is_taken"),
     [
-        ('{"text": "aa"}\n{"text": "bb"}\n', "line_blocks.Lines.split", False),
-        ('{"text": "aa"}\n{"text": "bb", "x": NaN}\n', "line_blocks.Lines.split", True),
+        ('{"text": "aa"}\n{"text": "bb"}\n', "decoding.Lines.split", False),
+        ('{"text": "aa"}\n{"text": "bb", "x": NaN}\n', "decoding.Lines.split", True),
         ('[{"text": "aa"}, {"text": "bb"}]', "formats.jsonl._lenient_values", False),
         ('[{"text": "aa"}, {"text": "bb", "x": NaN}]', "formats.jsonl._lenient_values", True),
     ],
@@ -178,8 +178,8 @@ def test_transform_takes_the_cheapest_route(texts, route):
     vectorizer = Vectorizer().fit(["aa bb"])
     with (
         calls_of("pipeline.text_to_rows.count_plainly") as plain,
-        calls_of("pipeline.cached_rows._Cache") as caches,
-        calls_of("pipeline.text_to_rows.scan_shards") as scans,
+        calls_of("pipeline.text_to_rows._Cache") as caches,
+        calls_of("pipeline.text_to_rows.scan_documents") as scans,
     ):
         for _ in range(2):
             assert vectorizer.transform(["bb bb"] * texts).toarray().tolist() == [[0, 2]] * texts
@@ -190,7 +190,7 @@ def test_transform_gives_many_shards_to_its_workers(monkeypatch):
     vectorizer = Vectorizer(jobs=2).fit(["aa bb"])
     monkeypatch.setattr("textvec_cli.pipeline.text_to_rows._SHARD_CHARACTERS", 200)
     monkeypatch.setattr("textvec_cli.pipeline.text_to_rows._FEW_CHARACTERS", 200)
-    with calls_of("pipeline.text_to_rows.scan_shards") as scans:
+    with calls_of("pipeline.text_to_rows.scan_documents") as scans:
         assert vectorizer.transform(["bb bb"] * 100).toarray().tolist() == [[0, 2]] * 100
     assert len(scans) == 1
 

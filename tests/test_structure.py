@@ -11,8 +11,7 @@ from support import ROOT, textvec
 from textvec_cli.cli.commands import COMMANDS
 from textvec_cli.cli.main import root
 from textvec_cli.options.declare import names_of
-from textvec_cli.options.rules import ColumnRules
-from textvec_cli.options.words import TOKENIZER_NAMES
+from textvec_cli.options.vectorizing import TOKENIZER_NAMES, ColumnRules
 from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS
 
 PACKAGE = ROOT / "textvec_cli"

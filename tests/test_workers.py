@@ -78,7 +78,7 @@ def test_the_lowest_quota_above_the_process_sets_the_jobs(monkeypatch, groups, t
         else:
             write(f"groups/{folder}/cpu.cfs_quota_us", f"{quota}\n")
             write(f"groups/{folder}/cpu.cfs_period_us", "100000\n")
-    monkeypatch.setattr("textvec_cli.execution.cpu_quota._OWN_PROCESS", "proc")
+    monkeypatch.setattr("textvec_cli.system._OWN_PROCESS", "proc")
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: range(8), raising=False)
     assert Runner().jobs == jobs
 

@@ -4,12 +4,11 @@ import subprocess
 import sys
 import textwrap
 
-from textvec_cli.api.arguments import AUTO
+from textvec_cli.api.conversions import AUTO
 from textvec_cli.options.checking import NOT_FOR_CHECK, CheckOptions
 from textvec_cli.options.declare import declarations, names_of
 from textvec_cli.options.reading import Execution, ReadingOptions
-from textvec_cli.options.vectorizing import MatrixOptions
-from textvec_cli.options.weights import WeightOptions
+from textvec_cli.options.vectorizing import MatrixOptions, WeightOptions
 
 # Their defaults depend on other options or on a saved vocabulary, so giving the usual value is not the same as none.
 WITHOUT_A_FIXED_DEFAULT = (*names_of(WeightOptions), "order", "rank_by")

@@ -1,13 +1,15 @@
-"""How near sparse rows are to one row, by cosine, Euclidean distance or Burrows's Delta."""
+"""How near rows are to one another, by cosine, Euclidean distance or Burrows's Delta, and the mean of a group."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.errors import TextvecError
+from textvec_cli.errors import TextvecError, some
 from textvec_cli.model.arrays import Array, row_sums
+from textvec_cli.model.fields import NO_GROUP, Groups
 from textvec_cli.model.matrix import Matrix
-from textvec_cli.model.rows import Rows
+from textvec_cli.model.rows import Rows, to_csr
 from textvec_cli.model.weighting import l2_norms
 
 
@@ -71,3 +73,34 @@ def _sum_of_gaps(points: Rows, query: Array, measure: np.ufunc) -> Array:
     in_the_rest[row_sums(facing != 0, points.indptr) == np.count_nonzero(query)] = 0  # not just nearly
     sums: Array = in_stored_columns + np.maximum(in_the_rest, 0)
     return sums
+
+
+class Centroids(NamedTuple):
+    names: list[str]
+    documents: Array
+    points: Rows
+
+
+def centroids_of(points: Rows, width: int, groups: Groups) -> Centroids:
+    """A group with no rows has no centroid."""
+    from scipy.sparse import csr_array
+
+    members = (groups.codes != NO_GROUP).nonzero()[0]
+    codes, group_of, documents = np.unique(groups.codes[members], return_inverse=True, return_counts=True)
+    averaging = csr_array((1 / documents[group_of], (group_of, members)), (len(codes), len(points)))
+    means = averaging @ to_csr(points, (len(points), width), "float64")
+    no_words = np.zeros(len(codes), np.int64)
+    names = [groups.names[code] for code in codes.tolist()]
+    return Centroids(names, documents, Rows(means.indptr, means.indices, means.data, no_words, no_words))
+
+
+def groups_to_compare(matrix: Matrix, field: str) -> Groups:
+    """The rows by their values of a field, of which there must be two or more."""
+    groups = Groups.of(matrix.values_of(field))
+    if len(groups.names) < 2:
+        found = f"there is only one: {some(groups.names)}" if groups.names else "no document has one"
+        raise TextvecError(
+            f"Comparing by {field} needs two or more groups, and {found}. Name another field with --by, "
+            "or label the documents: with a folder for each group, --label-field or --labels."
+        )
+    return groups

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textvec_cli.analysis.g_squared import g_squared_of_rates, x_log_ratio
+from textvec_cli.analysis.keyness import g_squared_of_rates, x_log_ratio
 from textvec_cli.model.arrays import Array
 
 _SHUFFLES = 5

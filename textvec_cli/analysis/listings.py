@@ -7,8 +7,7 @@ import numpy as np
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.matrix import Matrix
-from textvec_cli.model.ranking import ranked
-from textvec_cli.model.tally import SHARE_SCALE
+from textvec_cli.model.tally import SHARE_SCALE, ranked
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textvec_cli.model.arrays import sizes_of
-from textvec_cli.model.column_rules.word_rules import AlwaysKeep
+from textvec_cli.model.column_rules import AlwaysKeep
 from textvec_cli.model.matrix import NO_LABEL, Matrix
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textvec_cli.analysis.centroids import centroids_of
-from textvec_cli.analysis.distances import Space
-from textvec_cli.analysis.grouping import groups_to_compare
+from textvec_cli.analysis.distances import Space, centroids_of, groups_to_compare
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import Matrix

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 from textvec_cli.errors import plural
 from textvec_cli.model.arrays import sizes_of
-from textvec_cli.model.column_rules import protecting
-from textvec_cli.model.column_rules.kinds import Bound, RankRule, Rule, SpellingRule
+from textvec_cli.model.column_rules import Bound, RankRule, Rule, SpellingRule, protecting
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.tally import Tally
 from textvec_cli.model.vocabulary import Vocabulary

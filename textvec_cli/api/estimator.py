@@ -8,13 +8,13 @@ from dataclasses import fields
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Self
 
-from textvec_cli.api.arguments import AUTO
+from textvec_cli.api.conversions import AUTO
 from textvec_cli.api.messages import IN_PLACE_OF, in_pythons_words, refuse_overridden_hooks, require_known
 from textvec_cli.api.saved_vocabulary import SavedVocabulary
 from textvec_cli.api.signatures import VectorizerOptions
 from textvec_cli.errors import TextvecError
 from textvec_cli.options.declare import names_of
-from textvec_cli.options.weights import WeightOptions
+from textvec_cli.options.vectorizing import WeightOptions
 from textvec_cli.pipeline.text_to_rows import TextToRows
 
 DEFAULTS = {option.name: option.default for option in fields(VectorizerOptions)}

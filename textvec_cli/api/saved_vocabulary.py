@@ -6,15 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from textvec_cli.api.arguments import as_options
+from textvec_cli.api.conversions import as_options
 from textvec_cli.errors import TextvecError, plural
 from textvec_cli.model.amounts import as_number
-from textvec_cli.model.column_rules.kinds import Rule
+from textvec_cli.model.column_rules import Rule
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.options.declare import names_of
-from textvec_cli.options.weights import WeightOptions
-from textvec_cli.options.words import WordSettings
-from textvec_cli.pipeline.build_weighting import build_weighting, fewest_options
+from textvec_cli.options.vectorizing import WeightOptions, WordSettings
+from textvec_cli.pipeline.recipe.build_weighting import build_weighting, fewest_options
 from textvec_cli.text import lists
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.tokenizers import PATTERN

@@ -9,14 +9,12 @@ from typing import Any, Self, Unpack
 
 import numpy as np
 
-from textvec_cli.api.arguments import as_options
-from textvec_cli.api.dataset import PathLike
+from textvec_cli.api.conversions import Texts, as_options, as_scikit_learn_would, as_texts
 from textvec_cli.api.estimator import DEFAULTS, Estimator, is_same
+from textvec_cli.api.functions import PathLike
 from textvec_cli.api.messages import in_pythons_words, refuse_overridden_hooks
 from textvec_cli.api.saved_vocabulary import SavedVocabulary
 from textvec_cli.api.signatures import LoadKeywords, VectorizerOptions
-from textvec_cli.api.sparse_interface import as_scikit_learn_would
-from textvec_cli.api.texts import Texts, as_texts
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.execution.runner import Runner
@@ -24,11 +22,11 @@ from textvec_cli.model.arrays import Array
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.options.declare import names_of
 from textvec_cli.options.reading import Execution
-from textvec_cli.options.vectorizing import MatrixOptions, TermOptions
-from textvec_cli.options.weights import WeightOptions
-from textvec_cli.pipeline.given_vocabulary import read_columns
-from textvec_cli.pipeline.recipe import Recipe
-from textvec_cli.pipeline.scan import Scan, scan_shards
+from textvec_cli.options.vectorizing import MatrixOptions, TermOptions, WeightOptions
+from textvec_cli.pipeline.document_stream import DocumentStream
+from textvec_cli.pipeline.recipe.given_vocabulary import read_columns
+from textvec_cli.pipeline.recipe.recipe import Recipe
+from textvec_cli.pipeline.stages.scan import Scan, scan_documents
 from textvec_cli.pipeline.text_to_rows import TextToRows, shards_of
 from textvec_cli.storage.atomic import write_outputs
 from textvec_cli.storage.replacing import refuse_matrix_name
@@ -67,7 +65,7 @@ class Vectorizer(Estimator):
             return self
         recipe = self._to_fit()
         with Runner(self._jobs(), in_memory=True) as runner:
-            self._rows = TextToRows(recipe.fit(_scan(texts, recipe, runner), runner))
+            self._rows = TextToRows(recipe.fit(_scan(texts, recipe, runner)))
         return self
 
     @in_pythons_words
@@ -76,8 +74,8 @@ class Vectorizer(Estimator):
         recipe = self._to_fit()
         with Runner(self._jobs(), in_memory=True) as runner:
             scan = _scan(texts, recipe, runner)
-            self._rows = TextToRows(recipe := recipe.fit(scan, runner))
-            return as_scikit_learn_would(recipe.transform(scan, runner).to_array())
+            self._rows = TextToRows(recipe := recipe.fit(scan))
+            return as_scikit_learn_would(recipe.transform(scan).to_array())
 
     @in_pythons_words
     def transform(self, texts: Texts) -> Any:
@@ -202,4 +200,6 @@ def _terms(analyzer: Analyzer, text: str) -> list[str]:
 
 
 def _scan(texts: Texts, recipe: Recipe, runner: Runner) -> Scan:
-    return scan_shards(runner.start(shards_of(as_texts(texts))), recipe.analyzer, runner, recipe.needs)
+    return scan_documents(
+        DocumentStream(runner.start(shards_of(as_texts(texts))), runner), recipe.analyzer, recipe.needs
+    )

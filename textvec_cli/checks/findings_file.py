@@ -13,14 +13,15 @@ import xxhash
 from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.checks.secrets import masked
 from textvec_cli.checks.verdict import AllFindings
-from textvec_cli.corpus.documents import Column, Documents
+from textvec_cli.corpus.decoding import line_blocks
+from textvec_cli.corpus.documents import Column, Documents, Notes
 from textvec_cli.corpus.files.folders import File
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.line_blocks import line_blocks
-from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import broken_record
+from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
+from textvec_cli.pipeline.choosing import Step
 from textvec_cli.storage.schema import dumps
 
 _RULE_NAMES = list(RULE_BY_NAME)
@@ -44,8 +45,8 @@ def is_findings(source: Source) -> bool:
 
 
 @dataclass
-class Unwanted:
-    """The records to leave out. These arrays have an entry for each, in the order of `places`."""
+class Unwanted(Step):
+    """The step that leaves out the records which `check` flagged. Each array has one entry for each such record."""
 
     name: str  # of the findings file
     files: list[str]  # that it names
@@ -82,8 +83,7 @@ class Unwanted:
         for name in unmet.values():
             raise TextvecError(f"{self.name} has findings in {name}, which is not in the corpus. {_REMEDY}")
 
-    def screen(self, documents: Documents) -> Array:
-        """Which of the documents to keep. It counts the others in their notes, by rule."""
+    def change(self, documents: Documents) -> Documents:
         files, numbers = documents.columns.get(Column.FILE, []), documents.columns.get(Column.NUMBER, [])
         rows, entries = self._find(files, numbers)
         has_changed = (self.text_hashes[entries] != documents.hashes()[rows]) | (self.rules[entries] == _BROKEN)
@@ -102,10 +102,13 @@ class Unwanted:
         )
         is_kept = np.ones(len(documents.texts), bool)
         is_kept[rows] = False
-        return is_kept
+        return documents.kept(is_kept.tolist())
 
-    def require_all_met(self, met: int) -> None:
-        if met < len(self.places):
+    def why_none_are_left(self, notes: Notes) -> str | None:
+        return ": the findings flag every record." if notes.left_out.flagged else None
+
+    def require_success(self, notes: Notes) -> None:
+        if (met := notes.left_out.flagged.total()) < len(self.places):
             raise TextvecError(
                 f"{len(self.places) - met:,} of the records in {self.name} are not in the corpus. {_REMEDY}"
             )

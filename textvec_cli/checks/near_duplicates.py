@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.checks.records import MOST_RECORDS_AT_A_TIME, Texts
+from textvec_cli.checks.facts import MOST_RECORDS_AT_A_TIME, Texts
+from textvec_cli.counting.hash_tables import KeyTable, mixed
 from textvec_cli.model.arrays import Array, offsets_of, one_of_each, ranges, row_groups, sizes_of
-from textvec_cli.model.keys import KeyTable, mixed
 
 NO_MATCH = -1
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.checks.records import Records
+from textvec_cli.checks.facts import Records
+from textvec_cli.counting.hash_tables import ABSENT, KeyTable, mixed
 from textvec_cli.model.arrays import Array, with_room
-from textvec_cli.model.keys import ABSENT, KeyTable, mixed
 
 PASSAGE_WORDS = 6
 

@@ -6,11 +6,10 @@ from fractions import Fraction
 from itertools import islice
 from typing import Literal
 
-from textvec_cli.checks.baseline import Baseline, text_sample
-from textvec_cli.checks.common_words import familiar_shares, frequent_words, median_share
-from textvec_cli.checks.records import Records
+from textvec_cli.checks.baseline import Baseline, familiar_shares, frequent_words, median_share, text_sample
+from textvec_cli.checks.facts import Records
 from textvec_cli.checks.rules import RULES
-from textvec_cli.checks.rules.kinds import Batch, Found, Judged, Rule, Skipped
+from textvec_cli.checks.rules.base import Batch, Found, Judged, Rule, Skipped
 from textvec_cli.errors import TextvecError, in_python, named, spelled
 from textvec_cli.model.amounts import as_number, parse_amount, parse_share
 

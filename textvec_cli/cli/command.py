@@ -63,7 +63,7 @@ class Command(click.Command):
         from textvec_cli.cli.progress import progress_bar
         from textvec_cli.corpus.files.sources import Source
         from textvec_cli.pipeline.job import Job
-        from textvec_cli.pipeline.word_lists import files_named_by
+        from textvec_cli.pipeline.recipe.word_lists import files_named_by
 
         paths, words = ctx.params.pop("paths"), [ctx.params.pop("word")] if "word" in ctx.params else []
         typed = self._typed(ctx)

@@ -1,19 +1,20 @@
 """Sending a result to a file or to standard output, with its summary."""
 
+from __future__ import annotations
+
 import sys
 from collections.abc import Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
-from textvec_cli.analysis import overview
-from textvec_cli.cli.terminal import Block, Heading, write_printably
-from textvec_cli.cli.views import summaries
+from textvec_cli.cli import summaries
+from textvec_cli.cli.terminal import Block, Heading, show_json, write_printably
 from textvec_cli.corpus.files.sources import STANDARD_STREAM
-from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.options.output import OutputFile, Summary
 from textvec_cli.storage.atomic import Writer, is_stream, write_outputs
-from textvec_cli.storage.replacing import require_no_matrix_depends_on
-from textvec_cli.storage.vocabulary_file import write_vocabulary
-from textvec_cli.text.lists import as_entry
+
+if TYPE_CHECKING:
+    from textvec_cli.model.vocabulary import Vocabulary
 
 
 def deliver(
@@ -31,6 +32,10 @@ def deliver(
 def deliver_vocabulary(
     vocabulary: Vocabulary, facts: Sequence[summaries.Fact], file: OutputFile, summary: Summary
 ) -> None:
+    from textvec_cli.analysis import overview
+    from textvec_cli.storage.replacing import require_no_matrix_depends_on
+    from textvec_cli.storage.vocabulary_file import write_vocabulary
+
     if file.output and not file.force:
         require_no_matrix_depends_on(file.output, vocabulary)
     brief = overview.of_vocabulary(vocabulary)
@@ -38,6 +43,15 @@ def deliver_vocabulary(
     deliver(partial(write_vocabulary, vocabulary), file.output, title, blocks, summary, "vocab.json")
 
 
+def deliver_as_json(report: object, entries: list[str], path: str | None) -> None:
+    """Prints the report, and writes its entries as a word list if a file was named."""
+    if path and path != STANDARD_STREAM:
+        write_outputs([(path, list_writer(entries))])
+    show_json(report)
+
+
 def list_writer(words: Sequence[str]) -> Writer:
     """Writes an entry a line, as the options that take a LIST read it."""
+    from textvec_cli.text.lists import as_entry
+
     return partial(write_printably, lambda file: file.write("".join(f"{as_entry(word)}\n" for word in words).encode()))

@@ -12,20 +12,18 @@ from typing import Any
 import numpy as np
 
 from textvec_cli.corpus import advice
-from textvec_cli.corpus.documents import Shard, bundled
+from textvec_cli.corpus.documents import Notes, Shard, bundled
 from textvec_cli.corpus.files.folders import File, files_at, list_folder
 from textvec_cli.corpus.files.sources import Source, is_among, readable_name
 from textvec_cli.corpus.files.splits import refuse_pooled_splits
-from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
-from textvec_cli.corpus.notes import Notes
 from textvec_cli.corpus.path_labels import folder_fields, labels_from_paths
-from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.record_files import RecordFile
 from textvec_cli.corpus.records import no_such_field
+from textvec_cli.corpus.settings import Reading
 from textvec_cli.corpus.text_files import TextFiles, stream_text
 from textvec_cli.errors import TextvecError, some, spelled
 from textvec_cli.model.arrays import offsets_of, row_groups
-from textvec_cli.options.reading import OWN_FIELDS
+from textvec_cli.options.reading import FORMAT_BY_SUFFIX, OWN_FIELDS
 from textvec_cli.text.unicode import folded
 
 _FILES_MEASURED_AT_A_TIME = 1 << 12  # the workers start on these while the next are measured

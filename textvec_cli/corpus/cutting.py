@@ -7,8 +7,8 @@ from functools import cached_property
 
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.breaks import SENTENCE_MARKS, wide_marks_that_part_words
+from textvec_cli.text.scripts import PLAIN_FORM
 from textvec_cli.text.tokenizers import PATTERN, Characters
-from textvec_cli.text.wide_marks import PLAIN_FORM
 
 # A cut just after one of these needs care. Quotes can be inside a word, and `str.lower` looks past all of them to
 # decide whether a Greek sigma ends its word.

@@ -1,11 +1,19 @@
-"""Decoding bytes to text, with errors that say where it failed. The encoding is never guessed."""
+"""From bytes to text and to blocks of whole lines, with errors that say where. The encoding is never guessed."""
+
+from __future__ import annotations
 
 import codecs
-from collections.abc import Iterator
-from itertools import chain
+import io
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice, repeat
 
-from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.reading import Reading
+import numpy as np
+
+from textvec_cli.corpus.files.sources import Source, cannot_read
+from textvec_cli.corpus.files.versions import Version
+from textvec_cli.corpus.settings import LARGEST_RECORD, Reading, too_large
 from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.text.unicode import utf8
 
@@ -87,3 +95,135 @@ def decoded_chunks(source: Source, reading: Reading) -> Iterator[str]:
 
 def with_unix_newlines(text: bytes) -> bytes:
     return text.replace(b"\r\n", b"\n") if _CARRIAGE_RETURN in text else text
+
+
+SAMPLE_LINES = 200
+_MANY_BLOCKS = 64
+MOST_LINES = 1 << 16  # for each block, since memory use grows with documents as well as with bytes
+
+
+@dataclass
+class Lines:
+    """A block of whole lines. For a plain file it holds only a byte range, which the worker reads for itself."""
+
+    place: str
+    reading: Reading
+    first_line: int
+    offset: int
+    size: int
+    newline: bytes
+    data: bytes | None
+    path: str
+    version: Version | None  # of a plain file
+    line_endings: int
+    is_blank: bool
+    lone_returns: int = 0  # in a `part`: carriage returns with no line feed after them
+
+    def part(self, raw: bytes, start: int, end: int) -> Lines:
+        """The lines between two places of the block's `raw` bytes."""
+        data = np.frombuffer(raw, np.uint8)[start:end]
+        returns = (data == ord("\r")).nonzero()[0] if raw.find(b"\r", start, end) >= 0 else np.zeros(0, np.int64)
+        return replace(
+            self,
+            offset=self.offset + start,
+            size=end - start,
+            data=self.data and raw[start:end],
+            line_endings=_count(raw[start:end], self.newline)
+            if start
+            else self.line_endings - _count(raw[end:], self.newline),
+            lone_returns=int(np.count_nonzero(data.take(returns + 1, mode="clip") != ord("\n"))),
+        )
+
+    @staticmethod
+    def joined(parts: list[Lines]) -> Lines:
+        """Neighbouring parts as one."""
+        return replace(
+            parts[0],
+            size=sum(part.size for part in parts),
+            data=parts[0].data and b"".join(part.data or b"" for part in parts),
+            line_endings=sum(part.line_endings for part in parts),
+            lone_returns=sum(part.lone_returns for part in parts),
+        )
+
+    def raw(self) -> bytes:
+        """The bytes, which are meant to be UTF-8 but have not been checked."""
+        return self._read_range() if self.data is None else self.data
+
+    def utf8(self) -> bytes:
+        data = self.raw()
+        if self.reading.is_utf8:  # any other encoding was converted when the lines were cut
+            data = as_utf8(data, self.place, self.reading, self.offset)
+        return data if self.newline == b"\n" else data.replace(self.newline, b"\n")
+
+    def split(self, most: int | None = None) -> list[bytes]:
+        """The lines with their endings. Unlike `str.splitlines`, this does not cut at U+2028 or U+0085."""
+        stream = io.BytesIO(self.utf8())
+        return list(islice(stream, most))
+
+    def _read_range(self) -> bytes:
+        try:
+            with open(self.path, "rb") as file:
+                file.seek(self.offset)
+                data = file.read(self.size)
+            if self.version:
+                self.version.require_current(self.path, self.place)
+        except OSError as error:
+            raise cannot_read(self.place, error) from error
+        return data
+
+
+def line_blocks(source: Source, reading: Reading) -> Iterator[Lines]:
+    chunks = source.chunks() if reading.is_utf8 else map(utf8, decoded_chunks(source, reading))
+    is_plain = reading.is_utf8 and source.size is not None
+    version = source.version if is_plain else None
+    # Larger blocks have less overhead, and in a large file they still keep the workers evenly busy.
+    block_bytes = reading.shard_bytes * (2 if (source.size or 0) > _MANY_BLOCKS * reading.shard_bytes else 1)
+    pending: list[bytes] = []
+    size = lines = offset = 0
+    first_line, newline = 1, b""
+
+    def block() -> Lines:
+        data, path = None if is_plain else b"".join(pending), os.path.abspath(source.path)
+        is_blank = all(map(bytes.isspace, filter(None, pending)))
+        return Lines(
+            str(source), reading, first_line, offset, size, newline or b"\n", data, path, version, lines, is_blank
+        )
+
+    for chunk in chunks:
+        newline = newline or (b"\n" if b"\n" in chunk else b"\r" if b"\r" in chunk[:-1] else b"")
+        endings = _count(chunk, newline)
+        is_due = size + len(chunk) >= block_bytes or lines + endings >= MOST_LINES
+        cut = chunk.rfind(newline) + 1 if is_due and newline else 0
+        pending.append(chunk[:cut] if cut else chunk)
+        size += len(pending[-1])
+        lines += endings
+        if size > LARGEST_RECORD:
+            raise too_large(
+                f"{source}:{first_line + lines}",
+                "a line",
+                f"If the file is one document, use {spelled(input_format='text')}.",
+            )
+        if cut:
+            yield block()
+            first_line, offset, pending = first_line + lines, offset + size, [chunk[cut:]]
+            size, lines = len(pending[0]), 0
+    if size:
+        yield block()
+
+
+def marking_the_last(blocks: Iterable[Lines]) -> Iterator[tuple[Lines, bool]]:
+    """Yields (block, is_last) for each block, leaving out any blank blocks at the end."""
+    held: list[Lines] = []
+    for block in blocks:
+        if not block.is_blank:
+            yield from zip(held, repeat(False))
+            held = []
+        elif held and block.offset - held[0].offset > LARGEST_RECORD:
+            raise too_large(block.place, "a run of blank lines", "Take them out.")
+        held.append(block)
+    yield from zip(held[:1], repeat(True))
+
+
+def _count(data: bytes, newline: bytes) -> int:
+    # Ten times as fast as bytes.count, and this runs in the one process that feeds all the others.
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == newline[0])) if newline else 0

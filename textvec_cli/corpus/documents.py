@@ -1,20 +1,76 @@
-"""What reading a shard gives."""
+"""What reading a shard gives: its documents, and notes on what happened."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from itertools import compress
-from typing import Any, Protocol, TypeGuard
+from typing import Any, Protocol, Self, TypeGuard
 
 import numpy as np
 
-from textvec_cli.corpus.notes import Notes
 from textvec_cli.corpus.text_hash import text_hashes
 from textvec_cli.model.arrays import Array
 from textvec_cli.options.reading import OWN_FIELDS
 from textvec_cli.text.unicode import folded
+
+_MOST_NAMES = 100
+
+
+@dataclass
+class LeftOut:
+    """How many rows and documents were left out on purpose, by the step that did it."""
+
+    title_lines: int = 0
+    repeated_headers: int = 0
+    empty_rows: int = 0  # of a table, between its records
+    flagged: Counter[str] = field(default_factory=Counter)  # by the rule of `check` that flagged them
+    outside_where: int = 0
+    outside_part: int = 0
+    duplicates: int = 0
+    short_tails: int = 0
+
+    def __iadd__(self, other: Self) -> Self:
+        for each in fields(self):
+            setattr(self, each.name, getattr(self, each.name) + getattr(other, each.name))
+        return self
+
+
+@dataclass
+class Notes:
+    """Each shard has its own notes, and the run adds them up."""
+
+    left_out: LeftOut = field(default_factory=LeftOut)
+    rows: int = 0  # that were left to be worked on
+    without_text: int = 0  # records, which became empty documents
+    broken: int = 0  # records, which were skipped
+    first_broken: list[str] = field(default_factory=list)  # where those were, and why
+    ids_with_pattern: int = 0
+    ids_without_pattern: int = 0
+    lost_by_groups: Counter[str] = field(default_factory=Counter)  # by field: the groups whose documents differ in it
+    sampled: int = 0  # documents that were searched for markup
+    with_markup: int = 0
+    fields: dict[str, None] = field(default_factory=dict)  # every field name met, in order
+    found: set[str] = field(default_factory=set)  # the wanted fields that some record has
+    nested: set[str] = field(default_factory=set)  # id and label fields that held a list or an object
+
+    def add(self, other: Notes) -> None:
+        self.left_out += other.left_out
+        self.rows += other.rows
+        self.without_text += other.without_text
+        self.broken += other.broken
+        self.first_broken = (self.first_broken + other.first_broken)[:_MOST_NAMES]
+        self.ids_with_pattern += other.ids_with_pattern
+        self.ids_without_pattern += other.ids_without_pattern
+        self.lost_by_groups += other.lost_by_groups
+        self.sampled += other.sampled
+        self.with_markup += other.with_markup
+        self.found |= other.found
+        self.nested |= other.nested
+        if len(self.fields) < _MOST_NAMES:
+            self.fields |= other.fields
 
 
 class Column(Enum):
@@ -44,6 +100,7 @@ class Documents:
     labels: list[str | None]
     size: int = 0
     notes: Notes = field(default_factory=Notes)
+    shard_number: int = 0
     known_hashes: list[int] | None = None
     is_fragment: bool = False
     continues: bool = False  # the document goes on in the next shard, and its hash comes with the last
@@ -134,22 +191,6 @@ def bundled(shards: Iterable[Shard], shard_bytes: int) -> Iterator[Shard]:
             bundle.size += shard.size
     if bundle.shards:
         yield bundle
-
-
-@dataclass
-class _Changed:
-    shard: Shard
-    change: Callable[[Documents], Documents]
-    size: int
-
-    def read(self) -> Documents:
-        return self.change(self.shard.read())
-
-
-def changed(shards: Iterable[Shard], change: Callable[[Documents], Documents]) -> Iterator[Shard]:
-    """Each shard is changed by the worker that reads it. A fragment is changed here, so that it still shows as one."""
-    for shard in shards:
-        yield change(shard) if is_fragment(shard) else _Changed(shard, change, shard.size)
 
 
 def is_fragment(shard: Shard) -> TypeGuard[Documents]:

@@ -4,8 +4,8 @@ from urllib.parse import unquote
 
 from textvec_cli.corpus.documents import Documents
 from textvec_cli.corpus.files.sources import split_suffixes
-from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.values import cells_as_labels
+from textvec_cli.corpus.records import cells_as_labels
+from textvec_cli.corpus.settings import Reading
 from textvec_cli.text.unicode import folded
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"

@@ -1,17 +1,158 @@
-"""From one file of records to its shards."""
+"""Files of records: from one file to its shards, and from records to documents."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from textvec_cli.corpus.documents import Shard
-from textvec_cli.corpus.fields import Fields, RecordShard
+from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
 from textvec_cli.corpus.files.folders import File
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.formats import read_records
-from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import Records, column
-from textvec_cli.corpus.text_field import choose_text_fields, fields_with_values
+from textvec_cli.corpus.path_labels import add_folder_fields
+from textvec_cli.corpus.records import (
+    NESTED,
+    RecordBlock,
+    Records,
+    as_labels,
+    as_names,
+    as_texts,
+    as_texts_joining_lists,
+    broken_record,
+    cells_as_labels,
+    cells_as_texts,
+    column,
+    joined_texts,
+)
+from textvec_cli.corpus.settings import Reading
+from textvec_cli.corpus.text_field import choose_text_fields, fields_with_values, text_by_field
+from textvec_cli.errors import TextvecError, named, spelled
+from textvec_cli.text.unicode import folded
+
+Converter = Callable[[Sequence[Any]], list[Any]]
+
+
+@dataclass(frozen=True)
+class Fields:
+    """How to read the records of one file."""
+
+    place: str  # the file, in messages
+    name: str  # and in ids
+    reading: Reading
+    text: tuple[str, ...]
+    id_prefix: str = ""
+    file_label: str | None = None
+    #: If the text field was chosen for the user: the fields that had values in the records that it was chosen by.
+    weighed: frozenset[str] | None = None
+
+    def documents(self, records: Records) -> Documents:
+        reading, notes = self.reading, Notes(fields=dict.fromkeys(map(str, records.columns)))
+        notes.left_out += records.left_out
+        self._require_no_rival_text(records)
+
+        def read(name: str, convert: Converter) -> list[Any]:
+            if (found := column(records.columns, name)) is None:
+                return [None] * len(records.numbers)
+            notes.found.add(name)
+            return convert(found)
+
+        def read_names(name: str, convert: Converter) -> list[str | None]:
+            found = read(name, convert)
+            if NESTED not in found:
+                return found
+            notes.nested.add(name)
+            return [None if each is NESTED else each for each in found]
+
+        parts = [read(name, self._text_converter(records)) for name in self.text]
+        texts = parts[0] if len(parts) == 1 else list(map(joined_texts, zip(*parts, strict=True)))
+        ids = read_names(reading.id_name, as_names)
+        labels = read_names(reading.label_name, label_converter(records))
+        if reading.label_from:
+            labels = [self.file_label] * len(labels)
+        elif self.file_label is not None:
+            labels = [self.file_label if label is None else label for label in labels]
+        documents = Documents(texts, self._ids(ids, records.numbers), labels, records.size, notes)
+        add_folder_fields(documents, [self.name] * len(texts), reading)
+        for name in reading.named_fields:
+            if column(records.columns, name) is not None:
+                documents.add_field(name, read_names(name, label_converter(records)))
+        if reading.with_places:
+            documents.columns |= {Column.FILE: [self.place] * len(texts), Column.NUMBER: list(records.numbers)}
+        if reading.with_own_fields and records.objects:
+            documents.columns[Column.RECORD] = list(records.objects)
+
+        broken = records.broken
+        if NESTED in texts:
+            cause = (
+                f"{self.text[0]} is a list or an object, not a string ({named('text_field')} joins a list of "
+                "strings, and a.b names a nested field; from pandas, write orient='records')"
+            )
+            broken = broken + [
+                (number, cause) for number, text in zip(records.numbers, texts, strict=True) if text is NESTED
+            ]
+            documents = documents.kept([text is not NESTED for text in texts])
+        self._note_broken(sorted(broken), documents)
+        if missing := texts.count(None):
+            notes.without_text = missing
+            documents.texts = [text or b"" for text in documents.texts]
+        return documents
+
+    def _require_no_rival_text(self, records: Records) -> None:
+        if self.weighed is None:
+            return
+        late = [name for name in records.columns if name not in self.weighed]
+        for rival in text_by_field(records, late, self.reading):
+            raise TextvecError(
+                f"{self.place}: the first records have their text in {self.text[0]}, and later ones have text in "
+                f"{rival}. Name the one to read, as in {spelled(text_field=self.text[0])}."
+            )
+
+    def _ids(self, own_ids: list[Any], numbers: Sequence[int]) -> list[str]:
+        place, prefix = f"{self.name}:", self.id_prefix
+        if not prefix and all(own_ids):
+            return own_ids
+        return [prefix + own if own else f"{place}{number}" for own, number in zip(own_ids, numbers, strict=True)]
+
+    def without_other_fields(self, records: Records) -> Records:
+        """Those keep their names, for messages, but their values need not be built or sent to a worker."""
+        late = [name for name in records.columns if self.weighed is not None and name not in self.weighed]
+        names = (*self.text, *late, self.reading.id_name, self.reading.label_name, *self.reading.named_fields)
+        wanted = {folded(each) for name in names for each in (name, name.partition(".")[0])}
+        columns = records.columns
+        return replace(records, columns={key: columns[key] if folded(key) in wanted else () for key in columns})
+
+    def _text_converter(self, records: Records) -> Converter:
+        if records.is_utf8:
+            return list
+        if records.is_table:
+            return cells_as_texts
+        # Unless it was asked for, a list could as well be a column of documents.
+        return as_texts_joining_lists if self.reading.text_field else as_texts
+
+    def _note_broken(self, broken: list[tuple[int, str]], documents: Documents) -> None:
+        if broken and self.reading.on_error != "skip":
+            remedy = f"Mend it. To pass over such records, use {spelled(on_error='skip')}."
+            raise broken_record(self.place, *broken[0], remedy)
+        documents.notes.broken = len(broken)
+        documents.notes.first_broken = [f"{self.name}:{number}: {cause}" for number, cause in broken]
+        documents.broken = [(self.place, *each) for each in broken if self.reading.with_places]
+
+
+def label_converter(records: Records) -> Converter:
+    return cells_as_labels if records.is_table else as_labels
+
+
+@dataclass
+class RecordShard:
+    block: RecordBlock
+    fields: Fields
+
+    @property
+    def size(self) -> int:
+        return self.block.size
+
+    def read(self) -> Documents:
+        return self.fields.documents(self.block.parse())
 
 
 class RecordFile(NamedTuple):

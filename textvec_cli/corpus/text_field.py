@@ -6,9 +6,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from textvec_cli.corpus.reading import Reading
-from textvec_cli.corpus.records import BinaryColumn, Records, column, looks_like_a_name, no_such_field
-from textvec_cli.corpus.values import MISSING_CELLS, is_list_of_strings
+from textvec_cli.corpus.records import (
+    MISSING_CELLS,
+    BinaryColumn,
+    Records,
+    column,
+    is_list_of_strings,
+    looks_like_a_name,
+    no_such_field,
+)
+from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, named, some, spelled
 from textvec_cli.text.unicode import folded
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from textvec_cli import system
+from textvec_cli.corpus.advice import refuse_records_as_one_text
 from textvec_cli.corpus.decoding import as_utf8, decoded_chunks, with_unix_newlines
-from textvec_cli.corpus.disguised_records import refuse_records_as_one_text
 from textvec_cli.corpus.documents import Column, Documents
 from textvec_cli.corpus.files.archives import Member
 from textvec_cli.corpus.files.sources import Source, cannot_read, readable_name
 from textvec_cli.corpus.path_labels import add_folder_fields
-from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
+from textvec_cli.corpus.settings import LARGEST_RECORD, Reading, too_large
 from textvec_cli.corpus.text_hash import RunningHash
 from textvec_cli.errors import spelled
 from textvec_cli.text.unicode import utf8

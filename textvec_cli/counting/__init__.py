@@ -3,3 +3,20 @@
 It runs Python once for each distinct piece of text, and NumPy for all that is done to each token. See
 docs/architecture.md.
 """
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from textvec_cli.counting.lexicon import Lexicon
+    from textvec_cli.text.analyzer import Analyzer
+
+
+def lexicon_for(analyzer: "Analyzer") -> "Lexicon":
+    """Returns the kind of lexicon that the analyzer needs. It is the way into the engine."""
+    if analyzer.phrases or analyzer.dictionary:
+        from textvec_cli.counting.in_context import DictionaryLexicon, PhraseLexicon
+
+        return DictionaryLexicon(analyzer) if analyzer.dictionary else PhraseLexicon(analyzer)
+    from textvec_cli.counting.lexicon import Lexicon
+
+    return Lexicon(analyzer)

@@ -6,14 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.counting.piece_codes import UNSEEN, PieceCodes
-from textvec_cli.counting.pieces import batches, cleaned
+from textvec_cli.counting.hash_tables import StringTable
+from textvec_cli.counting.pieces import UNSEEN, PieceCodes, batches, cleaned
 from textvec_cli.counting.plain_words import PlainPieces
 from textvec_cli.counting.word_places import CutBatch, WordPlaces
 from textvec_cli.errors import TextvecError, named
-from textvec_cli.model.arrays import Array, joined, offsets_of, one_of_each, ranges, row_sums, sizes_of, with_room
-from textvec_cli.model.columns import among
-from textvec_cli.model.string_table import StringTable
+from textvec_cli.model.arrays import (
+    Array,
+    among,
+    joined,
+    offsets_of,
+    one_of_each,
+    ranges,
+    row_sums,
+    sizes_of,
+    with_room,
+)
 from textvec_cli.model.strings import Spans, unpack
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 from textvec_cli.text.breaks import with_plain_marks

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textvec_cli.counting.hash_tables import ABSENT, KeyTable, mixed
 from textvec_cli.counting.lexicon import Tokens
-from textvec_cli.counting.tallies import add_rows, first_positions
 from textvec_cli.counting.words import DROPPED
 from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_sums
-from textvec_cli.model.keys import ABSENT, KeyTable, mixed
 from textvec_cli.model.rows import Rows, count
 from textvec_cli.model.strings import Spans
-from textvec_cli.model.tally import Tally
+from textvec_cli.model.tally import Tally, add_rows, first_positions
 
 _NOT_UTF8 = 0xFE
 

@@ -6,11 +6,9 @@ import numpy as np
 
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE, BareLexicon, Tokens
 from textvec_cli.counting.word_places import WordPlaces
-from textvec_cli.model.arrays import Array
-from textvec_cli.model.columns import among
+from textvec_cli.model.arrays import Array, among
 from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.entries import is_a_mark, text_of
-from textvec_cli.text.word_set import WordSet
+from textvec_cli.text.entries import WordSet, is_a_mark, text_of
 
 #: The words, wildcards and marks of a phrase, each as an entry holds it. A single word is a phrase of one.
 Query = tuple[str, ...]

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from textvec_cli.counting.hash_tables import StringTable, mixed
 from textvec_cli.model.arrays import Array, joined, offsets_of
-from textvec_cli.model.keys import mixed
-from textvec_cli.model.string_table import StringTable
 from textvec_cli.model.strings import Spans, pack
 
 #: The id of a word that a word rule dropped. As an index, it picks a table's last entry.

@@ -9,8 +9,9 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
 
-from textvec_cli.execution.cpu_quota import quotas_in_cores
 from textvec_cli.execution.spool import LARGEST_MESSAGE, InMemory, Ref, Spool, store
+from textvec_cli.execution.worker_state import forget_run
+from textvec_cli.system import quotas_in_cores
 
 if TYPE_CHECKING:
     from textvec_cli.execution.processes import Processes
@@ -49,6 +50,8 @@ class Runner:
     ) -> None:
         self.jobs, self.scheduler = jobs or usable_cores(), scheduler
         self.progress = progress
+        #: A name for `kept_for_run`. A cluster gets none, since it may run a task twice.
+        self.run = None if scheduler else os.urandom(8).hex()
         self._spool = Spool(in_memory)
         self._workers: Workers | None = None
         self._processes: Processes | None = None  # the workers, if they are on this machine
@@ -61,6 +64,7 @@ class Runner:
             if self._workers is not None:
                 self._workers.close()
         finally:
+            forget_run()
             self._spool.remove()
 
     @property
@@ -102,10 +106,6 @@ class Runner:
     def workers(self) -> int:
         return 1 if self._workers is None else self._workers.count
 
-    def new_run(self) -> str | None:
-        """A name for `kept_for_run`. A cluster gets none, since it may run a task twice."""
-        return None if self.scheduler else os.urandom(8).hex()
-
     @property
     def keep(self) -> Callable[[T], Ref[T]]:
         """A function with which a task can put a large value in the spool."""
@@ -129,7 +129,7 @@ class Runner:
             if self._processes is None:
                 yield generate(item)
                 continue
-            from textvec_cli.execution.streams import stream
+            from textvec_cli.execution.processes import stream
 
             started.append(stream(self._processes, number, partial(generate, item), self._spool.folder))
             if len(started) > 1 + self.workers // 3:

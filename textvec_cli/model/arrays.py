@@ -1,6 +1,6 @@
 """Idioms for ragged arrays: many short lists laid end to end, with the offsets that part them."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -98,3 +98,20 @@ def with_room(array: Array, size: int, fill: int = 0) -> Array:
     if fill:
         longer[len(array) :] = fill
     return longer
+
+
+def taken(names: list[str], indices: Array) -> list[str]:
+    return list(map(names.__getitem__, indices.tolist()))
+
+
+def among(names: list[str], chosen: Container[str]) -> Array:
+    """Returns a mask of the names that are in `chosen`."""
+    if not chosen:
+        return np.zeros(len(names), bool)
+    return np.fromiter(map(chosen.__contains__, names), bool, len(names))
+
+
+def coded(values: Sequence[str | None], names: Sequence[str]) -> Array:
+    """Returns each value's place among the names, or -1 for None: [b, None, a] with names [a, b] gives [1, -1, 0]."""
+    code_of: dict[str | None, int] = {None: -1, **{name: code for code, name in enumerate(names)}}
+    return np.fromiter(map(code_of.__getitem__, values), np.int32, len(values))

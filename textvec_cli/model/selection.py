@@ -10,15 +10,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from textvec_cli.errors import TextvecError, in_python, named, plural, some, spelled, warn
-from textvec_cli.model.arrays import Array, offsets_of
-from textvec_cli.model.column_rules import protected_terms, protecting, refuse_looser, resolved
-from textvec_cli.model.column_rules.drop_top import DropTop
-from textvec_cli.model.column_rules.kinds import Bound, RankRule, Rule, SpellingRule
-from textvec_cli.model.column_rules.max_features import MaxFeatures
-from textvec_cli.model.columns import among
-from textvec_cli.model.ranking import elbow, ranked, scores
+from textvec_cli.model.arrays import Array, among, offsets_of
+from textvec_cli.model.column_rules import (
+    Bound,
+    DropTop,
+    MaxFeatures,
+    RankRule,
+    Rule,
+    SpellingRule,
+    protected_terms,
+    protecting,
+    refuse_looser,
+    resolved,
+)
 from textvec_cli.model.strings import Spans, pack, unpack
-from textvec_cli.model.tally import Tally
+from textvec_cli.model.tally import Tally, elbow, ranked, scores
 from textvec_cli.model.vocabulary import Vocabulary, in_column_order
 from textvec_cli.text.analyzer import Analyzer
 

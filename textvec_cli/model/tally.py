@@ -1,4 +1,7 @@
-"""What is counted for each term. All of it is integers, so the order of adding cannot change a digit."""
+"""What is counted for each term, and the ranking of terms by it.
+
+All counts are integers, so the order of adding cannot change a digit.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array, joined, with_room
+from textvec_cli.model.arrays import Array, joined, offsets_of, with_room
+from textvec_cli.model.rows import Rows
 
 SHARE_SCALE = 10**9
 NEVER = 2**62  # the `first_seen` of a term that has not occurred
@@ -80,3 +84,55 @@ def shares(counts: Array, units: Array) -> Array:
     exact = counts.astype(np.float64)
     exact *= units
     return np.rint(exact, out=exact).astype(np.int64)
+
+
+def add_rows(tally: Tally, rows: Rows, are_documents: bool = True) -> None:
+    """A fragment of a document adds only to `tf`, since the rest depends on the whole document."""
+    columns = rows.indices.astype(np.intp)
+    np.add.at(tally.tf, columns, rows.data.astype(np.int64))
+    if are_documents:
+        np.add.at(tally.df, columns, np.int64(1))
+        np.add.at(tally.share_sum, columns, shares(rows.data, rows.per_entry(share_units(rows.lengths))))
+
+
+def first_positions(columns: Array, positions: Array, width: int) -> Array:
+    """Returns the lowest position at which each column occurs, or NEVER if it does not occur."""
+    first = np.full(width, NEVER)
+    np.minimum.at(first, columns.astype(np.intp), positions)
+    return first
+
+
+_STATISTIC = {"tf": "tf", "df": "df", "mean-share": "share_sum"}
+
+
+def scores(tally: Tally, rank_by: str | None) -> Array:
+    return tally.columns()[_STATISTIC[rank_by or "tf"]]
+
+
+def alphabetical(terms: list[str]) -> Array:
+    """The indices of the terms in code-point order."""
+    return np.array(sorted(range(len(terms)), key=terms.__getitem__), np.intp)
+
+
+def ranked(terms: list[str], tally: Tally, rank_by: str | None) -> Array:
+    """The indices of the terms, highest first. Ties go by first appearance if that is known, then by term."""
+    order = alphabetical(terms)
+    if tally.first_seen is not None:
+        order = order[tally.first_seen[order].argsort(kind="stable")]
+    by_score: Array = (-scores(tally, rank_by)[order]).argsort(kind="stable")
+    return order[by_score]
+
+
+def elbow(descending: Array, repeats: Array | None = None) -> int:
+    """How many ranks lie before the curve's bend: the point farthest below the line from first to last.
+
+    A heuristic. On a pure 1/rank curve of V terms it is the square root of V. `repeats` says how many terms
+    have each score, if not one.
+    """
+    ranks = np.arange(len(descending) + 1) if repeats is None else offsets_of(repeats)
+    if (terms := int(ranks[-1])) < 3:
+        return terms
+    first, last = float(descending[0]), float(descending[-1])
+    line = np.where(ranks[:-1] == terms - 1, last, ranks[:-1] * ((last - first) / (terms - 1)) + first)
+    gap = line - descending
+    return int(ranks[gap.argmax()]) + 1 if gap.max() > 0 else terms

@@ -14,14 +14,11 @@ import xxhash
 
 from textvec_cli.errors import TextvecError, in_python, named, spelled
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.column_rules import protected_terms, protecting
-from textvec_cli.model.column_rules.kinds import Rule, SpellingRule
-from textvec_cli.model.column_rules.word_rules import AlwaysKeep
-from textvec_cli.model.ranking import alphabetical, ranked
-from textvec_cli.model.tally import Tally
+from textvec_cli.model.column_rules import AlwaysKeep, Rule, SpellingRule, protected_terms, protecting
+from textvec_cli.model.tally import Tally, alphabetical, ranked
 from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
-from textvec_cli.text.folding import fold_shapes
+from textvec_cli.text.scripts import fold_shapes
 from textvec_cli.text.unicode import utf8
 
 

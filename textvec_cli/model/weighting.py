@@ -9,7 +9,7 @@ from textvec_cli.model.arrays import Array, offsets_of, row_sums
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.sequences import RESERVED_IDS
 from textvec_cli.options.declare import require_declared_choices
-from textvec_cli.options.weights import WeightSettings
+from textvec_cli.options.vectorizing import WeightSettings
 
 
 class Weighting(WeightSettings):

@@ -8,11 +8,49 @@ gives `--loud` and `--no-loud` on the command line, the key `loud` in the config
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import field, replace
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from dataclasses import FrozenInstanceError, dataclass, field, fields, replace
+from typing import Any, ClassVar, Literal, NamedTuple, Self, dataclass_transform
 
 from textvec_cli.errors import TextvecError, in_python, named, warn, with_value
-from textvec_cli.options.frozen import Frozen
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class Frozen:
+    """A subclass is a frozen dataclass whose fields all have defaults, and are given by keyword.
+
+    `dataclass` alone would compile six methods for each class, which takes a millisecond or two, and every run defines
+    a dozen such classes. These share one set of methods instead.
+    """
+
+    def __init_subclass__(cls) -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work one out, slowly
+        dataclass(init=False, repr=False, eq=False, match_args=False)(cls)
+
+    def __init__(self, **values: Any) -> None:
+        defaults = {field.name: field.default for field in fields(self)}  # type: ignore[arg-type]
+        if unknown := values.keys() - defaults.keys():
+            raise TypeError(f"{type(self).__name__} has no field {min(unknown)}")
+        vars(self).update(defaults | values)
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        """A subclass checks its values here."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Frozen) and type(other) is type(self) and self._values() == other._values()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._values().values()))
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self._values().items())})"
+
+    def _values(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in fields(self) if field.compare}  # type: ignore[arg-type]
+
 
 #: The name of a built-in list, a path, or words with commas between; from Python, also the entries themselves.
 WordList = str | tuple[str, ...]

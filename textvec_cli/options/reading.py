@@ -2,7 +2,7 @@
 
 from textvec_cli.options.declare import Options, choice, option, switch, whole_number
 
-#: Each record format with its suffixes. Its reader is `read` in the module of that name in `corpus/formats/`.
+#: Each record format with its suffixes. `corpus/formats/__init__.py` calls its reader.
 RECORD_FORMATS = {
     "lines": (),
     "jsonl": (".jsonl", ".ndjson"),
@@ -12,6 +12,7 @@ RECORD_FORMATS = {
     "parquet": (".parquet",),
     "fasttext": (),
 }
+FORMAT_BY_SUFFIX = {suffix: name for name, suffixes in RECORD_FORMATS.items() for suffix in suffixes}
 #: These names always mean a document's own id and label, wherever those came from.
 OWN_FIELDS = ("id", "label")
 _INPUT_FORMATS = ("text", *RECORD_FORMATS)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from textvec_cli.corpus.documents import Column, Documents
-from textvec_cli.corpus.values import MISSING_CELLS, as_names
+from textvec_cli.corpus.records import MISSING_CELLS, as_names
 from textvec_cli.errors import TextvecError
 from textvec_cli.storage.atomic import is_stream
 from textvec_cli.storage.schema import dumps

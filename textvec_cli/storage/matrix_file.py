@@ -1,23 +1,25 @@
 """A matrix or sequences as .npz. docs/formats.md specifies it."""
 
 import io
+import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, BinaryIO
 
 import msgspec
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
+from textvec_cli import system
 from textvec_cli.errors import TextvecError
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.csr import index_type_for
-from textvec_cli.model.integrity import Check, matrix_checks
-from textvec_cli.model.matrix import Matrix, NamedRows, RowNames, joined_arrays
-from textvec_cli.model.rows import Rows
+from textvec_cli.model.matrix import Check, Matrix, NamedRows, RowNames, joined_arrays, matrix_checks
+from textvec_cli.model.rows import Rows, index_type_for
 from textvec_cli.model.weighting import Weighting
+from textvec_cli.options.declare import names_of
+from textvec_cli.options.reading import ReadingOptions
 from textvec_cli.storage.npz import NpzWriter, Stretch, npz_writer, read_npz
-from textvec_cli.storage.origin import Origin
 from textvec_cli.storage.schema import (
     Count,
     Damaged,
@@ -30,6 +32,27 @@ from textvec_cli.storage.schema import (
     to_json,
 )
 from textvec_cli.storage.vocabulary_file import vocabulary_from_json
+
+
+class Origin(msgspec.Struct):
+    """It holds only hashes, since a path may name a person or a client."""
+
+    paths: list[str]  # from the matrix's folder to the corpus: as it was given, and with its links followed
+    reading: str  # the options that chose the documents
+
+    @classmethod
+    def of(cls, corpus_path: str, reading: ReadingOptions) -> "Origin":
+        """The paths start at the current folder, where the matrix goes. So they stay true if both are moved."""
+        paths = {system.relative_path(path) for path in (corpus_path, os.path.realpath(corpus_path))}
+        options = {name: getattr(reading, name) for name in names_of(ReadingOptions) if name != "labels"}  # a path
+        used = sorted((name, value) for name, value in options.items() if value)
+        return cls(
+            sorted(xxh3_64_hexdigest(os.fsencode(path)) for path in paths), xxh3_64_hexdigest(ascii(used).encode())
+        )
+
+    def has_the_path_of(self, other: "Origin") -> bool:
+        return not set(self.paths).isdisjoint(other.paths)
+
 
 MATRIX_FORMAT, SEQUENCE_FORMAT = "textvec-matrix", "textvec-sequences"
 VERSION = 1

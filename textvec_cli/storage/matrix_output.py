@@ -17,8 +17,7 @@ from textvec_cli.model.weighting import Weighting
 from textvec_cli.options.output import MatrixFile
 from textvec_cli.storage import replacing
 from textvec_cli.storage.atomic import Writer, is_stream, write_outputs
-from textvec_cli.storage.matrix_file import write_matrix
-from textvec_cli.storage.origin import Origin
+from textvec_cli.storage.matrix_file import Origin, write_matrix
 from textvec_cli.storage.vocabulary_file import encode_vocabulary
 
 _FORMS_THAT_FIT = {

@@ -19,9 +19,8 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.model.matrix import Matrix, joined_arrays
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.storage.atomic import is_stream, require_writable
-from textvec_cli.storage.matrix_file import read_header
+from textvec_cli.storage.matrix_file import Origin, read_header
 from textvec_cli.storage.npz import read_npz
-from textvec_cli.storage.origin import Origin
 from textvec_cli.storage.schema import Damaged, converted, parse_json, to_json
 
 MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv", ".tsv")

@@ -3,7 +3,7 @@
 import os
 from typing import Any, Literal
 
-from textvec_cli.corpus.files.kinds import starts_as_vocabulary
+from textvec_cli.corpus.files.folders import starts_as_vocabulary
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.matrix import Matrix

@@ -8,8 +8,7 @@ import numpy as np
 
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
-from textvec_cli.model.column_rules import rule_class
-from textvec_cli.model.column_rules.kinds import Bound, Rule
+from textvec_cli.model.column_rules import Bound, Rule, rule_class
 from textvec_cli.model.strings import has_repeats
 from textvec_cli.model.tally import SHARE_SCALE, Tally
 from textvec_cli.model.vocabulary import Vocabulary

@@ -6,18 +6,18 @@ from functools import partial
 import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, is_baseline, read_baseline
+from textvec_cli.checks.examine import read_records
+from textvec_cli.checks.facts import Records
 from textvec_cli.checks.findings_file import is_findings, write_findings
-from textvec_cli.checks.reading import read_records
-from textvec_cli.checks.records import Records
 from textvec_cli.checks.rules import RULE_BY_NAME
-from textvec_cli.checks.rules.kinds import Batch
+from textvec_cli.checks.rules.base import Batch
 from textvec_cli.checks.verdict import CheckReport, baseline_of, judge, parse_limit, spelled_limit
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
 from textvec_cli.errors import TextvecError, in_python, named, spelled, with_value
 from textvec_cli.model.arrays import Array
 from textvec_cli.options.checking import CheckOptions
 from textvec_cli.options.declare import require_choice
+from textvec_cli.options.reading import FORMAT_BY_SUFFIX
 from textvec_cli.pipeline.job import Job
 from textvec_cli.storage.atomic import Writer, write_outputs
 from textvec_cli.storage.replacing import require_own_kind

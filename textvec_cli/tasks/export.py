@@ -7,9 +7,8 @@ from typing import BinaryIO
 
 from textvec_cli.checks.findings_file import Unwanted
 from textvec_cli.checks.rules import RULE_BY_NAME
-from textvec_cli.corpus.documents import Column, Documents, Shard
+from textvec_cli.corpus.documents import Column, Documents
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
-from textvec_cli.corpus.notes import Notes
 from textvec_cli.counting.word_columns import WordColumns
 from textvec_cli.errors import TextvecError
 from textvec_cli.execution.spool import Ref
@@ -18,10 +17,11 @@ from textvec_cli.model.strings import Spans
 from textvec_cli.options.checking import ExportOptions
 from textvec_cli.options.declare import require_choice
 from textvec_cli.options.vectorizing import MatrixOptions
-from textvec_cli.pipeline.corpus_run import ByRecord, CorpusRun, ReadingSummary, open_corpus
+from textvec_cli.pipeline.corpus_run import CorpusRun, ReadingSummary, open_corpus
 from textvec_cli.pipeline.job import Job
-from textvec_cli.pipeline.recipe import Recipe
-from textvec_cli.pipeline.scan import Block
+from textvec_cli.pipeline.opening import ByRecord
+from textvec_cli.pipeline.recipe.recipe import Recipe
+from textvec_cli.pipeline.stages.scan import Block
 from textvec_cli.storage.atomic import Writer, write_outputs
 from textvec_cli.storage.document_files import DocumentFormat, document_format
 from textvec_cli.text.analyzer import Analyzer
@@ -53,28 +53,18 @@ def export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Call
     encoding = _Encoding(document_format(path, fields), fields)
     recipe = _recipe(options, words)
     unwanted = _unwanted(options, job.reading.on_error == "skip")
-    notes, documents = Notes(), 0
     is_by_document = job.reading.chunk is None and job.reading.group_by is None
-    by_record = ByRecord(
-        unwanted is not None, with_own_fields=is_by_document, screen=unwanted.screen if unwanted else None
-    )
+    by_record = ByRecord(goes_past_broken=unwanted is not None, with_own_fields=is_by_document, screen=unwanted)
     with open_corpus(job, recipe.analyzer if recipe else Analyzer(), by_record) as run:
 
         def write(file: BinaryIO) -> None:
-            nonlocal documents
             if unwanted:
                 unwanted.require_files_among(run.corpus.files)
             file.write(encoding.file_format.header(encoding.fields))
-            for data, some, more_notes in _as_tokens(run, recipe, encoding) if recipe else _as_they_are(run, encoding):
-                file.write(data)
-                documents += some
-                notes.add(more_notes)
-            if unwanted:
-                unwanted.require_all_met(notes.left_out.flagged.total())
-            run.finish(notes, documents, with_names=True)
+            file.writelines(_as_tokens(run, recipe, encoding) if recipe else run.documents().map(encoding))
 
         write_outputs([(path, guarded(write))])
-        return Exported(path, documents, run.summary(notes))
+        return Exported(path, run.notes.rows, run.summary())
 
 
 def _recipe(options: ExportOptions, words: MatrixOptions) -> Recipe | None:
@@ -96,26 +86,14 @@ def _unwanted(options: ExportOptions, skips_other_broken: bool) -> Unwanted | No
     return Unwanted.read(Source(options.findings), options.without_rule, skips_other_broken)
 
 
-def _as_they_are(run: CorpusRun, encoding: _Encoding) -> Iterator[tuple[bytes, int, Notes]]:
-    with run.suggesting_an_encoding():
-        yield from run.map(_encoded_shard, run.shards(), encoding)
-
-
-def _encoded_shard(shard: Shard, encoding: _Encoding) -> tuple[bytes, int, Notes]:
-    documents = shard.read()
-    return encoding(documents), len(documents.texts), documents.notes
-
-
-def _as_tokens(run: CorpusRun, recipe: Recipe, encoding: _Encoding) -> Iterator[tuple[bytes, int, Notes]]:
-    scan = run.scan_silently("sequences", _without_texts)
-    yield b"", scan.documents, scan.notes
-    if not scan.documents:
-        return
-    vocabulary = recipe.fit(scan, run).vocabulary
+def _as_tokens(run: CorpusRun, recipe: Recipe, encoding: _Encoding) -> Iterator[bytes]:
+    """Which words are kept is known only once all are counted, so the records wait in the spool without their texts."""
+    scan, records = run.scan_and_examine(_without_texts)
+    vocabulary = recipe.fit(scan).vocabulary
     assert vocabulary is not None
     of_word = WordColumns.of(scan.words, vocabulary).of_word
-    shared = run.share((of_word, Spans.of(vocabulary.terms), scan.words.ids_by_lexicon))
-    yield from ((data, 0, Notes()) for data in run.map(_encoded_block, scan.blocks, shared, encoding))
+    shared = run.runner.share((of_word, Spans.of(vocabulary.terms), scan.words.ids_by_lexicon))
+    return run.runner.map(_encoded_block, zip(scan.blocks, records, strict=True), shared, encoding)
 
 
 def _without_texts(documents: Documents) -> Documents:
@@ -124,12 +102,14 @@ def _without_texts(documents: Documents) -> Documents:
     return replace(documents, texts=[])
 
 
-def _encoded_block(block: Block, shared: Ref[tuple[Array, Spans, dict[str, Array]]], encoding: _Encoding) -> bytes:
-    column_of_word, terms, ids_by_lexicon = shared.load()
+def _encoded_block(
+    counted: tuple[Block, Ref[Documents]], shared: Ref[tuple[Array, Spans, dict[str, Array]]], encoding: _Encoding
+) -> bytes:
+    (block, records), (column_of_word, terms, ids_by_lexicon) = counted, shared.load()
     ids, lengths, *_ = block.word_ids(ids_by_lexicon)
     columns = column_of_word.take(ids)
     kept = terms.take(columns[columns >= 0])
     text = kept.packed().replace(b"\0", b" ")
     bounds = offsets_of(kept.sizes + 1)[offsets_of(row_sums(columns >= 0, offsets_of(lengths)))].tolist()
     texts = [text[start:end][:-1] for start, end in pairwise(bounds)]
-    return encoding(replace(block.load().examined, texts=texts))
+    return encoding(replace(records.load(), texts=texts))

@@ -5,18 +5,17 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field, replace
 
-from textvec_cli.analysis import checks, listings, overview, why
+from textvec_cli.analysis import limits, listings, overview, why
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.integrity import Check, columns_check, sparse_checks
-from textvec_cli.model.matrix import Matrix, repeats
+from textvec_cli.model.matrix import Check, Matrix, columns_check, repeats, sparse_checks
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
-from textvec_cli.options.analysis import InspectOptions
+from textvec_cli.options.looking import InspectOptions
 from textvec_cli.pipeline.corpus_run import open_corpus
 from textvec_cli.pipeline.job import Job
-from textvec_cli.pipeline.transform import transform
-from textvec_cli.pipeline.word_lists import comma_separated
+from textvec_cli.pipeline.recipe.word_lists import comma_separated
+from textvec_cli.pipeline.stages.transform import transform
 from textvec_cli.storage.matrix_file import foreign_rows, read_members, unchecked_matrix
 from textvec_cli.storage.saved_files import archive_of, kind_of, load_vocabulary
 
@@ -65,7 +64,7 @@ def inspect_file(job: Job, options: InspectOptions) -> Inspection:
         is_sound = all(check.passed for check in integrity)
         if options.vocab:
             report.checks.append(
-                checks.same_vocabulary_check(matrix.vocabulary, load_vocabulary(Source(options.vocab)))
+                limits.same_vocabulary_check(matrix.vocabulary, load_vocabulary(Source(options.vocab)))
             )
         if is_sound:
             _look_at_rows(report, matrix, options)
@@ -73,7 +72,7 @@ def inspect_file(job: Job, options: InspectOptions) -> Inspection:
     else:
         report = _inspect_foreign(job, archive, str(source), options)
     if options.expect_shape is not None:
-        report.checks.append(checks.shape_check(options.expect_shape, report.shape))
+        report.checks.append(limits.shape_check(options.expect_shape, report.shape))
     report.passed = all(check.passed for check in report.checks)
     return report
 
@@ -86,7 +85,7 @@ def _inspect_foreign(job: Job, archive: str | bytes, name: str, options: Inspect
     report = Inspection(name, "scipy", shape, checks=sparse_checks(rows, shape))
     if options.max_empty is not None:
         empty = int((rows.indptr[1:] == rows.indptr[:-1]).sum())
-        report.checks.append(checks.limit_check("--max-empty", options.max_empty, empty, shape[0], "rows"))
+        report.checks.append(limits.limit_check("--max-empty", options.max_empty, empty, shape[0], "rows"))
     if options.vocab:
         vocabulary = load_vocabulary(Source(options.vocab))
         names = (vocabulary.weighting or Weighting()).column_names(vocabulary.terms)
@@ -104,15 +103,15 @@ def _look_at_rows(report: Inspection, matrix: Matrix, options: InspectOptions) -
     report.document = next(iter(report.all_documents), None)
     if options.max_oov is not None:
         matrix.vocabulary.require_single_words("--max-oov")
-    limits = [
+    bounds = [
         ("--max-empty", options.max_empty, summary.empty_rows, matrix.documents, "rows"),
         ("--max-oov", options.max_oov, summary.unknown, summary.eligible_words, "words"),
         ("--max-duplicates", options.max_duplicates, report.duplicates, matrix.documents, "rows"),
         ("--max-skipped", options.max_skipped, matrix.skipped, matrix.documents + matrix.skipped, "records"),
     ]
-    for flag, limit, found, total, noun in limits:
+    for flag, limit, found, total, noun in bounds:
         if limit is not None:
-            report.checks.append(checks.limit_check(flag, limit, found, total, noun))
+            report.checks.append(limits.limit_check(flag, limit, found, total, noun))
 
 
 def _look_at_terms(
@@ -135,12 +134,12 @@ def _look_at_terms(
         report.all_why.append(why.explain(word, vocabulary, occurrences, first_column))
     report.why = next(iter(report.all_why), None)
     for words, check in (
-        (options.expect_term, checks.expected_term_check),
-        (options.forbid_term, checks.forbidden_term_check),
+        (options.expect_term, limits.expected_term_check),
+        (options.forbid_term, limits.forbidden_term_check),
     ):
         report.checks += [check(word, vocabulary, first_column) for word in comma_separated(words)]
 
 
 def _count_in_corpus(job: Job, probe: Vocabulary, corpus: tuple[str, ...]) -> why.Occurrences:
     with open_corpus(replace(job, sources=list(map(Source, corpus))), probe.analyzer) as run:
-        return why.occurrences_in(transform(run.scan("rows"), probe, Weighting(), run))
+        return why.occurrences_in(transform(run.scan("rows"), probe, Weighting()))

@@ -10,34 +10,44 @@ from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from textvec_cli.corpus.documents import Documents, Shard
-from textvec_cli.corpus.notes import Notes
+from textvec_cli.corpus.documents import Documents
 from textvec_cli.counting.lexicon import Tokens
 from textvec_cli.counting.search import Query, SearchingLexicon
 from textvec_cli.counting.word_places import WordPlaces
 from textvec_cli.errors import TextvecError, some
 from textvec_cli.execution.worker_state import forget_run, kept_for_run
-from textvec_cli.model.arrays import Array, joined
-from textvec_cli.options.context import KwicOptions
+from textvec_cli.model.arrays import Array, joined, offsets_of
+from textvec_cli.options.looking import KwicOptions
 from textvec_cli.options.vectorizing import TermOptions
-from textvec_cli.pipeline.build_analyzer import build_analyzer
-from textvec_cli.pipeline.corpus_run import ByRecord, open_corpus
-from textvec_cli.pipeline.entry_files import entry_forms, warn_of_literal_stars
+from textvec_cli.pipeline.corpus_run import open_corpus
 from textvec_cli.pipeline.job import Job
-from textvec_cli.tasks.contexts import Contexts, add_contexts
+from textvec_cli.pipeline.opening import ByRecord
+from textvec_cli.pipeline.recipe.build_analyzer import build_analyzer
+from textvec_cli.pipeline.recipe.entries import entry_forms, warn_of_literal_stars
+from textvec_cli.text import markup, unicode
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.breaks import without_marks
 from textvec_cli.text.lists import as_entry, split_wildcard
-from textvec_cli.text.segmentation import has_unspaced_text
+from textvec_cli.text.scripts import has_unspaced_text
 
 if TYPE_CHECKING:
-    from textvec_cli.pipeline.chunks import Chunking
+    from textvec_cli.pipeline.choosing.chunks import Chunking
 
 Shown = TypeVar("Shown")
 
 #: A comma parts two words unless it has a space beside it, stands between digits, or is written `\,`.
 _BETWEEN_WORDS = r"(?<=[^\s\\,]),(?=[\w#@])(?:(?<!\d,)|(?!\d))"
 _USE = np.dtype([("start", np.int64), ("end", np.int64), ("word", np.int32), ("is_a_term", bool)])
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # no later character is white space
+
+
+class Contexts(NamedTuple):
+    """Each list has an item for each use."""
+
+    ids: list[str]
+    lefts: list[str]
+    matches: list[str]
+    rights: list[str]
 
 
 class Uses(NamedTuple, Generic[Shown]):
@@ -75,8 +85,6 @@ class _Found(NamedTuple, Generic[Shown]):
     rows: Array  # of each use
     shown: list[Shown]
     shown_words: Array
-    documents: int
-    notes: Notes
 
     def in_meanings(self, meanings: Array) -> Uses[Shown]:
         counts = (self.meanings == meanings)[self.uses["word"]]
@@ -95,23 +103,16 @@ def find_uses(
         raise TextvecError(f"kwic finds words, and --tokenizer {analyzer.tokenizer} gives characters.")
     words = [_word(each.replace(r"\,", ","), analyzer) for each in dict.fromkeys(re.split(_BETWEEN_WORDS, typed))]
     analyzer = replace(analyzer, ngram_breaks=any(len(query) > 1 for word in words for query in word.meanings))
-    notes, documents = Notes(), 0
     best = np.array([len(word.meanings) for word in words])  # each word's first meaning so far
     waiting: deque[_Found[Shown]] = deque()
-    with open_corpus(job, analyzer, ByRecord()) as run, run.suggesting_an_encoding():
-        search = _Search(analyzer, words, options, run.chunking, show, run.new_run())
-        try:
-            for found in run.map(_search_shard, run.shards(leave_chunks_uncut=True), search):
-                documents += found.documents
-                notes.add(found.notes)
-                best = np.minimum(best, found.meanings)
-                waiting.append(found)
-                # A use in a later meaning has to wait, since an earlier meaning may still turn up.
-                while waiting and not best[waiting[0].uses["word"]].any():
-                    yield waiting.popleft().in_meanings(best)
-        finally:
-            forget_run()
-        run.finish(notes, documents, with_names=True)
+    with open_corpus(job, analyzer, ByRecord()) as run:
+        search = _Search(analyzer, words, options, run.chunking, show, run.runner.run)
+        for found in run.documents(finds_words=True).map(partial(_search_in, search)):
+            best = np.minimum(best, found.meanings)
+            waiting.append(found)
+            # A use in a later meaning has to wait, since an earlier meaning may still turn up.
+            while waiting and not best[waiting[0].uses["word"]].any():
+                yield waiting.popleft().in_meanings(best)
     yield from (found.in_meanings(best) for found in waiting)
 
 
@@ -150,8 +151,7 @@ def _anywhere(text: str) -> bytes:
     return b"(?i)" + rb"(?<![0-9a-z])" * before + re.escape(text.encode()) + rb"(?![0-9a-z])" * after
 
 
-def _search_shard(shard: Shard, search: _Search[Shown]) -> _Found[Shown]:
-    documents = shard.read()
+def _search_in(search: _Search[Shown], documents: Documents) -> _Found[Shown]:
     queries = [query for word in search.words for query in word.meanings]
     lexicon = kept_for_run(search.run, partial(SearchingLexicon, search.analyzer, queries))
     if search.chunking:
@@ -172,7 +172,7 @@ def _search_shard(shard: Shard, search: _Search[Shown]) -> _Found[Shown]:
     uses, row_of = uses[is_in_a_row], row_of[is_in_a_row]
     shown = np.sort(joined([(uses["word"] == at).nonzero()[0][: search.options.top] for at in range(len(by_word))]))
     contexts = _contexts(uses[shown], row_of[shown], documents, rows.ids, owners, places, search)
-    return _Found(np.array(meanings), uses, row_of, search.show(contexts), uses["word"][shown], len(kept), rows.notes)
+    return _Found(np.array(meanings), uses, row_of, search.show(contexts), uses["word"][shown])
 
 
 def _uses_of(word: _Word, lexicon: SearchingLexicon, tokens: Tokens, places: WordPlaces) -> tuple[int, Array]:
@@ -223,5 +223,42 @@ def _contexts(
     starts = places.document_starts[owners.searchsorted(with_uses)]
     by_document = np.split(np.c_[uses["start"], uses["end"]], firsts[1:])
     for document, start, bounds in zip(with_uses.tolist(), starts.tolist(), by_document, strict=False):
-        add_contexts(contexts, documents.texts[document], bounds - start, search.analyzer, search.options.width)
+        _add_contexts(contexts, documents.texts[document], bounds - start, search.analyzer, search.options.width)
     return contexts
+
+
+def _add_contexts(contexts: Contexts, document: bytes, bounds: Array, analyzer: Analyzer, width: int) -> None:
+    """Adds the uses in one document. `bounds` has the start and the end of each, in bytes of the cleaned text."""
+    text, bounds = _written(document, bounds, analyzer)
+    starts, ends = bounds.T.tolist()
+    contexts.matches.extend([text[start:end] for start, end in zip(starts, ends, strict=True)])
+    if "  " not in text and text.isprintable():
+        contexts.lefts.extend([text[start - width if start > width else 0 : start] for start in starts])
+        contexts.rights.extend([text[end : end + width] for end in ends])
+        return
+    is_space = _IS_SPACE.take(_code_points(text), mode="clip")  # a run of white space counts as one character
+    visible = np.append(~(is_space & np.append(False, is_space[:-1])), True).nonzero()[0]
+    firsts, lasts = visible.take(visible.searchsorted(bounds) + np.array([-width, width]), mode="clip").T.tolist()
+    contexts.lefts.extend([text[first:start] for first, start in zip(firsts, starts, strict=True)])
+    contexts.rights.extend([text[end:last] for end, last in zip(ends, lasts, strict=True)])
+
+
+def _written(document: bytes, places: Array, analyzer: Analyzer) -> tuple[str, Array]:
+    """Returns the text to show, and turns `places` from bytes of the cleaned text into characters of that."""
+    text = markup.strip_html(document.decode()) if analyzer.strip_html else document.decode()
+    if analyzer.locale and analyzer.splitter.normalizes_first:
+        text = unicode.compose(text)  # after this, each character is cleaned by itself
+    elif text.isascii():
+        return text, places
+    characters = _code_points(text)
+    wide = (characters >= (ord("I") if analyzer.locale else 128)).nonzero()[0]  # the others take one byte
+    distinct = np.bincount(characters.take(wide), minlength=1).nonzero()[0]
+    extra_bytes = np.zeros(distinct.max(initial=0) + 1, np.int8)
+    extra_bytes[distinct] = [len(each.encode()) - 1 for each in analyzer.clean_each(map(chr, distinct.tolist()))]
+    extra_before = offsets_of(extra_bytes.take(characters.take(wide)))
+    cleaned_ends = wide + 1 + extra_before[1:]
+    return text, places - extra_before[cleaned_ends.searchsorted(places, "right")]
+
+
+def _code_points(text: str) -> Array:
+    return np.frombuffer(text.encode("utf-32-le"), "<u4")

@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 
 from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.options.declare import names_of, require_choice, require_declared_choices
-from textvec_cli.options.words import WordSettings
+from textvec_cli.options.vectorizing import WordSettings
 from textvec_cli.text import markup, unicode
 from textvec_cli.text.breaks import marks_in, starts_of_nt, with_plain_marks
-from textvec_cli.text.entries import Entries, as_mark, is_a_mark
+from textvec_cli.text.entries import Entries, WordSet, as_mark, is_a_mark
 from textvec_cli.text.lemmas import lemmatizer
-from textvec_cli.text.segmentation import is_word_sign
+from textvec_cli.text.scripts import is_word_sign
 from textvec_cli.text.tokenizers import TOKENIZERS, AsWritten, Tokenizer
-from textvec_cli.text.word_set import WordSet
 
 LONGEST_NGRAM = 16
 WORD_RULES = ("min-length", "max-length", "drop-numbers", "stop-words", "drop")

@@ -8,8 +8,8 @@ import string
 from collections.abc import Iterator
 from functools import cache, lru_cache
 
+from textvec_cli.text.scripts import PLAIN_FORM
 from textvec_cli.text.tokenizers import PATTERN, Tokenizer
-from textvec_cli.text.wide_marks import PLAIN_FORM
 
 SENTENCE_MARKS, OPENING_BRACKETS, CLOSING_BRACKETS = ".!?;:", "([{", ")]}"
 #: These are breaks wherever they stand. A comma is one too, unless it is between digits.

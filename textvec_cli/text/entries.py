@@ -1,6 +1,6 @@
-"""Finding listed phrases and dictionary entries among words."""
+"""Matching the entries of a list among words. An entry is a word, a wildcard or a phrase."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from itertools import compress, count
 
 from textvec_cli.text.breaks import SINGLE_MARKS
@@ -88,3 +88,23 @@ class Entries:
                     end, categories = at + 1, set().union(*ending)
             yield start, end, categories
             start = end
+
+
+class WordSet:
+    """Whole terms, and prefixes: `econom` stands for `economy` and `economics`, but not for `economy class`."""
+
+    def __init__(self, words: Iterable[str] = (), prefixes: Iterable[str] = ()) -> None:
+        self.words, self.prefixes = frozenset(words), frozenset(prefixes)
+        self._prefix_lengths = sorted(set(map(len, self.prefixes)))
+
+    def __bool__(self) -> bool:
+        return bool(self.words or self.prefixes)
+
+    def __contains__(self, term: object) -> bool:
+        return term in self.words or (isinstance(term, str) and bool(self.prefixes and self.among([term])))
+
+    def among(self, terms: Collection[str]) -> set[str]:
+        found, prefixes = set(self.words.intersection(terms)), self.prefixes
+        for length in self._prefix_lengths:
+            found.update([term for term in terms if term[:length] in prefixes and " " not in term[length:]])
+        return found

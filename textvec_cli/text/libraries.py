@@ -7,9 +7,8 @@ from importlib.util import find_spec
 from textvec_cli.errors import named, spelled, warn
 from textvec_cli.text import lemmas
 from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.segmentation import has_unspaced_text
+from textvec_cli.text.scripts import PLAIN_FORM, has_unspaced_text
 from textvec_cli.text.unicode import HANGUL_FILLERS
-from textvec_cli.text.wide_marks import PLAIN_FORM
 
 #: Increase this when a change makes saved settings give different words, and name those settings in `_changed_between`.
 WORD_RULES_REVISION = 3

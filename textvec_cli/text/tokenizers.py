@@ -10,14 +10,10 @@ from operator import not_
 from typing import ClassVar
 
 from textvec_cli.errors import TextvecError, named
-from textvec_cli.options.words import WordSettings
-from textvec_cli.text.folding import fold_shapes
-from textvec_cli.text.inner_punctuation import respell_inner_punctuation
+from textvec_cli.options.vectorizing import WordSettings
 from textvec_cli.text.patterns import compile_pattern, for_ascii_text, unseen_by
-from textvec_cli.text.segmentation import insert_spaces
+from textvec_cli.text.scripts import PLAIN_FORM, fold_shapes, insert_spaces, respell_inner_punctuation
 from textvec_cli.text.unicode import HANGUL_FILLERS, unicode_pattern, without_invisibles
-from textvec_cli.text.wide_marks import PLAIN_FORM
-from textvec_cli.text.word_spans import spans_of
 
 _ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
 _WORD_OPTIONS = (
@@ -329,3 +325,24 @@ TOKENIZERS: dict[str, type[Tokenizer]] = {
     "char_wb": CharactersWithinWords,
     PATTERN: Pattern,
 }
+
+
+_LONGEST_GAP = 200  # between two words of a piece
+_AROUND_WORDS = string.punctuation + string.whitespace + "«»“”„‘’…—–¿¡、。，"
+
+
+def spans_of(words: list[str], text: str) -> list[tuple[int, int]]:
+    """The start and the end of each word. One that was respelled gets the stretch between its neighbours."""
+    spans, at = [], 0
+    for word in words:
+        if (start := text.find(word, at, at + len(word) + _LONGEST_GAP)) >= 0:
+            at = start + len(word)
+        spans.append((start, at))
+    end = len(text)
+    for number, (start, at) in reversed(list(enumerate(spans))):
+        if start < 0:
+            stretch = text[at:end]
+            spans[number] = (end - len(stretch.lstrip(_AROUND_WORDS)), at + len(stretch.rstrip(_AROUND_WORDS)))
+        else:
+            end = start
+    return spans

@@ -1,7 +1,7 @@
 """The rules, a module for each family. To add one, write its class and list it here."""
 
+from textvec_cli.checks.rules.base import Rule
 from textvec_cli.checks.rules.copies import Duplicate, LabelConflict, Leak, NearDuplicate
-from textvec_cli.checks.rules.kinds import Rule
 from textvec_cli.checks.rules.labels import Giveaway, LabelShift, MissingLabel, OddLabel
 from textvec_cli.checks.rules.shapes import Boilerplate, Truncated, Unfamiliar
 from textvec_cli.checks.rules.structure import Broken, DuplicateId, Empty

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from textvec_cli.checks.facts import Records, Texts, first_of_each
 from textvec_cli.checks.near_duplicates import NO_MATCH, Matches, find_matches
-from textvec_cli.checks.records import Records, Texts, first_of_each
-from textvec_cli.checks.rules.kinds import Batch, CopyRule, Found, Rule, Skipped
+from textvec_cli.checks.rules.base import Batch, CopyRule, Found, Rule, Skipped
 from textvec_cli.errors import named, plural
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import NO_LABEL

@@ -7,9 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from textvec_cli.checks.baseline import Baseline
-from textvec_cli.checks.chance import fisher_p
-from textvec_cli.checks.records import Records
-from textvec_cli.checks.rules.kinds import Batch, Found, Judged, Rule, Skipped, highest_rate, is_excessive, nothing
+from textvec_cli.checks.facts import Records
+from textvec_cli.checks.rules.base import (
+    Batch,
+    Found,
+    Judged,
+    Rule,
+    Skipped,
+    fisher_p,
+    highest_rate,
+    is_excessive,
+    nothing,
+)
 from textvec_cli.errors import named
 from textvec_cli.model.arrays import Array, joined
 from textvec_cli.model.matrix import NO_LABEL

@@ -5,12 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.checks.baseline import Baseline, Kinds, Rate
-from textvec_cli.checks.chance import poisson_p
-from textvec_cli.checks.common_words import familiar_shares, frequent_words, median_share
+from textvec_cli.checks.baseline import Baseline, Kinds, Rate, familiar_shares, frequent_words, median_share
+from textvec_cli.checks.facts import Records
 from textvec_cli.checks.passages import PASSAGE_WORDS, first_held, shared_passages
-from textvec_cli.checks.records import Records
-from textvec_cli.checks.rules.kinds import Batch, Found, Judged, Rule, Skipped, excessive_kinds, highest_rate
+from textvec_cli.checks.rules.base import Batch, Found, Judged, Rule, Skipped, excessive_kinds, highest_rate, poisson_p
 from textvec_cli.model.arrays import Array
 
 

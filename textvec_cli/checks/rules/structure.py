@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textvec_cli.checks.rules.kinds import Batch, Found, Rule
+from textvec_cli.checks.rules.base import Batch, Found, Rule
 
 
 class Broken(Rule):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from textvec_cli.checks.rules.kinds import TextRule
+from textvec_cli.checks.rules.base import TextRule
 from textvec_cli.text.markup import tags_and_entities
 
 _CONTEXT = 12

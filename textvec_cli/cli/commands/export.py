@@ -7,8 +7,7 @@ from textvec_cli.cli.command import defines
 from textvec_cli.options.checking import ExportOptions
 from textvec_cli.options.declare import names_of
 from textvec_cli.options.output import Summary
-from textvec_cli.options.vectorizing import MatrixOptions
-from textvec_cli.options.weights import WeightOptions
+from textvec_cli.options.vectorizing import MatrixOptions, WeightOptions
 
 if TYPE_CHECKING:
     from textvec_cli.pipeline.job import Job
@@ -29,8 +28,8 @@ def command(job: Job, options: ExportOptions, summary: Summary, words: MatrixOpt
         textvec export corpus/ --dedupe --part 0..80 -o train.csv
         textvec export corpus/ --tokens --stop-words english -o words.txt
     """
+    from textvec_cli.cli.summaries import show_exported
     from textvec_cli.cli.terminal import write_printably
-    from textvec_cli.cli.views.summaries import show_exported
     from textvec_cli.tasks.export import export
 
     show_exported(export(job, options, words, lambda write: partial(write_printably, write)), summary)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
 from textvec_cli.options.output import MatrixFile, Summary
-from textvec_cli.options.rules import Rules
+from textvec_cli.options.vectorizing import Rules
 
 if TYPE_CHECKING:
     from textvec_cli.pipeline.job import Job
@@ -22,7 +22,7 @@ def command(job: Job, file: MatrixFile, rules: Rules, summary: Summary) -> None:
         textvec filter corpus.npz --stop-words english -o smaller.npz
     """
     from textvec_cli.cli.delivery import deliver_vocabulary
-    from textvec_cli.cli.views.summaries import show_written
+    from textvec_cli.cli.summaries import show_written
     from textvec_cli.tasks.vectorize import Written, filter_saved
 
     filtered = filter_saved(job, rules, file)

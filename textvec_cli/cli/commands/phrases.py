@@ -1,16 +1,21 @@
+"""`textvec phrases`: its options, and the list of phrases with their scores."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
-from textvec_cli.options.context import PhraseOptions
+from textvec_cli.cli.delivery import deliver, deliver_as_json, list_writer
+from textvec_cli.cli.terminal import Table
+from textvec_cli.errors import plural
 from textvec_cli.options.declare import names_of
+from textvec_cli.options.looking import PhraseOptions
 from textvec_cli.options.output import OutputFile, Report
-from textvec_cli.options.rules import ColumnRules
-from textvec_cli.options.vectorizing import TermOptions
+from textvec_cli.options.vectorizing import ColumnRules, TermOptions
 
 if TYPE_CHECKING:
     from textvec_cli.pipeline.job import Job
+    from textvec_cli.tasks.phrases import Phrases
 
 _NOT_OFFERED = (*names_of(ColumnRules), "rank_by", "dictionary", "ngram_range", "ngram_breaks", "order", "force")
 
@@ -25,7 +30,23 @@ def command(job: Job, choice: PhraseOptions, file: OutputFile, report: Report, w
         textvec phrases corpus/ --stop-words english --top 200 -o phrases.txt
         textvec phrases corpus/ --method npmi --min-tf 20
     """
-    from textvec_cli.cli.views.word_lists import present_phrases
     from textvec_cli.tasks.phrases import find_phrases
 
     present_phrases(find_phrases(job, choice, words), file.output, report)
+
+
+_PHRASES_SHOWN = 100
+
+
+def present_phrases(report: Phrases, path: str | None, output: Report) -> None:
+    phrases = [each.phrase for each in report.phrases]
+    if output.json:
+        deliver_as_json(report, phrases, path)
+        return
+    title = f"{plural(len(phrases), 'phrase')} by {report.method}, from {plural(report.documents, 'document')}"
+    digits = 1 if report.method == "llr" else 3
+    rows = [(each.phrase, f"{each.count:,}", f"{each.score:,.{digits}f}") for each in report.phrases[:_PHRASES_SHOWN]]
+    rows += [(f"and {len(phrases) - len(rows):,} more", "", "")] * (len(phrases) > len(rows))
+    scores = Table(("phrase", "count", report.method), rows, "<>>")
+    hint = Table((), [("No pair is frequent enough. Lower --min-tf.",)], "<")
+    deliver(list_writer(phrases), path, title, [scores if rows else hint], output, "phrases.txt")

@@ -1,17 +1,22 @@
+"""`textvec stopwords`: its options, and the stop list with its scores."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
-from textvec_cli.errors import TextvecError
-from textvec_cli.options.analysis import StopListOptions
+from textvec_cli.cli.delivery import deliver, deliver_as_json, list_writer
+from textvec_cli.cli.terminal import Table
+from textvec_cli.errors import TextvecError, plural
 from textvec_cli.options.declare import names_of, require_choice
+from textvec_cli.options.looking import StopListOptions
 from textvec_cli.options.output import OutputFile, Report
-from textvec_cli.options.rules import ColumnRules
-from textvec_cli.options.vectorizing import TermOptions
+from textvec_cli.options.vectorizing import ColumnRules, TermOptions
+from textvec_cli.storage.atomic import write_outputs
 
 if TYPE_CHECKING:
     from textvec_cli.pipeline.job import Job
+    from textvec_cli.tasks.stopwords import StopList
 
 _NOT_OFFERED = (
     *names_of(ColumnRules),
@@ -40,7 +45,6 @@ def command(job: Job, choice: StopListOptions, file: OutputFile, report: Report,
         textvec stopwords corpus/ --method information
         textvec stopwords --list snowball
     """
-    from textvec_cli.cli.views.word_lists import present_stop_list
     from textvec_cli.tasks.stopwords import derive_stop_list
     from textvec_cli.text import lists
 
@@ -54,3 +58,31 @@ def command(job: Job, choice: StopListOptions, file: OutputFile, report: Report,
     job.refuse_reading_options("with --list")
     require_choice("--list", choice.built_in, lists.built_in_names())
     present_stop_list(lists.built_in(choice.built_in), file.output, report)
+
+
+def present_stop_list(report: StopList | list[str], path: str | None, output: Report) -> None:
+    """A plain list is a built-in one, which has no scores."""
+    words = report if isinstance(report, list) else [each.word for each in report.words]
+    if output.json:
+        deliver_as_json(report, words, path)
+    elif isinstance(report, list):
+        write_outputs([(path or "-", list_writer(words))])
+    else:
+        title = f"{plural(len(words), 'stop word')} by {report.method}, from {plural(report.documents, 'document')}"
+        deliver(list_writer(words), path, title, [_scores(report)], output, "stop.txt")
+
+
+def _scores(report: StopList) -> Table:
+    extra = {"mean-share": ("mean share", ".3%"), "information": ("bits", ".4f")}.get(report.method)
+    rows = [
+        (
+            each.word,
+            f"{each.tf:,}",
+            f"{each.df:,}",
+            f"{each.df / report.documents:.1%}",
+            *([format(each.score, extra[1])] if extra else []),
+        )
+        for each in report.words
+    ]
+    header = ("word", "tf", "df", "of documents", *(extra or ())[:1])
+    return Table(header, rows, "<" + ">" * (len(header) - 1))

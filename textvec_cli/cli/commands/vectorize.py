@@ -27,7 +27,7 @@ def command(job: Job, file: MatrixFile, options: MatrixOptions, summary: Summary
         textvec vectorize reviews.csv --text-field review --weight tfidf
         textvec vectorize corpus.npz --weight bm25 -o bm25.npz
     """
-    from textvec_cli.cli.views.summaries import show_written
+    from textvec_cli.cli.summaries import show_written
     from textvec_cli.tasks.vectorize import vectorize
 
     show_written(vectorize(job, options, file), summary)

@@ -27,9 +27,9 @@ def command(job: Job, file: VocabularyFile, options: TermOptions, summary: Summa
         textvec vocab --merge 2025.json 2026.json --min-df 5 -o both.json
     """
     from textvec_cli.cli.delivery import deliver_vocabulary
-    from textvec_cli.cli.views.summaries import reading_facts
+    from textvec_cli.cli.summaries import reading_facts
     from textvec_cli.storage.replacing import refuse_matrix_name
-    from textvec_cli.tasks.count import fit_corpus, merge_vocabularies
+    from textvec_cli.tasks.vocab import fit_corpus, merge_vocabularies
 
     refuse_matrix_name(file.output)
     vocabulary, reading = (merge_vocabularies if file.merge else fit_corpus)(job, options)

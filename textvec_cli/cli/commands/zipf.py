@@ -1,14 +1,35 @@
+"""`textvec zipf`: its options, and its report on one screen."""
+
 from __future__ import annotations
 
+import codecs
+import locale
+import shutil
+import sys
 from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
+from textvec_cli.cli.log_plot import ASCII, AXIS_WIDTH, UNICODE, log_plot
+from textvec_cli.cli.summaries import Fact, listed
+from textvec_cli.cli.terminal import (
+    Block,
+    Facts,
+    Heading,
+    Picture,
+    SideBySide,
+    Table,
+    aligned,
+    has_colour,
+    plain_lines,
+    width_of,
+)
+from textvec_cli.errors import plural
 from textvec_cli.options.declare import names_of, option, whole_number
 from textvec_cli.options.output import Report
-from textvec_cli.options.rules import ColumnRules
-from textvec_cli.options.vectorizing import TermOptions
+from textvec_cli.options.vectorizing import ColumnRules, TermOptions
 
 if TYPE_CHECKING:
+    from textvec_cli.analysis.zipf import Zipf
     from textvec_cli.pipeline.job import Job
 
 
@@ -31,17 +52,80 @@ def command(job: Job, report: ZipfReport, options: TermOptions) -> None:
         textvec zipf vocab.json --plot zipf.svg
     """
     from textvec_cli.analysis.zipf import describe
-    from textvec_cli.cli.views import summaries, zipf
-    from textvec_cli.cli.views.zipf_figure import figure_writer
+    from textvec_cli.cli import summaries
+    from textvec_cli.cli.figures import zipf_figure
     from textvec_cli.storage.atomic import write_outputs
-    from textvec_cli.tasks.count import fit_or_load
+    from textvec_cli.tasks.vocab import fit_or_load
 
-    draw = figure_writer(report.plot) if report.plot else None
+    draw = zipf_figure(report.plot) if report.plot else None
     # Frequency order records where each term first appears, which Heaps' law needs.
     vocabulary, reading = fit_or_load(job, options.defaulting(order="frequency"))
     result, facts = describe(vocabulary, report.top), summaries.reading_facts(reading)
     if draw and report.plot:
         write_outputs([(report.plot, lambda file: draw(result, file))])
         facts.append(("plot", report.plot))
-    blocks = [] if report.json or report.quiet else zipf.blocks(result, ", ".join(map(str, job.sources)), facts)
+    blocks = [] if report.json or report.quiet else _blocks(result, ", ".join(map(str, job.sources)), facts)
     summaries.report(result, blocks, report)
+
+
+_PLOT_HEIGHT = 12
+_WIDEST_PLOT = 72
+_NARROWEST_PLOT = 24
+
+
+def _blocks(report: Zipf, name: str, facts: list[Fact]) -> list[Block]:
+    rows = [(f"{r.rank}", listed([r.term]), f"{r.count:,}", f"{r.expected:,.0f}") for r in report.top]
+    table = Table(("rank", "term", "count", "1/rank"), rows, "><>>")
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
+    room = columns - width_of(plain_lines(table)[0]) - 2 - AXIS_WIDTH
+    top: list[Block] = [table]
+    if report.power_law and room >= _NARROWEST_PLOT:
+        top = [SideBySide(table, _plot(report, room))]
+    elif report.power_law:
+        top.append(_plot(report, max(columns - AXIS_WIDTH, _NARROWEST_PLOT)))
+    cut_offs = [(c.option, c.meaning, f"{c.terms:,}", f"{c.share_of_tokens:.1%}") for c in report.cut_offs]
+    return [
+        Heading(f"{name}: {plural(report.terms, 'term')}, {plural(report.tokens, 'word')}"),
+        *top,
+        Facts([*_laws(report), *facts]),
+        *([Table(("for textvec filter", "keeps", "terms", "words"), cut_offs, "<<>>")] if report.power_law else []),
+    ]
+
+
+def _laws(report: Zipf) -> list[Fact]:
+    from textvec_cli.analysis.zipf import FEWEST_DISTINCT_COUNTS, FEWEST_TERMS
+
+    seen_once = ("seen once", f"{report.share_seen_once:.1%} of terms")
+    if (law := report.power_law) is None:
+        needed = f"{FEWEST_TERMS} terms and {FEWEST_DISTINCT_COUNTS} different counts"
+        return [("no fit", f"too small to fit a law, which takes {needed}"), seen_once]
+    by_rank = f"{law.rank_exponent:.2f} +/- {law.rank_exponent_error:.2f} by likelihood"
+    covering = [f"{terms:,}" for terms in report.coverage.values()]
+    shares, takes = aligned([list(report.coverage), covering], ">" * len(covering))
+    heaps = [("Heaps", f"terms = {report.heaps.k:.3g} x words^{report.heaps.beta:.2f}")] if report.heaps else []
+    return [
+        ("by rank", f"exponent {by_rank}; {report.least_squares_exponent:.2f} by least squares"),
+        (
+            "by count",
+            f"alpha {law.alpha:.2f} +/- {law.alpha_error:.2f} from xmin {law.xmin:,} ({plural(law.terms, 'term')})",
+        ),
+        *heaps,
+        ("elbow", f"rank {report.elbow:,}, a heuristic; {seen_once[1]} are seen once"),
+        ("coverage", f"{shares}  of words"),
+        ("takes", f"{takes}  terms"),
+    ]
+
+
+def _plot(report: Zipf, width: int) -> Picture:
+    # In the C locale Python writes UTF-8 all the same, but the terminal may not read it.
+    is_unicode = all(codecs.lookup(name).name == "utf-8" for name in (sys.stdout.encoding, locale.getencoding()))
+    lines = log_plot(
+        report.curve,
+        report.fitted_line(report.terms),
+        report.elbow,
+        ("count", "fit", "elbow"),
+        (min(width, _WIDEST_PLOT), _PLOT_HEIGHT),
+        UNICODE if is_unicode else ASCII,
+        has_colour(sys.stdout),
+    )
+    return Picture(lines)

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import IO, TYPE_CHECKING, NamedTuple
 
 from textvec_cli.corpus.files.versions import Version
-from textvec_cli.corpus.reading import LARGEST_RECORD
+from textvec_cli.corpus.settings import LARGEST_RECORD
 from textvec_cli.errors import TextvecError
 from textvec_cli.text.unicode import compose
 

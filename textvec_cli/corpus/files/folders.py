@@ -8,14 +8,47 @@ from glob import escape
 from operator import itemgetter
 from typing import NamedTuple
 
-from textvec_cli.corpus.files import kinds
 from textvec_cli.corpus.files.archives import Member
-from textvec_cli.corpus.files.listing import every_name, list_entries
-from textvec_cli.corpus.files.patterns import matching
+from textvec_cli.corpus.files.listing import every_name, list_entries, matching
 from textvec_cli.corpus.files.sources import Source, cannot_read, is_among, split_suffixes
-from textvec_cli.corpus.formats import FORMAT_BY_SUFFIX
-from textvec_cli.corpus.reading import Reading
+from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, named, plural, some, spelled
+from textvec_cli.options.reading import FORMAT_BY_SUFFIX
+
+_NOT_TEXT = """
+    pdf doc docx odt rtf xls xlsx ods ppt pptx odp epub mobi pages
+    png jpg jpeg gif bmp tif tiff webp ico heic psd mp3 wav flac ogg m4a mp4 mov avi mkv webm
+    zip tar tgz 7z rar jar whl exe dll so dylib o bin class pyc
+    pkl pickle joblib npy h5 hdf5 pt onnx safetensors arrow feather db sqlite ttf otf woff woff2
+"""
+NOT_TEXT = frozenset(f".{suffix}" for suffix in _NOT_TEXT.split())
+OWN_OUTPUT_ENDINGS = (".npz", ".mtx", ".svmlight", ".rows.csv")
+
+#: These are skipped unless a `--glob` pattern has the same ending, since they can be read as text.
+DRAWING_ENDINGS = (".svg", ".eps")
+BACKUP_ENDINGS = ("~", ".bak", ".backup", ".orig", ".rej", ".swp", ".tmp")
+
+README_OR_LICENSE = r"(?i)(readme|licen[sc]e)(\.\w+)?"
+#: What tools write beside a data set.
+BOOKKEEPING = r"""(?x)
+    (?i: (md5|sha\d*|b2|check)sums? (\.\w+)? | .*\.(cff|dvc|md5|sha\d+|crc|sig) | dvc\.(yaml|lock) )
+    | (dataset_infos?|dataset_dict|dataset-metadata|datapackage|croissant)\.json
+    | _(common_)?metadata | _(started|committed)_\d+
+    """
+#: Notes that people write beside a data set. Ordinary words, such as NEWS, match only in capitals.
+NOTES = r"""(?x)
+    (?i: readme | licen[sc]e | changelog | datasheet | data_?card ) ([-_.].*)?
+    | (CHANGES|HISTORY|NEWS|NOTICE|COPYING|COPYRIGHT|AUTHORS|CONTRIBUT\w+|CITATION|MANIFEST|VERSION|TERMS) (\.\w+)?
+    """
+#: A table that describes the texts beside it.
+ABOUT_THE_TEXTS = r"(?i)((.*[-_.])?meta(data)?|labels?|manifest|index|info)\.\w+"
+
+_VOCABULARY = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*("format"\s*:\s*"textvec-vocabulary"|"analyzer"\s*:\s*\{)')
+
+
+def starts_as_vocabulary(head: bytes) -> bool:
+    return _VOCABULARY.match(head) is not None
+
 
 _MOST_PATTERNS_IN_A_HINT = 3
 
@@ -53,7 +86,7 @@ def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], s
         file = File(name, path, reading.input_format or known or "text", bool(compression), is_link, member)
         if reading.glob and not matching(name, reading.glob):
             skipped[f"outside {named('glob')}"] += 1
-        elif "/" not in name and re.fullmatch(kinds.README_OR_LICENSE, name):
+        elif "/" not in name and re.fullmatch(README_OR_LICENSE, name):
             skipped["README or LICENSE"] += 1
         elif suffix != ".txt" and (kind := _kind_to_skip(file, suffix, reading.glob)):
             skipped[kind] += 1
@@ -87,11 +120,11 @@ def matches_something(pattern: str, folders: Sequence[Source], exclude: tuple[st
 
 
 def _kind_to_skip(file: File, suffix: str, glob: tuple[str, ...]) -> str | None:
-    if suffix in kinds.NOT_TEXT:
+    if suffix in NOT_TEXT:
         return "not plain text"
-    if file.name.lower().endswith(kinds.OWN_OUTPUT_ENDINGS) or (suffix == ".json" and _is_vocabulary(file)):
+    if file.name.lower().endswith(OWN_OUTPUT_ENDINGS) or (suffix == ".json" and _is_vocabulary(file)):
         return "textvec output"
-    for kind, endings in (("not plain text", kinds.DRAWING_ENDINGS), ("backups", kinds.BACKUP_ENDINGS)):
+    for kind, endings in (("not plain text", DRAWING_ENDINGS), ("backups", BACKUP_ENDINGS)):
         if file.name.lower().endswith(endings) and not any(pattern.lower().endswith(endings) for pattern in glob):
             return kind
     return None
@@ -99,7 +132,7 @@ def _kind_to_skip(file: File, suffix: str, glob: tuple[str, ...]) -> str | None:
 
 def _is_vocabulary(file: File) -> bool:
     try:
-        return kinds.starts_as_vocabulary(file.source().head()[:256])
+        return starts_as_vocabulary(file.source().head()[:256])
     except TextvecError:
         return False  # it fails when it is read, if it is read
 
@@ -110,7 +143,7 @@ def _side_files(texts: list[File], records: list[File], reading: Reading) -> lis
     A note such as `changelog.txt` counts as a document if other documents have the same suffix.
     """
 
-    is_bookkeeping, is_a_note = re.compile(kinds.BOOKKEEPING).fullmatch, re.compile(kinds.NOTES).fullmatch
+    is_bookkeeping, is_a_note = re.compile(BOOKKEEPING).fullmatch, re.compile(NOTES).fullmatch
 
     def is_side_file(file: File) -> bool:
         return bool(is_bookkeeping(file.own_name) or is_a_note(file.own_name))
@@ -133,7 +166,7 @@ def _require_texts_to_be_the_corpus(folder: Source, texts: list[File], records: 
     They are the corpus if they outnumber the record files and have at least as many bytes. Tables that only describe
     the texts, such as `metadata.csv`, do not count against several texts of one kind.
     """
-    rivals = [file for file in records if not re.fullmatch(kinds.ABOUT_THE_TEXTS, file.own_name)]
+    rivals = [file for file in records if not re.fullmatch(ABOUT_THE_TEXTS, file.own_name)]
     if not rivals and len(set(map(_ending, texts))) < len(texts):  # some texts are of one kind
         return
     bytes_to_beat = sum(file.size() for file in rivals or records)

@@ -1,13 +1,14 @@
-"""The files in a folder or a zip archive, apart from hidden and excluded ones."""
+"""The files in a folder or a zip archive, and what `--glob` and `--exclude` match among them."""
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from fnmatch import fnmatchcase
 
 from textvec_cli.corpus.files.archives import Archive, Member
-from textvec_cli.corpus.files.patterns import matching, with_folders_above
 from textvec_cli.corpus.files.sources import Source, cannot_read, readable_name
 from textvec_cli.errors import TextvecError, named
+from textvec_cli.text.unicode import compose
 
 #: A file's relative path as text, its path in messages or on disk, whether it is a link, and its place in an archive.
 Entry = tuple[str, str, bool, Member | None]
@@ -94,3 +95,23 @@ def _walk(
     except OSError as error:
         raise cannot_read(error.filename or folder, error) from error
     return files
+
+
+def matching(name: str, patterns: Iterable[str]) -> list[str]:
+    """The patterns that match this relative path or its last part. `**/` also stands for no folder."""
+
+    def matches(pattern: str) -> bool:
+        own_name = name.rpartition("/")[2]
+        return (
+            fnmatchcase(name, pattern)
+            or fnmatchcase(name, pattern.replace("**/", ""))
+            or fnmatchcase(own_name, pattern)
+        )
+
+    return [pattern for pattern in patterns if matches(compose(pattern).removeprefix("./").rstrip("/"))]
+
+
+def with_folders_above(name: str) -> list[str]:
+    """`a/b/c.txt` gives `a`, `a/b` and `a/b/c.txt`."""
+    parts = name.split("/")
+    return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]

@@ -7,7 +7,7 @@ from glob import escape
 from itertools import chain
 
 from textvec_cli.corpus.files.folders import File
-from textvec_cli.corpus.files.patterns import with_folders_above
+from textvec_cli.corpus.files.listing import with_folders_above
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError, some, spelled
 

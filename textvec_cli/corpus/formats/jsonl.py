@@ -10,11 +10,10 @@ from typing import Any
 
 import msgspec
 
-from textvec_cli.corpus.decoding import BAD_BYTES_MARK, UNDECODABLE, decoded_chunks
+from textvec_cli.corpus.decoding import BAD_BYTES_MARK, SAMPLE_LINES, UNDECODABLE, Lines, decoded_chunks, line_blocks
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.line_blocks import SAMPLE_LINES, Lines, line_blocks
-from textvec_cli.corpus.reading import LARGEST_RECORD, Reading, too_large
 from textvec_cli.corpus.records import RecordBlock, Records, columns_of
+from textvec_cli.corpus.settings import LARGEST_RECORD, Reading, too_large
 from textvec_cli.errors import TextvecError, spelled
 
 _NOT_A_RECORD_A_LINE = re.compile(r"\ufeff?\s*(\[|\{[ \t]*[\r\n])")
@@ -29,7 +28,7 @@ def has_a_record_a_line(source: Source, encoding: str) -> bool:
     return not _NOT_A_RECORD_A_LINE.match(source.head()[:4096].decode(encoding, "ignore"))
 
 
-def read(source: Source, reading: Reading) -> Iterator[RecordBlock]:
+def read_json(source: Source, reading: Reading) -> Iterator[RecordBlock]:
     if not has_a_record_a_line(source, reading.encoding):
         return _read_whole(source, reading)
     return map(JsonLines, line_blocks(source, reading))

@@ -1,14 +1,15 @@
-"""A document a line."""
+"""A document a line: plain lines, and fastText's, which have labels such as `__label__tea` among their words."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat, starmap
 
-from textvec_cli.corpus.disguised_records import FASTTEXT_PREFIX, refuse_fasttext
+from textvec_cli.corpus.advice import FASTTEXT_PREFIX, refuse_fasttext
+from textvec_cli.corpus.decoding import MOST_LINES, SAMPLE_LINES, Lines, line_blocks, marking_the_last
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.line_blocks import MOST_LINES, SAMPLE_LINES, Lines, line_blocks, marking_the_last
-from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import Records
+from textvec_cli.corpus.settings import Reading
 
 
 @dataclass
@@ -36,5 +37,20 @@ class TextLines:
         return Records({"text": texts}, numbers, self.lines.size, is_utf8=True)
 
 
-def read(source: Source, reading: Reading) -> Iterator[TextLines]:
-    return starmap(TextLines, marking_the_last(line_blocks(source, reading)))
+_LABEL = re.compile(rb"%s(?<!\S%s)(\S+)\s*" % (FASTTEXT_PREFIX, FASTTEXT_PREFIX))
+
+
+@dataclass
+class FastTextLines(TextLines):
+    def parse(self, sample: bool = False) -> Records:
+        records = self.as_they_are(sample)
+        texts, labels = [], []
+        for line in records.columns["text"]:
+            parts = _LABEL.split(line)
+            texts.append(b"".join(parts[::2]))
+            labels.append(b",".join(sorted(set(parts[1::2]))).decode())  # several labels make one class
+        return replace(records, columns={"text": texts, "label": labels})
+
+
+def read_lines(source: Source, reading: Reading, has_labels: bool) -> Iterator[TextLines]:
+    return starmap(FastTextLines if has_labels else TextLines, marking_the_last(line_blocks(source, reading)))

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.reading import Reading
 from textvec_cli.corpus.records import BinaryColumn, EncodedColumn, LazyColumns, Records
+from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, needs_extra
 
 _MOST_ROWS_PER_READ = 1 << 13
 _NO_CLASS = -1
 
 
-def read(source: Source, reading: Reading) -> Iterator[Records]:
+def read_parquet(source: Source, reading: Reading) -> Iterator[Records]:
     with needs_extra("parquet", f"Reading {source}"):
         import pyarrow
         from pyarrow import parquet

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from textvec_cli.corpus.decoding import Lines
 from textvec_cli.corpus.formats.table.layout import Layout
-from textvec_cli.corpus.line_blocks import Lines
 from textvec_cli.corpus.records import EncodedColumn
 from textvec_cli.model.arrays import Array, sizes_of
 

@@ -1,0 +1,243 @@
+"""What a rule is, and the tests by which it fails.
+
+A rule's docstring is its manual page: what it flags, why that matters, and last what to do.
+"""
+
+from __future__ import annotations
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from math import exp, lgamma, log
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from textvec_cli.checks.baseline import Baseline, Kinds, Rate
+from textvec_cli.checks.facts import Records
+from textvec_cli.model.arrays import Array
+
+TIMES_THE_REFERENCE = 1.5
+BEYOND_CHANCE = 0.001
+
+
+class Skipped(Exception):
+    """The rule cannot run on this input. The message says why."""
+
+
+class Batch(NamedTuple):
+    """All that a rule may look at."""
+
+    records: Records
+    reference: Baseline | None = None
+    holdout: Records | None = None
+    #: Under `--new-only`: the input's old records, followed by `records`.
+    with_old: Records | None = None
+
+
+@dataclass
+class Found:
+    rows: Array  # that are flagged, in order
+    detail: Callable[[int], str]  # from a place in `rows` to its evidence, which is made only if it is shown
+    note: str = ""
+    value: float | None = None  # for a rule that measures the whole batch
+    #: For a rule that flags copies: the earlier row that each flagged one is a copy of. Old records are below 0.
+    originals: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+
+
+class Judged(NamedTuple):
+    found: Found  # if the rule fails for some kinds only, just those
+    fails: bool
+    reference_rate: float | None = None
+
+
+class Rule:
+    name: ClassVar[str]
+    kind: ClassVar[Literal["error", "warning", "note"]]
+    #: Whether it fails at its first finding even if the reference has some too.
+    is_never_excused: ClassVar[bool] = False
+
+    @property
+    def explanation(self) -> str:
+        return inspect.cleandoc(type(self).__doc__ or "")
+
+    @property
+    def advice(self) -> str:
+        return " ".join(self.explanation.rpartition("\n\n")[2].split())
+
+    def find(self, batch: Batch) -> Found:
+        raise NotImplementedError
+
+    def rate_in(self, records: Records) -> Rate:
+        """What a baseline has to remember for `judge`."""
+        try:
+            return Rate(len(self.find(Batch(records)).rows))
+        except Skipped:
+            return Rate(0)
+
+    def judge(self, batch: Batch) -> Judged:
+        found, reference = self.find(batch), batch.reference
+        if reference is None:
+            return Judged(found, self.kind == "error" and len(found.rows) > 0)
+        usual = reference.rules[self.name].count
+        if self.is_never_excused or (self.kind == "error" and not usual):
+            return Judged(found, len(found.rows) > 0, None if self.is_never_excused else 0)
+        return self.judge_against(found, batch.records, reference)
+
+    def judge_against(self, found: Found, records: Records, reference: Baseline) -> Judged:
+        usual = reference.rules[self.name].count
+        return Judged(
+            found, is_excessive(len(found.rows), len(records), usual, reference.records), usual / reference.records
+        )
+
+
+class TextRule(Rule):
+    """It looks at each text by itself, in a worker. Each kind of thing that it finds is judged by itself too."""
+
+    def kinds_in(self, text: bytes) -> Iterable[tuple[str, str]]:
+        """Each kind that the text holds, with its evidence."""
+        raise NotImplementedError
+
+    def find(self, batch: Batch) -> Found:
+        return self._holding(batch.records, None)
+
+    def rate_in(self, records: Records) -> Rate:
+        return Rate(super().rate_in(records).count, Kinds.commonest(self._counts(records)))
+
+    def judge_against(self, found: Found, records: Records, reference: Baseline) -> Judged:
+        usual = reference.rules[self.name].kinds
+        if excessive := excessive_kinds(self._counts(records), len(records), usual, reference.records):
+            return Judged(self._holding(records, excessive), True, highest_rate(excessive, usual, reference.records))
+        return super().judge_against(found, records, reference)
+
+    def _counts(self, records: Records) -> Counter[str]:
+        return Counter(records.marks[self.name].kinds if records.marks else ())
+
+    def _holding(self, records: Records, kinds: list[str] | None) -> Found:
+        if not records.marks:
+            return nothing()
+        marks, wanted = records.marks[self.name], set(kinds or ())
+        chosen = np.array([at for at, kind in enumerate(marks.kinds) if kinds is None or kind in wanted], np.int64)
+        rows, firsts = np.unique(marks.rows[chosen], return_index=True)
+        return Found(rows, lambda at: marks.evidence[chosen[firsts[at]]])
+
+
+class CopyRule(Rule):
+    """It flags copies of earlier records. Their rate grows with a corpus's size, so it is compared at equal sizes."""
+
+    def copies_in(self, records: Records) -> Found:
+        raise NotImplementedError
+
+    def find(self, batch: Batch) -> Found:
+        if batch.with_old is None:
+            return self.copies_in(batch.records)
+        found, old = self.copies_in(batch.with_old), len(batch.with_old) - len(batch.records)
+        first = int(found.rows.searchsorted(old))
+        rows, originals = found.rows[first:] - old, found.originals[first:] - old
+        return Found(rows, lambda at: found.detail(first + at), found.note, originals=originals)
+
+    def rate_in(self, records: Records) -> Rate:
+        try:
+            found = self.find(Batch(records))
+        except Skipped:
+            return Rate(0)
+        return Rate(len(found.rows), groups=_group_sizes(found, len(records)))
+
+    def judge_against(self, found: Found, records: Records, reference: Baseline) -> Judged:
+        size = min(len(records), reference.records)
+        if not size:
+            return Judged(found, False)
+        groups = reference.rules[self.name].groups
+        # A new record is as likely to repeat an old one as an old one is to repeat any of the others.
+        of_old, repeated = int((found.originals < 0).sum()), sum(members * number for members, number in groups)
+        if is_excessive(of_old, len(records), repeated, reference.records):
+            return Judged(found, True, repeated / reference.records)
+        ours = _expected_copies(_group_sizes(found, len(records)), len(records), size)
+        usual_rate = _expected_copies(groups, reference.records, size) / size
+        fails = is_excessive(round(ours), size, round(usual_rate * reference.records), reference.records)
+        return Judged(found, fails, usual_rate)
+
+
+def nothing() -> Found:
+    return Found(np.zeros(0, np.int64), str)
+
+
+def is_excessive(
+    found: int,
+    total: int,
+    usual: int,
+    usual_total: int,
+    times: float = TIMES_THE_REFERENCE,
+    chance: float = BEYOND_CHANCE,
+) -> bool:
+    is_higher = found * usual_total > times * usual * total
+    return is_higher and fisher_p(found, total, usual, usual_total) < chance
+
+
+def excessive_kinds(
+    counts: Mapping[str, int], total: int, usual: Kinds, usual_total: int, **limits: float
+) -> list[str]:
+    return [
+        kind for kind, found in counts.items() if is_excessive(found, total, usual.at_most(kind), usual_total, **limits)
+    ]
+
+
+def highest_rate(kinds: Iterable[str], usual: Kinds, usual_total: int) -> float:
+    return max((usual.counts.get(kind, 0) for kind in kinds), default=0) / max(usual_total, 1)
+
+
+def _group_sizes(found: Found, rows: int) -> list[tuple[int, int]]:
+    """A group is a record with its copies, and theirs."""
+    first, is_of_new = np.arange(rows), found.originals >= 0
+    first[found.rows[is_of_new]] = found.originals[is_of_new]
+    while not np.array_equal(further := first[first], first):
+        first = further
+    sizes, groups = np.unique(np.bincount(first), return_counts=True)
+    return [(size, number) for size, number in zip(sizes.tolist(), groups.tolist(), strict=True) if size > 1]
+
+
+def _expected_copies(groups: list[tuple[int, int]], total: int, size: int) -> float:
+    """In a random sample of `size` of the `total` records, where the first of each group in it is no copy."""
+
+    def chance_of_none(members: int) -> float:
+        others = total - members
+        if others < size:
+            return 0
+        return exp(lgamma(others + 1) - lgamma(others - size + 1) - lgamma(total + 1) + lgamma(total - size + 1))
+
+    return max(sum(number * (members * size / total - 1 + chance_of_none(members)) for members, number in groups), 0)
+
+
+_NEGLIGIBLE = 1e-12
+
+
+def fisher_p(found: int, total: int, other_found: int, other_total: int) -> float:
+    """Fisher's one-sided test: the chance of `found` or more in `total`, if both groups have one rate."""
+    both = found + other_found
+    if found * other_total <= other_found * total:
+        return 1.0  # no rule asks how unremarkable a lower rate is
+
+    def log_choose(n: int, k: int) -> float:
+        return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)
+
+    term = exp(log_choose(total, found) + log_choose(other_total, other_found) - log_choose(total + other_total, both))
+    chance = 0.0
+    for here in range(found, min(total, both) + 1):
+        chance += term
+        term *= (total - here) * (both - here) / ((here + 1) * (other_total - both + here + 1))
+        if term <= chance * _NEGLIGIBLE:
+            break
+    return chance
+
+
+def poisson_p(found: int, expected: float) -> float:
+    """The chance of `found` or more, where `expected` is the mean."""
+    if found <= expected:
+        return 1.0
+    term, chance = exp(found * log(expected) - expected - lgamma(found + 1)), 0.0
+    while term > chance * _NEGLIGIBLE:
+        chance += term
+        found += 1
+        term *= expected / found
+    return chance

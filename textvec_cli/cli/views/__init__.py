@@ -1,1 +1,0 @@
-"""From reports to the blocks that `terminal.py` prints."""

@@ -1,0 +1,120 @@
+"""Opening a corpus and its file of labels, and refusing the reading options that would have no effect on them."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from textvec_cli.corpus.advice import suggesting_an_encoding
+from textvec_cli.corpus.corpus import Corpus
+from textvec_cli.corpus.cutting import Cutting
+from textvec_cli.corpus.decoding import MARK_BAD_BYTES
+from textvec_cli.corpus.files.folders import matches_something
+from textvec_cli.corpus.files.listing import excluded_by
+from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.settings import Reading
+from textvec_cli.errors import TextvecError, named, warn
+from textvec_cli.options.reading import ReadingOptions
+from textvec_cli.pipeline.choosing import Step
+from textvec_cli.pipeline.job import Job
+from textvec_cli.storage.saved_files import kind_of
+from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.unicode import folded
+
+if TYPE_CHECKING:
+    from textvec_cli.corpus.label_files import LabelFile
+
+
+SHARD_BYTES = 2 << 20
+_CLUSTER_SHARDS_ARE_LARGER_BY = 4  # each starts with an empty lexicon
+
+
+class ByRecord(NamedTuple):
+    """For a command that works record by record: each document comes whole, with its file and line."""
+
+    goes_past_broken: bool = False  # then bad bytes spoil only the record that holds them, too
+    with_own_fields: bool = False
+    screen: Step | None = None  # a step of the command's own, which comes before `--where`
+    reports_for_itself: bool = False  # then the run gives no warnings, and an empty corpus is no error
+
+
+def corpus_and_labels(
+    job: Job, analyzer: Analyzer, by_record: ByRecord | None, is_on_cluster: bool
+) -> tuple[Corpus, "LabelFile | None"]:
+    options = _without_clashes(job.reading)
+    for source in job.sources:
+        if (kind := kind_of(source)) != "corpus":
+            raise TextvecError(f"{source} is a {kind}, and a corpus is needed here. Give the documents themselves.")
+    shard_bytes = SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if is_on_cluster else 1)
+    reading = Reading(**vars(options), shard_bytes=shard_bytes, cutting=Cutting(analyzer))
+    of_corpus, labels = _for_the_command(reading, by_record), None
+    if options.labels:
+        from textvec_cli.corpus.label_files import LabelFile
+
+        corpus = Corpus(job.sources, replace(of_corpus, label_field=None, label_from=None), job.helper_files)
+        if corpus.formats & {"csv", "tsv"}:
+            reading = replace(reading, delimiter=None)  # the label file's header shows its own
+        with suggesting_an_encoding(corpus.files, reading):
+            labels = LabelFile(Source(options.labels), reading, corpus)
+    if not (labels and labels.has_labels):
+        corpus = Corpus(job.sources, of_corpus, job.helper_files)
+    _refuse_idle_options(options, corpus, labels)
+    if not labels:
+        corpus.warn_of_odd_labels()
+    return corpus, labels
+
+
+def _without_clashes(options: ReadingOptions) -> ReadingOptions:
+    if options.input_format != "fasttext":  # which is read a line at a time too
+        options = options.one_of("input_format", "lines")
+        options = replace(options, input_format="lines") if options.lines else options
+    options = options.one_of("chunk", "group_by")
+    return options if options.chunk else options.without(["drop_tail"], f"without {named('chunk')}")
+
+
+def _for_the_command(reading: Reading, by_record: ByRecord | None) -> Reading:
+    if by_record is None:
+        return replace(reading, with_places=bool(reading.where or reading.group_by))
+    reading = replace(reading, cutting=None, with_places=True, with_own_fields=by_record.with_own_fields)
+    if not by_record.goes_past_broken:
+        return reading
+    decode_error = MARK_BAD_BYTES if reading.decode_error == "strict" else reading.decode_error
+    return replace(reading, on_error="skip", decode_error=decode_error)
+
+
+def _refuse_idle_options(options: ReadingOptions, corpus: Corpus, labels: "LabelFile | None") -> None:
+    formats = corpus.formats
+    folders = [source for source in corpus.sources if source.holds_files]
+    if not folders:
+        options.without(["glob", "exclude"], "unless a corpus is a folder")
+    for pattern in options.exclude if options.is_typed("exclude") else ():
+        if not corpus.skipped[excluded_by(pattern)] and not matches_something(pattern, folders, options.exclude):
+            example = corpus.files[0].name
+            message = f"{excluded_by(pattern)} matches nothing. Paths start inside the folder: {example}"
+            if "/" in pattern:  # it names a place, so it is more likely a slip than a precaution
+                raise TextvecError(message)
+            warn(message)
+    if not formats & {"csv", "tsv"}:
+        of_the_labels = [] if labels and labels.is_table else ["delimiter", "quotes"]
+        reason = f"unless the input is CSV or TSV; {named('input_format')} says that it is"
+        options.without(["header", *of_the_labels], reason)
+    if options.date_format is not None and options.group_by is None:
+        from textvec_cli.pipeline.choosing.where import Condition
+
+        if not any(Condition.parse(each).period for each in options.where):
+            options.without(["date_format"], f"without {named('group_by')}, or a date in {named('where')}")
+    if not labels:
+        options.without(["label_order"], f"without {named('labels')}")
+    if formats == {"parquet"} and not labels:
+        options.without(["encoding", "decode_error"], "on Parquet, which is always UTF-8")
+    if labels and labels.has_labels:
+        options.without(["label_from"], f"with {named('labels')}")
+    if labels and not labels.is_table:
+        options.without(["label_field"], "with a file of a label a line")
+    if options.is_typed("label_from"):
+        options.without(["label_field"], f"with {named('label_from')}")
+    if formats <= {"text", "lines"}:
+        of_tables = [] if labels and labels.is_table else ["id_field", "label_field"]
+        of_ids, label = corpus.reading.compiled_id_pattern, corpus.reading.label_name
+        if corpus.has_folder_field(label) or (of_ids and folded(label) in map(folded, of_ids.groupindex)):
+            of_tables = [name for name in of_tables if name != "label_field"]
+        reason = f"on plain text, which has no records; if this is a table or JSON, {named('input_format')} says so"
+        options.without(["text_field", "on_error", *of_tables], reason)
