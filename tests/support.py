@@ -146,7 +146,6 @@ def tiny_limits(shard_bytes=64):
         "pipeline.opening.SHARD_BYTES": shard_bytes,
         "corpus.files.sources._CHUNK_BYTES": max(shard_bytes // 2, 16),
         "counting.pieces.BATCH_BYTES": max(shard_bytes // 2, 64),
-        "corpus.formats.table.regular._FIRST_BYTES": shard_bytes // 4,
         "counting.lexicon._MOST_PIECES": 20,
         "model.rows._ELEMENTS_PER_SORT": shard_bytes // 8,
         "pipeline.stages.fit.NGRAMS_PER_PARTITION": shard_bytes,

@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from contextlib import nullcontext
 from fractions import Fraction
-from unittest import mock
 
 import numpy as np
 import pytest
@@ -133,9 +132,8 @@ def test_every_route_to_rows_equals_the_plain_analyzer(choice, train, texts, dat
     expected = [[bag[term] for term in terms] for bag in bags]
     vectorizer = Vectorizer.load(saved)
     assert [vectorizer.transform([text]).toarray()[0].tolist() for text in texts] == expected
-    for small_batch_bytes in (0, 10**6, 10**6):  # the engine, and the dict of pieces when new and when filled
-        with mock.patch("textvec_cli.pipeline.text_to_rows._SMALL_BATCH_BYTES", small_batch_bytes):
-            assert vectorizer.transform(iter(texts)).toarray().tolist() == expected
+    for _ in ("with a new cache", "with a filled one"):
+        assert vectorizer.transform(iter(texts)).toarray().tolist() == expected
     assert of_texts(texts, "--vocab", saved).dense == expected
 
 

@@ -74,8 +74,6 @@ def test_batch_after_batch_equals_the_command(fitting, filtering, weighting, mos
     textvec("filter", "fitted.json", *filtering.split(), "-o", "filtered.json")
     textvec("vectorize", "-", "--vocab", "filtered.json", *weighting.split(), "-o", "out.npz", stdin=jsonl(TEXTS))
     monkeypatch.setattr("textvec_cli.counting.lexicon._MOST_PIECES", most_pieces)
-    monkeypatch.setattr("textvec_cli.counting.small_batches._MOST_BYTES", most_pieces)
-    monkeypatch.setattr("textvec_cli.pipeline.text_to_rows._SMALL_BATCH_BYTES", 700)  # about half the batches
     vectorizer = Vectorizer.load("out.npz")
     batches = [vectorizer.transform(iter(TEXTS[start : start + 7])) for start in range(0, len(TEXTS), 7)]
     assert_same_matrix(sparse.vstack(batches), sparse.load_npz("out.npz"))

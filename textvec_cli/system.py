@@ -88,13 +88,6 @@ def replace_file(new: str, target: str) -> None:
     return os.replace(new, target)
 
 
-def reserve_space(descriptor: int, offset: int, size: int) -> None:
-    """Has the file system set space aside, where it can. Several processes then write to the file far faster."""
-    if size and hasattr(os, "posix_fallocate"):
-        with suppress(OSError):  # if the disk is full, writing will say so
-            os.posix_fallocate(descriptor, offset, size)
-
-
 _OWN_PROCESS = "/proc/self"
 #: By the type of the file system: the files that hold the quota and then its period, in microseconds.
 _QUOTA_FILES = {"cgroup2": ["cpu.max"], "cgroup": ["cpu.cfs_quota_us", "cpu.cfs_period_us"]}

@@ -53,13 +53,9 @@ class WordColumns:
         of_word[-1] = IGNORED
         return cls(of_word, ngrams)
 
-    @property
-    def later_id(self) -> int:
-        return len(self.of_word) - 2
-
     def ids_of_later(self, packed_words: bytes, vocabulary: Vocabulary) -> Array | int:
         """Returns the extra id for each word that was met after the map was built, or one id if it fits them all."""
-        return self.later_id + (_are_listed(packed_words, vocabulary) if vocabulary.word_lists else 0)
+        return len(self.of_word) - 2 + (_are_listed(packed_words, vocabulary) if vocabulary.word_lists else 0)
 
     def sequences(self, ids: Tokens, limit: int) -> Rows:
         return to_sequences(self.of_word.take(ids.codes), ids.lengths, limit)

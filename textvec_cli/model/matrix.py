@@ -1,7 +1,7 @@
 """A matrix with all that belongs to it. Its blocks may be in memory or still in the spool."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -76,8 +76,6 @@ class Matrix:
     skipped_places: list[str] = field(default_factory=list)  # the first of them
     embedding_table: Array | None = None  # to look sequences up in, when they are written
     loaded_vectors: Array | None = None  # the result, when they are read
-    #: While there are workers: has them call `function(block, argument)` for each block, with an argument for each.
-    map_blocks: Callable[[Callable[[Any, Any], Any], Sequence[Any]], Iterable[Any]] | None = None
 
     @cached_property
     def rows(self) -> Rows:
@@ -197,12 +195,8 @@ class Matrix:
         return self.documents * (length if self.form == "one-hot" else 1), self.width
 
     @cached_property
-    def stored_by_block(self) -> list[int]:
-        return [int(block.indptr[-1]) for block in self.sparse_blocks()]
-
-    @property
     def stored_elements(self) -> int:
-        return sum(self.stored_by_block)
+        return sum(int(block.indptr[-1]) for block in self.sparse_blocks())
 
     def sparse_blocks(self) -> Iterator[Rows]:
         if length := self.weighting.sequence:

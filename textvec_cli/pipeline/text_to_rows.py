@@ -3,7 +3,7 @@
 | route | for | how |
 |---|---|---|
 | plain | a sentence or two | the analyzer's own steps, which take less time than the engine's NumPy calls |
-| cached | any other call in one process | a dict of pieces for a few texts, or else the engine; both are kept |
+| cached | any other call in one process | the engine, with a cache of words that is kept between calls |
 | pipeline | a call with workers | the scan and the transform, as for a corpus on disk |
 
 All give the same rows, which `tests/test_engine.py` holds for every word option.
@@ -11,7 +11,7 @@ All give the same rows, which `tests/test_engine.py` holds for every word option
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import count, islice, repeat
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -20,14 +20,12 @@ from textvec_cli.corpus.documents import Documents
 from textvec_cli.counting import lexicon_for
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Tokens
 from textvec_cli.counting.ngrams import passage_of
-from textvec_cli.counting.small_batches import PieceDict, suits_small_batches
 from textvec_cli.counting.word_columns import WordColumns, count_plainly
 from textvec_cli.counting.words import DROPPED, Words
 from textvec_cli.execution.runner import Runner
 from textvec_cli.model.arrays import with_room
 from textvec_cli.model.matrix import Matrix, NamedRows
 from textvec_cli.model.rows import Rows, to_csr
-from textvec_cli.model.strings import unpack
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weigher
 from textvec_cli.pipeline.document_stream import DocumentStream
@@ -37,7 +35,7 @@ from textvec_cli.text.unicode import utf8_each
 
 _SHARD_CHARACTERS = 2 << 20
 _TEXT_COST = 50  # in characters that the plain analyzer could read in the time
-_PLAIN_BEATS_DICT, _PLAIN_BEATS_ENGINE = 400, 2_000  # the costs up to which the plain route is the quicker
+_PLAIN_BEATS_ENGINE = 2_000  # the cost up to which the plain route is the quicker
 _FEW_CHARACTERS = 1 << 18
 
 
@@ -47,11 +45,7 @@ class TextToRows:
         self.recipe, self.vocabulary = recipe, recipe.vocabulary
         self.weigher = recipe.vocabulary.weigher(recipe.weighting)
         self._cached = CachedRows(self.vocabulary, self.weigher)
-        analyzer = self.vocabulary.analyzer
-        has_quick_start = suits_small_batches(analyzer) and not analyzer.joins_words
-        self._plain_limit = (
-            -1 if analyzer.sees_context else _PLAIN_BEATS_DICT if has_quick_start else _PLAIN_BEATS_ENGINE
-        )
+        self._plain_limit = -1 if self.vocabulary.analyzer.sees_context else _PLAIN_BEATS_ENGINE
 
     @cached_property
     def column_names(self) -> list[str]:
@@ -99,9 +93,6 @@ def _cost(texts: Sequence[str]) -> int:
     return sum(map(len, texts)) + _TEXT_COST * len(texts)
 
 
-_SMALL_BATCH_BYTES = 16_000
-
-
 class CachedRows:
     """Turns batches of texts into rows, and caches the words that it meets between calls.
 
@@ -134,7 +125,6 @@ class _Cache:
         self._vocabulary, self._weigher, self._columns = vocabulary, weigher, WordColumns.of(words, vocabulary)
         self._known_words = words.spell()
         self._start_lexicon()
-        self._takes_small_batches = suits_small_batches(vocabulary.analyzer)
 
     def rows(self, texts: list[bytes]) -> Rows:
         analyzer, ids = self._vocabulary.analyzer, self._word_ids(texts)
@@ -144,18 +134,6 @@ class _Cache:
             return self._weigher.weigh(self._columns.count_ngrams(passage_of(ids, (), analyzer.ngram_sizes[-1])))
         return self._weigher.weigh(self._columns.count_words(ids))
 
-    @cached_property
-    def _piece_dict(self) -> PieceDict:
-        id_of, later = dict(zip(unpack(self._known_words), count())), self._columns.later_id
-
-        def ids_of_words(words: list[str]) -> list[int]:
-            ids = list(map(id_of.get, words, repeat(later)))
-            if listed := self._vocabulary.listed(words):
-                return [each + (each == later and word in listed) for word, each in zip(words, ids, strict=True)]
-            return ids
-
-        return PieceDict(self._vocabulary.analyzer, ids_of_words)
-
     def _start_lexicon(self) -> None:
         self._lexicon = lexicon_for(self._vocabulary.analyzer)
         codes = self._lexicon.codes_for(self._known_words)
@@ -163,8 +141,6 @@ class _Cache:
         self._id_of_code[codes] = np.arange(len(codes))
 
     def _word_ids(self, texts: list[bytes]) -> Tokens:
-        if self._takes_small_batches and sum(map(len, texts)) + len(texts) <= _SMALL_BATCH_BYTES:
-            return self._piece_dict.tokenize(texts)
         if self._lexicon.is_full:
             self._start_lexicon()
         lexicon, first_new = self._lexicon, len(self._lexicon)

@@ -19,7 +19,7 @@ from textvec_cli.model.rows import Rows, index_type_for
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.options.declare import names_of
 from textvec_cli.options.reading import ReadingOptions
-from textvec_cli.storage.npz import NpzWriter, Stretch, npz_writer, read_npz
+from textvec_cli.storage.npz import NpzWriter, npz_writer, read_npz
 from textvec_cli.storage.schema import (
     Count,
     Damaged,
@@ -142,15 +142,7 @@ def _add_csr(archive: NpzWriter, matrix: Matrix) -> None:
     archive.add("shape", np.array(matrix.shape, np.int64))
     archive.add_blocks("indptr", index_type, (matrix.shape[0] + 1,), indptr())
     for name, dtype in (("indices", index_type), ("data", matrix.weighting.dtype)):
-        if archive.path and matrix.map_blocks and matrix.form == "bag":
-            fill_each = partial(matrix.map_blocks, partial(_fill, name))
-            archive.add_stretches(name, dtype, matrix.stored_by_block, fill_each)
-        else:
-            archive.add_blocks(name, dtype, (stored,), (getattr(block, name) for block in matrix.sparse_blocks()))
-
-
-def _fill(member: str, block: Rows, stretch: Stretch) -> int:
-    return stretch.fill(getattr(block, member))
+        archive.add_blocks(name, dtype, (stored,), (getattr(block, name) for block in matrix.sparse_blocks()))
 
 
 def read_header(file: str | bytes, name: str) -> dict[str, Any]:

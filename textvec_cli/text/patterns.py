@@ -21,11 +21,6 @@ def compile_pattern(source: str, flag: str) -> re.Pattern[str]:
         ) from error
 
 
-def for_ascii_text(pattern: re.Pattern[str]) -> re.Pattern[str]:
-    r"""A pattern that finds the same in ASCII text, a fifth faster. The modes differ there only on `\s` and on case."""
-    return pattern if re.search(r"\\[sS]|\(\?[a-z-]*[iu]", pattern.pattern) else re.compile(pattern.pattern, re.ASCII)
-
-
 def unseen_by(source: str, non_word_characters: str) -> str:
     r"""Returns those of the characters that no part of the valid pattern `source` can match.
 

@@ -11,7 +11,7 @@ from typing import ClassVar
 
 from textvec_cli.errors import TextvecError, named
 from textvec_cli.options.vectorizing import WordSettings
-from textvec_cli.text.patterns import compile_pattern, for_ascii_text, unseen_by
+from textvec_cli.text.patterns import compile_pattern, unseen_by
 from textvec_cli.text.scripts import PLAIN_FORM, fold_shapes, insert_spaces, respell_inner_punctuation
 from textvec_cli.text.unicode import HANGUL_FILLERS, unicode_pattern, without_invisibles
 
@@ -259,15 +259,14 @@ class Pattern(Tokenizer):
             raise TextvecError(f"{flag} has more than one capturing group. Write the others as (?:...).")
         if self._pattern.match(""):
             raise TextvecError(f"{flag} matches the empty string. Use + in place of * or ?.")
-        self._for_ascii = for_ascii_text(self._pattern)
         unseen = unseen_by(self._pattern.pattern, _ASCII_NON_WORD)
         self.separators = unseen if " " in unseen else ""  # longer pieces would seldom come twice
 
     def split(self, text: str) -> list[str]:
-        return (self._for_ascii if text.isascii() else self._pattern).findall(text)
+        return self._pattern.findall(text)
 
     def split_each(self, pieces: list[str]) -> Split:
-        return _flat(map(self._pattern.findall if self.separators else self.split, pieces))
+        return _flat(map(self._pattern.findall, pieces))
 
     def spans(self, text: str) -> list[tuple[int, int]]:
         group = self._pattern.groups

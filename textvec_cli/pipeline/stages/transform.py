@@ -1,15 +1,13 @@
 """From a scan and a vocabulary to a matrix."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
 from textvec_cli.counting.word_columns import WordColumns
 from textvec_cli.errors import plural, some, warn
-from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Loading, Ref
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array, offsets_of, row_groups
@@ -60,18 +58,7 @@ def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting) -> Matri
         label_names,
         skipped=scan.notes.broken,
         skipped_places=scan.notes.first_broken,
-        map_blocks=partial(_map_blocks, runner, blocks) if runner.has_local_workers else None,
     )
-
-
-def _map_blocks(
-    runner: Runner, blocks: list[Ref[NamedRows]], function: Callable[[Any, Any], Any], arguments: Sequence[Any]
-) -> Iterator[Any]:
-    return runner.map(_on_block, zip(blocks, arguments, strict=True), function)
-
-
-def _on_block(task: tuple[Ref[NamedRows], Any], function: Callable[[Any, Any], Any]) -> Any:
-    return function(task[0].load(), task[1])
 
 
 @dataclass

@@ -47,10 +47,10 @@ def possible_layouts(sample: list[str], is_tsv: bool, reading: Reading) -> list[
     stated = _EXCEL_DELIMITER_LINE.fullmatch(sample[0]) if sample else None
     delimiters = reading.delimiter_character or (stated[1] if stated else _DELIMITERS)
     found = [_with_header(Layout(each, reading.quotes is not False), sample, reading) for each in delimiters]
-    layouts = [layout for layout in found if len(layout.header) > 1 and names_the_text(layout, reading)]
+    layouts = [layout for layout in found if len(layout.header) > 1 and _names_the_text(layout, reading)]
     if not layouts and is_tsv and len(found) > 1:
         layouts = [layout for layout in found if layout.delimiter == "\t"]  # only a header overrules that name
-    layouts = layouts or [layout for layout in found if names_the_text(layout, reading)] or _widest(found, sample)
+    layouts = layouts or [layout for layout in found if _names_the_text(layout, reading)] or _widest(found, sample)
     if is_tsv and reading.quotes is None and layouts[0].delimiter == "\t":
         return [layouts[0], _with_header(Layout("\t", is_quoted=False), sample, reading)]
     return layouts
@@ -73,7 +73,7 @@ def _with_header(layout: Layout, sample: list[str], reading: Reading) -> Layout:
     )
 
 
-def names_the_text(layout: Layout, reading: Reading) -> bool:
+def _names_the_text(layout: Layout, reading: Reading) -> bool:
     return reading.header and not set(map(folded, reading.text_names)).isdisjoint(map(folded, layout.header))
 
 

@@ -15,12 +15,11 @@ from textvec_cli.corpus.formats.table.choice import settled_stretches
 from textvec_cli.corpus.formats.table.layout import (
     Layout,
     RowBatch,
-    names_the_text,
     possible_layouts,
     row_batches,
     with_sample,
 )
-from textvec_cli.corpus.formats.table.regular import Cells, WholeRecords, cells_of, with_a_short_first
+from textvec_cli.corpus.formats.table.regular import Cells, WholeRecords, cells_of
 from textvec_cli.corpus.records import LazyColumns, RecordBlock, Records
 from textvec_cli.corpus.settings import LARGEST_RECORD, Reading
 from textvec_cli.errors import TextvecError, named, plural, spelled
@@ -35,9 +34,7 @@ def read_table(source: Source, reading: Reading, is_tsv: bool) -> Iterator[Recor
         if (first := next(stretch, None)) is None:
             continue
         table = table or _Table(str(source), reading, layout)
-        stretch = chain([first], stretch)
-        # Where the text column has to be chosen, a large first block is the evidence.
-        whole = WholeRecords(with_a_short_first(stretch) if names_the_text(layout, reading) else stretch, layout, line)
+        whole = WholeRecords(chain([first], stretch), layout, line)
         for block in whole:
             if table.is_between_records:
                 yield _TableBlock(copy(table), layout, block)

@@ -8,7 +8,7 @@ stray quote on, the rest of the file goes to the ordinary parser.
 import codecs
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,6 @@ from textvec_cli.corpus.records import EncodedColumn
 from textvec_cli.model.arrays import Array, sizes_of
 
 _QUOTE, _NEWLINE, _RETURN = b'"\n\r'
-_FIRST_BYTES = 1 << 16
 _MOST_BLOCKS_PER_RECORD = 16  # a quote that stays open for longer is for the ordinary parser to report
 
 
@@ -47,17 +46,6 @@ class WholeRecords:
             held += [block.part(data, cut, len(data))] if cut < len(data) else []
             is_inside ^= len(quotes) % 2 == 1
         self.rest = chain(held, self.rest)
-
-
-def with_a_short_first(blocks: Iterator[Lines]) -> Iterator[Lines]:
-    """The block with the header has to be parsed before the workers can start, so it pays to keep it small."""
-    for block in islice(blocks, 1):
-        data = block.raw()
-        if block.newline == b"\n" and 0 < (cut := data.find(_NEWLINE, _FIRST_BYTES) + 1) < len(data):
-            yield from (block.part(data, 0, cut), block.part(data, cut, len(data)))
-        else:
-            yield block
-    yield from blocks
 
 
 def _quotes_in(data: bytes, layout: Layout) -> Array:
