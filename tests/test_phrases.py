@@ -231,3 +231,24 @@ def test_special_effects(corpora):
 def test_a_stop_list_that_drops_entries_of_a_dictionary_is_reported():
     options = ("vocab", "-", "--dictionary", write("d.csv", ECONOMY), "--stop-words", "english")
     assert "entries of --dictionary: i, interest." in textvec(*options, stdin=jsonl(SENTENCES)).err
+
+
+def test_a_joined_phrase_is_its_own_lemma():
+    options = "--lemmatize", "en", "--phrases", write("p.txt", "Hong Kong\n")
+    assert vocab_of(["Cats left Hong Kong"], *options)["terms"][:2] == ["cat", "hong_kong"]
+
+
+def test_kwic_finds_a_phrase_wherever_a_dictionary_counts_it():
+    texts = ["The United States and two united states.", "One state is united."]
+    write("d.csv", "category,word\nnation,United States\n")
+    assert of_texts(texts, "--lemmatize", "en", "--dictionary", "d.csv").dense == [[2], [0]]
+    assert textvec("kwic", "United States", "-", "--lemmatize", "en", "--json", stdin=jsonl(texts)).json["count"] == 2
+
+
+def test_kwic_says_why_a_phrase_may_have_no_use():
+    assert "only with the marks" in textvec("kwic", "Mr Smith", "-", stdin=jsonl(["Mr. Smith"])).err
+
+
+def test_a_dictionary_whose_header_is_too_short_says_so():
+    write("d.tsv", "word\tcategory\nglad\t2.0\t0.4\n")
+    assert "Name every column" in refusal("vocab", "-", "--dictionary", "d.tsv", stdin=jsonl(["glad"]))

@@ -21,6 +21,7 @@ class SearchingLexicon(BareLexicon):
         super().__init__(analyzer)
         self._base_forms = analyzer.base_forms
         self._fits = {item: np.zeros(FIRST_WORD_CODE, bool) for query in queries for item in query}  # by word code
+        self._in_phrases = {item for query in queries if len(query) > 1 for item in query}
         self._code_of_mark = self.codes_of_marks(item[1] for item in self._fits if is_a_mark(item))
 
     def find(self, query: Query, tokens: Tokens, places: WordPlaces) -> tuple[Array, Array]:
@@ -41,8 +42,9 @@ class SearchingLexicon(BareLexicon):
         base_forms = self._base_forms(words, written)
         for item, fits in self._fits.items():
             text, is_wildcard = text_of(item)
-            if is_wildcard:  # a stem may be shorter than the prefix
-                more = np.logical_or(*(among(each, WordSet([], [text]).among(each)) for each in (words, base_forms)))
-            else:
-                more = among(base_forms, {text})
+            wanted = WordSet([], [text]) if is_wildcard else WordSet([text])
+            more = among(base_forms, wanted.among(base_forms))
+            # A stem may be shorter than a wildcard's prefix, and a name in a phrase may have no lemma.
+            if is_wildcard or item in self._in_phrases:
+                more |= among(words, wanted.among(words))
             self._fits[item] = np.append(fits, more)

@@ -102,6 +102,12 @@ def find_uses(
     if analyzer.splitter.joiner != " ":
         raise TextvecError(f"kwic finds words, and --tokenizer {analyzer.tokenizer} gives characters.")
     words = [_word(each.replace(r"\,", ","), analyzer) for each in dict.fromkeys(re.split(_BETWEEN_WORDS, typed))]
+    words += [  # a phrase is found as it was typed too, as in a dictionary
+        _Word(word.typed, [tuple(form.split(" "))])
+        for word in words
+        if len(word.meanings[0]) > 1
+        for form in entry_forms(analyzer, word.typed)[:-1]
+    ]
     analyzer = replace(analyzer, ngram_breaks=any(len(query) > 1 for word in words for query in word.meanings))
     best = np.array([len(word.meanings) for word in words])  # each word's first meaning so far
     waiting: deque[_Found[Shown]] = deque()

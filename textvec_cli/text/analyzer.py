@@ -352,7 +352,11 @@ class Analyzer(WordSettings):
             pairs = zip(written, normalized(written), words, strict=True)
             written = [as_written if plain == word else word for as_written, plain, word in pairs]
         lemmas = lemmatizer(self.lemmatize or "")
-        return normalized(map(lemmas.of_typed if are_typed and self.lowercase else lemmas.of_written, written))
+        forms = normalized(map(lemmas.of_typed if are_typed and self.lowercase else lemmas.of_written, written))
+        if not self.phrases:
+            return forms
+        # The lemmatizer would take a joined phrase for one word, and make `hongkong` of `hong_kong`.
+        return [word if word in self._joined_phrase_set else form for word, form in zip(words, forms, strict=True)]
 
     def kept(self, written: list[str]) -> list[str]:
         """The base forms of those of the tokenizer's words that pass the word rules."""
@@ -376,6 +380,10 @@ class Analyzer(WordSettings):
             if self.lowercase:
                 texts = self.splitter.lower(texts)  # ℌ has no lower case, but H has
         return texts
+
+    @cached_property
+    def _joined_phrase_set(self) -> frozenset[str]:
+        return frozenset(self.joined_phrases)
 
     @cached_property
     def _replacements(self) -> dict[str, str]:

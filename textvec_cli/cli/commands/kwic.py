@@ -86,6 +86,8 @@ def present(job: Job, word: str, options: KwicOptions, words: TermOptions, repor
     title = f"{plural(count, 'use')} of {word} in {plural(documents, 'document')}"
     if in_vocabulary < count:
         title += f"; a vocabulary counts {in_vocabulary:,} of them, and cuts the others into other words"
+    if not count and re.search(r"\s|[，、]", word):
+        title += ". A phrase is found only with the marks that the text has in it. For several words, write a,b"
     summarize([Heading(title)], report, True)
 
 

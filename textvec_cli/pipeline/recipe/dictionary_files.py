@@ -38,6 +38,11 @@ def _read_table(source: Source, lines: list[str]) -> list[tuple[str, list[str]]]
     named = _named_columns(source, header, below)
     columns, width, rows = (named, len(header), below) if named else (_Columns(0, 1), 2, rows)
     for number, cells in rows:
+        if named and len(cells) > width:
+            raise TextvecError(
+                f"{source}:{number}: the line has {len(cells)} cells, and the header {width}. "
+                "Name every column in the header, or put an entry that holds a comma in quotes."
+            )
         if not max(columns) < len(cells) <= width or not all(cells[at] for at in columns):
             example = "money,econom*" if columns.category < columns.entry else "econom*,money"
             others = ". If the file has other columns, give it a header that names category and word" * (not named)
