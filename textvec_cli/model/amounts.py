@@ -9,19 +9,19 @@ _DECIMAL = re.compile(r"(?a)(\d{1,18}\.?\d{0,30}|\.\d{1,30})([eE]-?\d\d?)?")
 
 
 def as_number(text: str) -> int | float | str:
-    """An amount as Python's users write it: "5" gives 5, "0.05" gives 0.05, and "5%" stays as it is."""
+    """Returns an amount as a Python caller would write it: "5" gives 5, "0.05" gives 0.05, and "5%" stays "5%"."""
     if not _DECIMAL.fullmatch(digits := text.removeprefix("-")):
         return text
     return int(text) if digits.isdecimal() else float(text)
 
 
 def with_amount(name: str, text: str) -> str:
-    """As `with_value`, for an option that holds its number as text."""
+    """Spells an option and its amount for a message: `--min-df 5`, or in Python `min_df=5` without quotes."""
     return with_value(name, as_number(text) if in_python.get() else text)
 
 
 def parse_share(name: str, text: str) -> Fraction:
-    """`0.05` or `5%`, exactly. In floats, 0.29 of 100 is less than 29."""
+    """Reads `0.05` or `5%` as an exact fraction. In floats, 0.29 of 100 is less than 29."""
     number = text.strip().removesuffix("%")
     if _DECIMAL.fullmatch(number):
         share = Fraction(number) / (100 if "%" in text else 1)

@@ -24,7 +24,7 @@ from textvec_cli.text.patterns import compile_pattern
 
 
 class Context(NamedTuple):
-    """What a rule may need, beside its own option."""
+    """What `Rule.from_option` may need, beside the value of the rule's own option."""
 
     rank_by: str
     #: Takes an option's name and the word lists given to it, and returns their title and their terms.
@@ -45,7 +45,7 @@ class Rule:
     terms: tuple[str, ...] = ()  # the terms that it dropped, for a rule that drops frequent terms
     prefixes: tuple[str, ...] = ()  # the wildcards of its list
 
-    #: Whether it drops terms for being rare. Those are not saved, since they are often names and addresses.
+    #: Whether it drops rare terms. Such terms are not saved in `terms`, since they are often names and addresses.
     drops_rare_terms: ClassVar[bool] = False
 
     def __str__(self) -> str:

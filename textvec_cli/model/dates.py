@@ -101,7 +101,7 @@ def looks_like_a_date(value: str) -> bool:
 
 
 def formats_that_fit(value: str) -> list[str]:
-    """The usual formats that read this value. They are offered to the user, and never chosen."""
+    """Returns the common formats that can read this value. An error suggests them; only the user picks one."""
     day = _without_marks(_TIME_OF_DAY.sub(" ", value))
     marks = re.findall(r"\W+", day)
     orders = ["mdY", "dmY", "Ymd", "mdy", "dmy", "ymd", "dby", "bdy", "dBy", "Bdy"]
@@ -116,7 +116,7 @@ def formats_that_fit(value: str) -> list[str]:
 
 
 def reads_numbers(date_format: str) -> bool:
-    """Whether the dates of this format are numbers too, as those of `%Y%m%d` are."""
+    """Whether a date in this format looks like a number, as 20201231 in `%Y%m%d` does."""
     return re.fullmatch(r"(%[YymdjHMSs])+(\.(%\w)+)?", date_format) is not None
 
 
@@ -175,7 +175,7 @@ def _fits(value: str, date_format: str) -> bool:
 
 
 def _without_marks(day: str) -> str:
-    """Takes away what stood between a day and its time."""
+    """Strips the punctuation that is left once the time is cut out: "4 May 2020, " gives "4 May 2020"."""
     return " ".join(day.split()).strip(" ,-")
 
 
@@ -199,7 +199,7 @@ def _zone(sign: str, hours: str, minutes: str) -> timezone:
 
 @lru_cache(_DAYS_REMEMBERED)
 def _days(value: str, date_format: str | None) -> tuple[Period, ...]:
-    """The readings of a date without its time. Reading is slow, but a million moments fall on few days."""
+    """Returns the dates that a value with no time could mean. It is cached, since many values share a day."""
     day = _without_marks(value)
     if date_format is not None:
         for spelling in (value, day):
@@ -217,7 +217,7 @@ def _days(value: str, date_format: str | None) -> tuple[Period, ...]:
 
 
 def _by_dateutil(day: str) -> tuple[Period, ...]:
-    """dateutil fills in or bends whatever does not fit, so its answer counts only if it has just the written parts."""
+    """Parses with dateutil, but rejects any answer in which dateutil made up or changed a year, month or day."""
     numbers = re.findall("[0-9]+", day)
     years = [number for number in numbers if len(number) > 2]
     parts = len(numbers) + len(re.findall(_MONTH, day.lower()))

@@ -18,22 +18,22 @@ _POWERS_OF_TEN = {"": [0], "k": [3], "m": [6], "b": [9], "bn": [9], "%": [0, -2]
 
 
 def as_number(value: str) -> Decimal | None:
-    """A `Decimal`, since a float could not tell two long ids apart."""
+    """Returns the value as a `Decimal`, or None if it is no number. A float could not tell two long ids apart."""
     return Decimal(value) if _NUMBER.fullmatch(value) else None
 
 
 def as_label(value: str) -> str:
-    """`1.0` gives `1`, since pandas writes whole numbers so in a column that has gaps."""
+    """`1.0` gives `1`, since pandas writes whole numbers as floats in a column that has missing values."""
     return match[1] if (match := _WHOLE_FLOAT.fullmatch(value)) else value
 
 
 def is_code(number: str) -> bool:
-    """Whether a number has leading zeros. Then it is a name too, so `007` is not the same as `7`."""
+    """Whether a number has leading zeros. Such a number is a code, so `007` does not equal `7`."""
     return number[0] == "0" and number[1:2].isdigit()
 
 
 def meanings(value: str, date_format: str | None = None) -> tuple[Decimal] | tuple[Period, ...]:
-    """A value as its number or else as the dates that it could be. Text has neither."""
+    """Returns `(number,)` if the value is a number, else the dates that it could mean. Plain text gives `()`."""
     if not (date_format and reads_numbers(date_format)) and (number := as_number(value)) is not None:
         return (number,)
     return readings(value, date_format)
@@ -53,7 +53,7 @@ def amounts(value: str) -> list[Decimal]:
 
 
 def shape(value: str) -> str:
-    """`2021Q1` gives `0000a0`. Values of one shape sort rightly as text."""
+    """`2021Q1` gives `0000a0`. Two values with the same shape can safely be compared as text."""
     return re.sub(r"\d", "0", re.sub(r"[^\W\d_]+", "a", value))
 
 
@@ -62,7 +62,7 @@ def has_digit(value: str) -> bool:
 
 
 def in_order(values: Iterable[str], date_format: str | None = None) -> list[str]:
-    """Dates by their time, or else numbers by their size. The other values follow in the order of their text."""
+    """Sorts a field's values: dates by time, or else numbers by size. Other values follow, sorted as text."""
     values = sorted(values)
     size_of = {value: number for value in values if (number := as_number(value)) is not None}
     could_be_dates = date_format or len(size_of) < len(values)
@@ -73,7 +73,7 @@ def in_order(values: Iterable[str], date_format: str | None = None) -> list[str]
 
 
 def _starts(values: Iterable[str], date_format: str | None) -> dict[str, datetime]:
-    """When each value starts, as it is written. The result is empty unless every value is one date."""
+    """Maps each value to its first moment, ignoring time zones. Returns {} unless each value means one date."""
     start_of = {}
     for value in values:
         if len(periods := readings(value, date_format)) != 1:

@@ -1,4 +1,4 @@
-"""A matrix with all that belongs to it. Its blocks may be in memory or still in the spool."""
+"""A matrix with its vocabulary, weighting and row names; and the checks that a saved one is sound."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ EMPTY_TEXT = 0  # the `text_hash` of a text that is empty or all white space
 
 @dataclass
 class RowNames:
-    """Which documents a block's rows are."""
+    """What identifies each row of a block: its document's id, text hash, label and fields."""
 
     ids_json: bytes  # a JSON array; as Python strings, millions of ids would outweigh the counts
     text_hash: Array
@@ -32,7 +32,7 @@ class RowNames:
 
 
 def joined_arrays(arrays: Iterable[bytes]) -> Iterator[bytes]:
-    """JSON arrays as one, in pieces."""
+    """Concatenates JSON arrays without parsing them: `[1]` and `[2,3]` yield the pieces of `[1,2,3]`."""
     yield b"["
     for number, array in enumerate(array for array in arrays if array != b"[]"):
         yield (b"," if number else b"") + array[1:-1]
@@ -52,7 +52,7 @@ def joined_names(parts: list[RowNames]) -> RowNames:
     )
 
 
-#: For rows that never leave memory.
+#: Stands in for the names of rows that are never saved, such as those of the Python API.
 NO_NAMES = RowNames(b"[]", np.zeros(0, np.uint64), np.zeros(0, np.int32))
 
 
@@ -69,13 +69,13 @@ class Matrix:
     vocabulary: Vocabulary
     weighting: Weighting
     blocks: Sequence[NamedRows]
-    eligible_words: int  # those that passed the word rules and word lists: the known and the unknown
+    eligible_words: int  # the words that passed the word rules and word lists, with or without a column
     label_names: tuple[str, ...] = ()
     corpus: str = ""
     skipped: int = 0  # broken records
-    skipped_places: list[str] = field(default_factory=list)  # the first of them
+    skipped_places: list[str] = field(default_factory=list)  # where the first few broken records are
     embedding_table: Array | None = None  # to look sequences up in, when they are written
-    loaded_vectors: Array | None = None  # the result, when they are read
+    loaded_vectors: Array | None = None  # the looked-up vectors, if the matrix was read from a file
 
     @cached_property
     def rows(self) -> Rows:
@@ -113,7 +113,7 @@ class Matrix:
         return [name for part in parts for name in json.loads(part)] if parts else None
 
     def values_of(self, name: str) -> list[str | None]:
-        """Each row's value of a saved field. `id` and `label` always mean its own."""
+        """Returns each row's value of a saved field. `id` and `label` always mean the row's own id and label."""
         if folded(name) == "id":
             return list(self.ids)
         if folded(name) == "label":
@@ -167,7 +167,7 @@ class Matrix:
 
     @property
     def has_the_size_of_its_vocabulary(self) -> bool:
-        """A quick sign that the vocabulary was fitted on these rows."""
+        """Whether the rows have as many documents and words as the vocabulary was fitted on: a quick, rough test."""
         words = sum(int(block.lengths.sum()) for block in self.blocks)
         return (self.documents, words) == (self.vocabulary.documents, self.vocabulary.tokens)
 
@@ -240,7 +240,7 @@ class Matrix:
             )
 
     def counts(self, purpose: str) -> Rows:
-        """The rows as whole counts of the terms, without the reserved column."""
+        """Returns the rows as integer counts, without any [UNK] column. `purpose` names the caller in an error."""
         self.require_counts(purpose)
         rows = self.rows
         if self.weighting.oov_column:

@@ -78,7 +78,7 @@ class Rows:
         return sums
 
     def as_one_row(self) -> Rows:
-        """The sum of the rows, which are the fragments of one document."""
+        """Adds the rows up into one. A long document is counted in fragments, and this puts it together again."""
         sums = self.column_sums(0).astype(np.int64)
         columns = sums.nonzero()[0].astype(np.int32)
         totals = (np.array([values.sum()]) for values in (self.lengths, self.unknown))

@@ -40,7 +40,7 @@ class Sifted:
     packed_terms: bytes
     tally: Tally
     effects: list[Rule]  # each rule, with what it dropped from this batch
-    nearest_misses: dict[str, int]  # by bound, the statistic of the dropped term that came closest
+    nearest_misses: dict[str, int]  # for each `Bound` rule, the df or tf of the dropped term closest to passing
 
 
 def sift(

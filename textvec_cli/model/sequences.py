@@ -1,4 +1,4 @@
-"""Texts as ids in word order, and the forms that those can be written in."""
+"""Sequences: each text as term ids in word order, and their padded, one-hot and multi-hot forms."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

@@ -58,22 +58,22 @@ class Vocabulary:
 
     @cached_property
     def word_lists(self) -> list[SpellingRule]:
-        """The column rules that drop words by choice, not by their counts."""
+        """The column rules that are word lists, such as `--only`. The words that they drop are not unknown words."""
         return [rule for rule in self.filters if isinstance(rule, SpellingRule) and rule.is_a_word_list]
 
     def listed(self, terms: list[str]) -> set[str]:
-        """Those of the terms that a word list drops."""
+        """Returns the terms, among those given, that a word list drops."""
         return self._dropped_by_name(self.word_lists, terms)
 
     def unknown(self, absent: list[str]) -> set[str]:
-        """Of terms that have no column, the unknown words: single words, where those are terms, that no list drops."""
+        """Given terms that have no column, returns the unknown words: the single words that no word list drops."""
         if not self.analyzer.has_single_words:
             return set()
         words = list(filter(self.analyzer.is_single_word, absent))
         return set(words) - self.listed(words)
 
     def dropped_though_frequent(self, terms: list[str]) -> set[str]:
-        """Those of the terms that would have no column however often they occurred."""
+        """Returns the given terms that were dropped for their spelling or for being frequent, not for being rare."""
         too_frequent = {term for rule in self.filters for term in rule.terms}
         by_name = [rule for rule in self.filters if isinstance(rule, SpellingRule)]
         return too_frequent.intersection(terms) | self._dropped_by_name(by_name, terms)
@@ -125,7 +125,10 @@ def in_column_order(analyzer: Analyzer, terms: list[str], tally: Tally) -> tuple
 
 
 def differing_settings(first: Vocabulary, second: Vocabulary) -> list[str]:
-    """The word options in which they differ. Folding counts only if it would change a term of the side without."""
+    """Names the word options in which two vocabularies differ, such as `stem`.
+
+    `fold` is left out if folding would change no term of the vocabulary that was made without it.
+    """
     names = [
         each.name
         for each in fields(Analyzer)
@@ -137,7 +140,7 @@ def differing_settings(first: Vocabulary, second: Vocabulary) -> list[str]:
 
 
 def merge(parts: Sequence[tuple[str, Vocabulary]]) -> Vocabulary:
-    """The vocabulary of the named parts' corpora, one after the other."""
+    """Adds up (name, vocabulary) pairs, as if their corpora had been counted in one run, in this order."""
     first_name, first = max(parts, key=lambda part: part[1].analyzer.fold)  # if one is folded, so is the sum
     index_of: dict[str, int] = {}
     tally = Tally.zeros(0, first.analyzer.order == "frequency")

@@ -29,7 +29,7 @@ class Weighting(WeightSettings):
 
     @property
     def form(self) -> str:
-        """`bag`, or the form that sequences take."""
+        """`bag` for rows of term counts or weights; for sequences, the value of `--sequence-as`."""
         return self.sequence_as if self.sequence else "bag"
 
     @property
