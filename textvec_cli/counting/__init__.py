@@ -1,7 +1,7 @@
 """The engine that counts tokens.
 
-It runs Python once for each distinct piece of text, and NumPy for all that is done to each token. See
-docs/architecture.md.
+A piece is a stretch of text between separators, and usually one word. Python code runs once for each distinct piece,
+and NumPy does all the work that is needed for each token. See docs/architecture.md.
 """
 
 from typing import TYPE_CHECKING

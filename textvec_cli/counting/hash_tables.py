@@ -34,7 +34,7 @@ class KeyTable:
     """
 
     def __init__(self, width: int = 1, expected: int = 0) -> None:
-        """Making room for the `expected` number of keys at once spares growing."""
+        """If `expected`, the number of keys, is known in advance, the table need not grow step by step."""
         self.size = 0
         self._keys = [np.zeros(expected + 1, np.uint64) for _ in range(width)]  # by id
         self._slots = np.full(1 << max(expected * 3 // 2, 1000).bit_length(), ABSENT, np.int32)  # the id in each slot
@@ -155,7 +155,7 @@ class StringTable:
     def __init__(self, expected: int = 0) -> None:
         self._table = KeyTable(expected=expected)
         self._numbers: dict[bytes, int] = {}
-        # The hashed strings, by width; how many rows of each are in use; and, by id, which row is whose.
+        # The cells of the hashed strings, by width; the rows in use for each width; and the row of each string id.
         self._stored = {width: np.zeros((0, width), np.uint64) for width in _WIDTHS}
         self._rows_used = dict.fromkeys(_WIDTHS, 0)
         self._row_of = np.zeros(expected, np.int32)
@@ -193,7 +193,7 @@ class StringTable:
         return ids
 
     def packed(self, ids: Array) -> Iterator[bytes]:
-        """The strings with these ids, as `pack` gives them, a stretch at a time."""
+        """Yields the strings with these ids, in batches that are packed as by `pack`."""
         by_number = list(self._numbers)
         for start in range(0, len(ids), _SPELLED_AT_A_TIME):
             some = ids[start : start + _SPELLED_AT_A_TIME]
@@ -212,7 +212,7 @@ class StringTable:
             yield Spans(b"".join([*parts, numbered.buffer]), starts, sizes).packed()
 
     def _store_first_of_each_new(self, ids: Array, cells: Array, known: int) -> None:
-        """Ids from `known` up are new. One string is kept for each, to tell it from others with the same hash."""
+        """Stores one string for each new id (`known` and up), so that a later hash collision can be detected."""
         width, new = cells.shape[1], one_of_each(ids, ids >= known)
         start, end = self._rows_used[width], self._rows_used[width] + len(new)
         self._stored[width], self._rows_used[width] = with_room(self._stored[width], end), end

@@ -27,7 +27,7 @@ _NONE = -1
 
 
 class Found(NamedTuple):
-    """Matches that do not overlap. A start may be there several times, if entries of one length match together."""
+    """Matches, as positions among the codes and nodes of the `Entries` trie. Several may cover the same words."""
 
     starts: Array
     ends: Array
@@ -35,7 +35,10 @@ class Found(NamedTuple):
 
 
 class EntryFinder:
-    """Finds what `Entries.matches` does, for the entries of two or more words."""
+    """The NumPy version of `Entries.matches`, for entries of two or more words.
+
+    `Entries` is a trie whose edges are symbols: numbers that stand for the words, wildcards and marks of entries.
+    """
 
     def __init__(self, entries: Entries) -> None:
         steps = np.array(list(entries.children), np.int64).reshape(-1, 2)
@@ -45,17 +48,17 @@ class EntryFinder:
         self._child[self._steps.intern([_keys(*steps.T)])] = children
         self._is_end, self._has_children = np.zeros((2, len(steps) + 1), bool)
         self._is_end[list(entries.categories)] = self._has_children[steps[:, 0]] = True
-        # These two go by symbol, and have a last entry for a word that has none.
+        # The next two arrays are indexed by symbol. Their last element serves _NONE, a word with no symbol.
         self._first_node = np.full(steps[:, 1].max(initial=0) + 2, _NONE, np.int32)
         starts_a_phrase = (steps[:, 0] == ROOT) & self._has_children[children]
         self._first_node[steps[starts_a_phrase, 1]] = children[starts_a_phrase]
         self._may_follow = np.zeros(len(self._first_node), bool)
         self._may_follow[steps[steps[:, 0] != ROOT, 1]] = True
-        # These two go by word code. A word that matches several wildcards has an entry in several layers.
+        # Indexed by [layer, word code]. A word with several symbols, through wildcards, has each in its own layer.
         self._firsts, self._followers = np.zeros((2, 0, 0), np.int32)
 
     def learn(self, symbols_by_code: list[list[int]]) -> None:
-        """Takes note of the symbols of the next word codes."""
+        """Records the symbols of the words that got a code since the last call, in the order of their codes."""
         symbols = np.full((max(map(len, symbols_by_code), default=0), len(symbols_by_code)), _NONE, np.int32)
         for layer, row in enumerate(symbols):
             row[:] = [some[layer] if layer < len(some) else _NONE for some in symbols_by_code]
@@ -63,7 +66,7 @@ class EntryFinder:
         self._followers = _extended(self._followers, np.where(self._may_follow[symbols], symbols, _NONE))
 
     def find(self, codes: Array, breaks: Array, is_half: Array) -> Found:
-        """No match crosses a break, or ends with half of a word, as `won` is of `won't`."""
+        """Returns the leftmost longest matches. None crosses a break, or ends in half a word (`won` of `won't`)."""
         followers = [np.append(layer.take(codes), np.int32(_NONE)) for layer in self._followers]
         may_follow = np.any([layer != _NONE for layer in followers], axis=0) & ~breaks
         firsts = [layer.take(codes) for layer in self._firsts]
@@ -101,7 +104,7 @@ def _extended(layers: Array, more: Array) -> Array:
 
 
 def _leftmost_longest(found: Found, words: int) -> Found:
-    """`found` has the shorter matches first."""
+    """Resolves overlaps: the leftmost match wins, then the longest. `found` must list shorter matches first."""
     end_at = np.zeros(words, np.int32)
     end_at[found.starts] = found.ends  # of several writes to a place, the last stays
     starts = (end_at > 0).nonzero()[0]
@@ -144,7 +147,7 @@ class _ContextLexicon(Lexicon):
         self._code_of_inner = np.append(self._code_of_inner, self._codes_of_new(words, written, symbols))
 
     def _phrases_in(self, marked: MarkedWords, halves: Array) -> Found:
-        """The matches of entries that have several words, or a mark. Their bounds count words, and no marks."""
+        """Finds the entries that have several words or a mark. Starts and ends count words only, not marks."""
         is_half = np.zeros(len(marked.codes), bool)
         is_half[marked.places_of_words(halves)] = True
         starts, ends, nodes = self._finder.find(marked.codes, marked.is_cut, is_half)
@@ -188,7 +191,7 @@ class PhraseLexicon(_ContextLexicon):
 
 
 class DictionaryLexicon(_ContextLexicon):
-    """Its words are the categories. A match in several of them gives more codes than the text has words."""
+    """A lexicon whose codes stand for categories. A word in two categories gives two codes."""
 
     def __init__(self, analyzer: Analyzer) -> None:
         super().__init__(analyzer)
@@ -196,7 +199,7 @@ class DictionaryLexicon(_ContextLexicon):
 
     @cached_property
     def _category_codes(self) -> Array:
-        """With that of the unmatched words last."""
+        """The code of each category, followed by the code for words that no entry matches."""
         return self._codes_as_they_are(Spans.of([*self.analyzer.categories, _UNMATCHED]))
 
     def _codes_of_matches(self, categories_of_each: list[set[int]]) -> Array:

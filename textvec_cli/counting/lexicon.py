@@ -58,7 +58,10 @@ class Tokens(NamedTuple):
         )
 
     def in_groups(self, offsets: Array, starts_anew: Array) -> "Tokens":
-        """Runs of documents as one each, with a break before every document that `starts_anew`."""
+        """Merges documents into groups: offsets [0, 2, 3] join the first two and leave the third alone.
+
+        A break goes before each document that `starts_anew` marks, so that no n-gram spans two documents.
+        """
         word_offsets = offsets_of(self.lengths)
         breaks = np.zeros(len(self.codes) + 1, bool) if self.breaks is None else self.breaks
         breaks[word_offsets[:-1][starts_anew]] = True
@@ -94,11 +97,11 @@ class Lexicon:
 
     @property
     def is_mostly_words(self) -> bool:
-        """Whether it takes hardly more memory than its words alone would."""
+        """Whether few cached strings are anything but words, so that a fresh lexicon would save little memory."""
         return len(self._strings) < 1.25 * self._size
 
     def word_table(self) -> tuple[StringTable, Array]:
-        """Its table of strings, and the id there of each word code. The lexicon cannot be used after this."""
+        """Returns the string table, and the id in it of each word code. The lexicon cannot be used after this."""
         ids = (self._word_code[: len(self._strings)] != UNSEEN).nonzero()[0]
         id_of_code = np.empty(self._size - FIRST_WORD_CODE, np.int32)
         id_of_code[self._word_code.take(ids) - FIRST_WORD_CODE] = ids
@@ -195,7 +198,7 @@ class Lexicon:
         self._learn_words(ids, self._intern(words) if are_respelled else ids, words, lengths)
 
     def _learn_words(self, ids: Array, word_ids: Array, words: Spans, lengths: Array) -> None:
-        """Each of these pieces is one normalized word. Those that a rule may drop are left for the analyzer."""
+        """Caches the codes of pieces that are one word each. It skips any that a word rule may drop."""
         fit = (lengths >= self.analyzer.min_length) & (lengths <= (self.analyzer.max_length or _MOST_PIECE_BYTES))
         if self.analyzer.has_lists:
             spellings = words.decoded()
@@ -253,7 +256,7 @@ class Lexicon:
 
 
 class BareLexicon(Lexicon):
-    """Finds an analyzer's words before any phrase, rule or base form. If lemmas are wanted, `Haus` is not `haus`."""
+    """A lexicon that applies no phrase, word rule or stem. For a lemmatizer, it keeps `Haus` and `haus` apart."""
 
     def __init__(self, analyzer: Analyzer) -> None:
         super().__init__(analyzer.before_rules())

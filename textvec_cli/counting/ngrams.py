@@ -76,7 +76,7 @@ class Passage(NamedTuple):
     positions: Array  # of each word among all words, dropped ones too
     lengths: Array
     carried: int
-    stretches: Array | None = None  # if there are breaks: for each word, how many stand before it
+    stretches: Array | None = None  # with breaks: how many precede each word; equal within an n-gram
 
     def starts(self, size: int) -> tuple[Array, Array]:
         """Returns where in `words` each n-gram of this size begins, and the offsets that group those by document.

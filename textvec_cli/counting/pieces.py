@@ -26,7 +26,7 @@ class Batch(NamedTuple):
 
 
 def cleaned(texts: list[bytes], analyzer: Analyzer) -> list[bytes]:
-    """UTF-8 documents, after the steps that have to see each one whole."""
+    """Applies the steps that must see a whole document, such as `--strip-html`, before it is cut into pieces."""
     if not (analyzer.strip_html or analyzer.splitter.normalizes_first):
         return texts
     return list(map(str.encode, analyzer.clean_each(map(bytes.decode, texts))))

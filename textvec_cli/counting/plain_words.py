@@ -1,4 +1,4 @@
-"""Telling from its characters alone that a piece is one word."""
+"""A shortcut past the tokenizer: telling from a piece's characters alone that it is exactly one word."""
 
 import string
 from functools import cached_property, reduce
@@ -38,7 +38,7 @@ class PlainPieces:
         self._role[0xFFFD] = _NOT_PLAIN  # NUL's stand-in is decoded to this
 
     def finished_words(self, pieces: Spans) -> Array:
-        """The indices of some pieces that are a normalized word as they stand. Any ASCII capitals must be lowered."""
+        """Returns the indices of short ASCII pieces that are words as they stand. Capitals must be lowered first."""
         if not self._ascii_needs_no_change:
             return np.zeros(0, np.int64)
         high_bits = reduce(np.bitwise_or, pieces.cells(_CELLS_TESTED).T) & np.uint64(0x8080808080808080)
@@ -95,14 +95,14 @@ def _starters_and_followers(analyzer: Analyzer, characters: str) -> tuple[list[s
 
 
 def _single_words(analyzer: Analyzer, pieces: list[str]) -> list[str]:
-    """Those of the pieces that are one word as they stand."""
+    """Returns the pieces that the tokenizer leaves whole, as one word."""
     words, sizes = analyzer.splitter.split_each(pieces)
     ends = accumulate(sizes)
     return [piece for piece, size, end in zip(pieces, sizes, ends, strict=False) if words[end - size : end] == [piece]]
 
 
 def _distinct_pairs(characters: Array) -> str:
-    """Each pair of neighbouring characters once, with a NUL after it. For a large alphabet, nothing."""
+    """Returns each distinct pair of adjacent characters, followed by NUL; or "" if the alphabet is too large."""
     characters = characters.astype(np.intp)
     is_used = np.bincount(characters, minlength=1) > 0
     if len(letters := is_used.nonzero()[0]) > _MOST_LETTERS:

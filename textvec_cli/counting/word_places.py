@@ -25,11 +25,11 @@ from textvec_cli.text.tokenizers import Tokenizer
 
 class CutBatch(NamedTuple):
     pieces: Spans
-    words: Array  # how many each piece has
+    words: Array  # how many words each piece has
 
 
 class MarkedWords(NamedTuple):
-    """Word codes, with a code among them for each mark that some entry has typed. Any other mark cuts the words apart.
+    """Word codes, mixed with codes for the punctuation marks that an entry contains. Any other mark is a cut.
 
     If an entry has a full stop, "St. Lucia, Cuba" gives the codes of [st . lucia cuba], and a cut before the last.
     """
@@ -37,7 +37,7 @@ class MarkedWords(NamedTuple):
     codes: Array
     is_cut: Array  # before each code, and after the last; a document's start is a cut too
     breaks: Array  # whether any mark stands before each word, and after the last
-    mark_places: Array  # among the codes
+    mark_places: Array  # the indices in `codes` that hold marks
 
     def words_before(self, places: Array) -> Array:
         found: Array = places - self.mark_places.searchsorted(places)
@@ -49,7 +49,7 @@ class MarkedWords(NamedTuple):
 
 
 class WordPlaces:
-    """Places are byte offsets in `text`, which holds the cleaned documents with a space before each.
+    """Finds words by their place: a byte offset in `text`, the cleaned documents with a space before each.
 
     The engine knows where each piece is. The words of a piece are only looked for when one of them is asked for.
     """
@@ -137,7 +137,7 @@ class WordPlaces:
         return found
 
     def starts(self, words: Array) -> Array:
-        """The first word of a piece gets the piece's start, with any punctuation there."""
+        """Returns where these words start. The first word of a piece starts with the piece, punctuation included."""
         starts: Array = self._starts[self._piece_of(words)].astype(np.int64)
         inner = ~self.starts_a_piece(words)
         starts[inner], _ = self.spans(words[inner])

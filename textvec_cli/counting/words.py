@@ -16,13 +16,13 @@ _INTERNED_AT_A_TIME = 1 << 18
 
 
 def hash_bytes(words: Spans) -> Array:
-    """A byte for each word. Its remainder by the number of partitions is the word's partition."""
+    """Returns a one-byte hash of each word. That byte modulo the number of partitions is the word's partition."""
     hashes: Array = mixed([words.cells(1).reshape(-1), words.sizes.astype(np.uint64)]) >> np.uint64(56)
     return hashes.astype(np.uint8)
 
 
 def in_partition(hashes: Array, partition: int, partitions: int) -> Array:
-    """The indices of the words that belong to it."""
+    """Returns the indices of the words that belong to this partition, given their `hash_bytes`."""
     found: Array = (np.arange(MOST_PARTITIONS) % partitions == partition).take(hashes).nonzero()[0]
     return found
 
