@@ -36,7 +36,10 @@ class _Task:
 
 
 class Processes:
-    """Calls and results must be small, or this process and a worker could each wait for the other to read."""
+    """A pool of worker processes, each with a pipe of its own.
+
+    Calls and results must be small. If a pipe fills up, this process and a worker could each wait for the other.
+    """
 
     def __init__(self, count: int, spool_folder: str) -> None:
         context: Any = multiprocessing.get_context(_start_method())
@@ -68,7 +71,7 @@ class Processes:
         return task
 
     def submit_to(self, worker: int, function: Callable[..., Any], *arguments: Any) -> _Task:
-        """The task goes ahead of all that no worker has been given yet."""
+        """Sends a task to one particular worker, ahead of the tasks that are still waiting for any worker."""
         self._send(list(self._tasks_of)[worker % self.count], task := _Task((function, *arguments)))
         return task
 
@@ -183,7 +186,10 @@ class _SpooledShard(NamedTuple):
 
 
 def stream(processes: Processes, worker: int, generate: Callable[[], Iterator[Any]], folder: str) -> Iterator[Any]:
-    """Starts at once. The worker makes a batch at a time between its other tasks, one batch ahead of the reader."""
+    """Starts a generator on one worker now, and returns an iterator over its values.
+
+    The worker makes a batch of values at a time between its other tasks, and stays one batch ahead of the reader.
+    """
     name = os.urandom(8).hex()
     first = processes.submit_to(worker, _next_batch, name, store(generate, folder, LARGEST_MESSAGE), 2, folder)
 

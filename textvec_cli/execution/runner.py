@@ -50,7 +50,7 @@ class Runner:
     ) -> None:
         self.jobs, self.scheduler = jobs or usable_cores(), scheduler
         self.progress = progress
-        #: A name for `kept_for_run`. A cluster gets none, since it may run a task twice.
+        #: The key under which workers keep state between tasks. None on a cluster, which may run a task twice.
         self.run = None if scheduler else os.urandom(8).hex()
         self._spool = Spool(in_memory)
         self._workers: Workers | None = None
@@ -119,7 +119,7 @@ class Runner:
         return list(map(processes.result, calls))
 
     def streams(self, generate: Callable[[Any], Iterator[Any]], items: Iterable[Any]) -> Iterator[Iterator[Any]]:
-        """`generate(item)` for each item. Local workers run the generators, several at once and a little ahead."""
+        """Yields `generate(item)` for each item. Local workers run the generators, a few ahead of the reader."""
         started: deque[Iterator[Any]] = deque()
         for number, item in enumerate(items):
             if self._processes is None:
@@ -133,7 +133,7 @@ class Runner:
         yield from started
 
     def map(self, task: Callable[..., T], items: Iterable[Any], *common: Any) -> Iterator[T]:
-        """`task(item, *common)` for each item."""
+        """Yields `task(item, *common)` for each item, in order."""
         return (result for result, _ in self.map_keeping(_keeping_nothing, items, task, *common))
 
     def map_keeping(

@@ -1,4 +1,4 @@
-"""Where results wait between stages: in memory while they are small, then in a private temporary folder."""
+"""The spool, where results wait between stages: in memory while they are small, then in a private temporary folder."""
 
 import errno
 import mmap
@@ -53,7 +53,7 @@ class InMemory(Generic[T]):
 
 
 class _Pickled(Generic[T]):
-    """A `Ref` that passes through a process without being unpacked there."""
+    """A `Ref` to a small value that is kept as a pickle, so that a process can pass it on without loading it."""
 
     def __init__(self, pickled: bytes) -> None:
         self._pickled = pickled
@@ -155,7 +155,7 @@ class Spool:
 
 
 def store(value: T, folder: str, unless_under: int = 0) -> Ref[T]:
-    """Writes the value to a new file in the folder. Any process may call it. A small value can stay in memory."""
+    """Writes the value to a new file in the folder, unless it takes under `unless_under` bytes. Workers call it too."""
     pickled, arrays = _pickled(value)
     if len(pickled) + sum(map(len, arrays)) < unless_under:
         return _Pickled(pickle.dumps(value, protocol=5) if arrays else pickled)

@@ -11,7 +11,7 @@ _this_thread = threading.local()
 
 
 def call_as_user(is_in_python: bool, task: Callable[..., T], *arguments: Any) -> T:
-    """Runs a task so that its messages spell options as the user does. A new process would not know how that is."""
+    """Runs a task so that its messages say `min_df` or `--min-df` as the caller's do. A new process cannot tell."""
     token = in_python.set(is_in_python)
     try:
         return task(*arguments)
@@ -20,7 +20,7 @@ def call_as_user(is_in_python: bool, task: Callable[..., T], *arguments: Any) ->
 
 
 def kept_for_run(run: str | None, make: Callable[[], T]) -> T:
-    """The value that an earlier task of this run made here, or else a new one. With no run, it is always new."""
+    """Returns the value that this thread keeps for the run, from `make` at first. If `run` is None, none is kept."""
     if run is None:
         return make()
     if getattr(_this_thread, "run", None) != run:
