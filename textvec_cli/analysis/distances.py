@@ -30,7 +30,7 @@ class Space:
         return replace(rows, data=self._shares(rows) * self._scale[rows.indices])
 
     def scores(self, points: Rows, point: Rows) -> Array:
-        """For each of the points, a similarity for cosine, and else a distance."""
+        """Scores each of `points` against `point`: a similarity for cosine, and a distance for the other metrics."""
         query = np.bincount(point.indices, point.data, self.width)
         if self._scale is not None:
             deltas: Array = _sum_of_gaps(points, query, np.abs) / max(np.count_nonzero(self._scale), 1)
@@ -66,11 +66,11 @@ def _cosine(points: Rows, query: Array) -> Array:
 
 
 def _sum_of_gaps(points: Rows, query: Array, measure: np.ufunc) -> Array:
-    """The sum over all columns of `measure(point - query)`, from the stored ones alone."""
+    """Sums `measure(point - query)` over all columns for each point, without making the points dense."""
     facing = query.take(points.indices)
     in_stored_columns = row_sums(measure(points.data - facing), points.indptr)
     in_the_rest = measure(query).sum() - row_sums(measure(facing), points.indptr)
-    in_the_rest[row_sums(facing != 0, points.indptr) == np.count_nonzero(query)] = 0  # not just nearly
+    in_the_rest[row_sums(facing != 0, points.indptr) == np.count_nonzero(query)] = 0  # no rounding error
     sums: Array = in_stored_columns + np.maximum(in_the_rest, 0)
     return sums
 
@@ -82,7 +82,7 @@ class Centroids(NamedTuple):
 
 
 def centroids_of(points: Rows, width: int, groups: Groups) -> Centroids:
-    """A group with no rows has no centroid."""
+    """Returns the mean point of each group. A group with no rows is left out."""
     from scipy.sparse import csr_array
 
     members = (groups.codes != NO_GROUP).nonzero()[0]
@@ -95,7 +95,7 @@ def centroids_of(points: Rows, width: int, groups: Groups) -> Centroids:
 
 
 def groups_to_compare(matrix: Matrix, field: str) -> Groups:
-    """The rows by their values of a field, of which there must be two or more."""
+    """Groups the rows by their value of a field. It raises an error unless there are two or more groups."""
     groups = Groups.of(matrix.values_of(field))
     if len(groups.names) < 2:
         found = f"there is only one: {some(groups.names)}" if groups.names else "no document has one"

@@ -9,7 +9,7 @@ from textvec_cli.model.arrays import Array
 
 
 def g_squared(observed: Array, expected: Array) -> Array:
-    """Each array has a row for each cell of a table, and a column for each thing that is scored."""
+    """Returns G-squared for each column. The arrays have a column for each term and a row for each table cell."""
     scores: Array = 2 * x_log_ratio(observed, expected).sum(axis=0)
     return scores
 
@@ -73,7 +73,7 @@ def _welch(group: Side, rest: Side) -> Array:
 
 
 def _variance_of_mean(side: Side) -> Array:
-    """The shares are taken to vary at least as much as they would if each document's words were drawn at random.
+    """Returns the variance of each term's mean share, but no less than drawing words at random would give.
 
     A few documents can agree by luck. A word that two texts of 100 words have once each shows no variance at all.
     """
@@ -90,7 +90,7 @@ def _log_likelihood(group: Side, rest: Side) -> Array:
 
 
 def _chi2(group: Side, rest: Side) -> Array:
-    """scikit-learn's: a side is expected to have the term in proportion to its documents."""
+    """Chi-squared as in scikit-learn: each side's expected count is in proportion to its number of documents."""
     ours, theirs = group.size.documents, rest.size.documents
     per_document = (group.tf + rest.tf) / (ours + theirs)
     excess = group.tf - per_document * ours

@@ -1,4 +1,4 @@
-"""Data checks for CI. Each gives the value that it found, whether or not it passes."""
+"""The checks behind options such as `--expect-shape` and `--max-oov`. Each reports what it found, pass or fail."""
 
 import re
 
@@ -32,7 +32,7 @@ def expected_term_check(word: str, vocabulary: Vocabulary, first_column: int) ->
 
 
 def forbidden_term_check(word: str, vocabulary: Vocabulary, first_column: int) -> Check:
-    """It fails for an n-gram that holds the word, too."""
+    """Checks `--forbid-term`, which fails if the word has a column or is part of an n-gram that has one."""
     analyzer, name = vocabulary.analyzer, f"--forbid-term {word}"
     if (index := _index_of(word, "--forbid-term", vocabulary)) is not None:
         return Check(name, False, f"column {index + first_column:,}")
@@ -60,7 +60,7 @@ def _index_of(word: str, flag: str, vocabulary: Vocabulary) -> int | None:
 
 
 def limit_check(flag: str, limit: str, found: int, total: int, noun: str) -> Check:
-    """`limit` is a count, or a share of `total`. With nothing to count, the check cannot pass."""
+    """Checks that `found` is within `limit`, a count or a share of `total`. It fails if `total` is 0."""
     passed = found <= parse_amount(flag, limit, total)
     if not total:
         return Check(f"{flag} {limit}", False, f"no {noun} to judge")

@@ -1,4 +1,4 @@
-"""Closer looks: some of the terms, one document, and what each min-df would leave."""
+"""The listings of `inspect`: a slice of the terms, one document's row, and what each `--min-df` would leave."""
 
 import re
 from dataclasses import dataclass

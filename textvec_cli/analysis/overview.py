@@ -16,7 +16,7 @@ _NAMES_PER_SLICE = 6
 
 @dataclass
 class Step:
-    """One column rule in the funnel."""
+    """What one column rule did: how many terms it dropped, and how many were left."""
 
     rule: str
     value: str
@@ -24,7 +24,7 @@ class Step:
     rank_by: str | None
     dropped: int
     left: int
-    terms: tuple[str, ...]  # the dropped ones, where they were frequent
+    terms: tuple[str, ...]  # the dropped terms, if the rule drops frequent ones
 
 
 @dataclass

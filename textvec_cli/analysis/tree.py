@@ -56,7 +56,7 @@ def _require_drawable(leaves: int, noun: str) -> None:
 
 
 def _distances_of_pairs(space: Space, points: Rows) -> Array:
-    """From each point to every earlier one, which is then laid out as SciPy's `pdist` would."""
+    """Returns the distance between every two points, in the condensed layout of SciPy's `pdist`."""
     distances = np.zeros((len(points), len(points)))
     for row in range(1, len(points)):
         end = points.indptr[row]

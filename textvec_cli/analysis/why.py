@@ -50,7 +50,7 @@ def probe_for(word: str, vocabulary: Vocabulary) -> Vocabulary:
 
 
 def occurrences_in(matrix: Matrix) -> Occurrences:
-    """From the matrix that a probe gave."""
+    """Counts a word's occurrences, given the one-column matrix that was made with `probe_for`'s vocabulary."""
     rows = sizes_of(matrix.rows.indptr).nonzero()[0]
     return Occurrences(len(rows), int(matrix.rows.data.sum()), [matrix.ids[row] for row in rows[:_FIRST_DOCUMENTS]])
 
@@ -61,7 +61,7 @@ def explain(word: str, vocabulary: Vocabulary, corpus: Occurrences | None = None
         return _in_dictionary(word, vocabulary, corpus)
     term = word if analyzer.dictionary else term_of(analyzer, word)
     if term not in vocabulary.column_of and word in vocabulary.column_of:
-        term = word  # a stem, say, which need not be its own stem
+        term = word  # the user may have typed a stem, which stemming again could change
     words = analyzer.joined_words(word) if analyzer.splitter.joiner == " " else []
     rejected = {} if analyzer.dictionary or not words else analyzer.rejected_in(word)
     if term in vocabulary.column_of and not rejected:

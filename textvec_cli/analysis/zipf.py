@@ -9,7 +9,7 @@ from textvec_cli.model.arrays import Array
 from textvec_cli.model.tally import elbow, ranked
 from textvec_cli.model.vocabulary import Vocabulary
 
-FEWEST_TERMS = 50  # below this, the paper finds the estimate unreliable
+FEWEST_TERMS = 50  # with fewer, the estimate of the exponent is unreliable
 FEWEST_DISTINCT_COUNTS = 8
 
 _ALPHA_RANGE = (1.01, 8.0)
@@ -131,7 +131,7 @@ class Zipf:
     curve: list[tuple[int, int]]  # ranks, evenly spaced on a log scale, with their counts
 
     def fitted_line(self, last_rank: int) -> list[tuple[float, float]]:
-        """The fitted law at the first rank and at another."""
+        """Returns the two ends of the fitted line, as (rank, count) at rank 1 and at `last_rank`."""
         if (law := self.power_law) is None:
             return []
         # Rank is the number of terms at or above a count; xmin - 0.5 is the continuous law's lower end.
