@@ -15,7 +15,7 @@ from textvec_cli.options.declare import Declaration, Options, declarations, requ
 
 Group = TypeVar("Group", bound=Options)
 
-#: As `norm`: the weighting's own. `None` cannot say that, since to scikit-learn it means no norm.
+#: The default of `norm`: whichever norm the weighting implies. `None` is taken: to scikit-learn it means no norm.
 AUTO = "auto"
 _HINTS = {
     "strip_accents": "True, which does the work of scikit-learn's 'unicode'",
@@ -24,7 +24,7 @@ _HINTS = {
 
 
 def as_options(group: type[Group], values: Mapping[str, Any]) -> Group:
-    """`None` means that an option is not given."""
+    """Checks Python keywords and converts them to a group of options. `None` means not given, except for `norm`."""
     typed: dict[str, Any] = {}
     for _, name, declaration in declarations(group):
         if (value := values.get(name, AUTO if name == "norm" else None)) is None and name != "norm":
@@ -85,7 +85,7 @@ def _converted(name: str, value: Any, declaration: Declaration) -> Any:
 
 
 def _content(name: str, value: Any) -> Any:
-    """What was given in place of a file."""
+    """Checks a value that was given in place of a file's path, such as a dict for `replace`."""
     match name:
         case "replace":
             return msgspec.convert(dict(value), dict[str, str])
@@ -104,7 +104,7 @@ Texts = Iterable[Any]
 
 
 def as_texts(texts: Texts) -> Iterable[str]:
-    """What has a size becomes a list, so that a few texts can take a quicker way."""
+    """Returns the texts as strings: a list for a list or a column, which allows a faster route, or else lazily."""
     if not isinstance(texts, list | tuple):
         texts = _values_of(texts)
     if not isinstance(texts, list | tuple):

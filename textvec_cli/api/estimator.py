@@ -22,7 +22,7 @@ _WEIGHT_OPTIONS = names_of(WeightOptions)
 
 
 class Estimator(VectorizerOptions):
-    """An option that nobody has assigned shows its default or, after `load`, what the file holds."""
+    """Holds the options as attributes. An unassigned one shows its default or, after `load`, the file's value."""
 
     _assigned: frozenset[str] = frozenset()
     _rows: TextToRows | None = None  # None until it is fitted
@@ -91,7 +91,7 @@ class Estimator(VectorizerOptions):
 
     @classmethod
     def _constructed_from(cls, values: Mapping[str, Any]) -> Self:
-        """Passes on those of the values that a subclass's constructor names."""
+        """Builds an instance, passing only the values that a subclass's constructor names."""
         named = [] if cls.__init__ is Estimator.__init__ else _named_parameters(cls)[0]
         return cls(**{name: values[name] for name in named if name in values})
 
@@ -105,7 +105,7 @@ class Estimator(VectorizerOptions):
         return {name: getattr(self, name) for name in names}
 
     def _set_own_parameters(self, changes: Mapping[str, Any]) -> None:
-        """A constructor may work out an option from a parameter, as in `ngram_range=(1, n)`. That follows too."""
+        """Sets a subclass's parameters, and updates the options derived from them, as in `ngram_range=(1, n)`."""
         values = self._values_of(_parameters(type(self)))
         before, after = self._constructed_from(values), self._constructed_from({**values, **changes})
         for name, value in changes.items():
@@ -119,7 +119,7 @@ class Estimator(VectorizerOptions):
             self._rows = None
         assigned = set(options)
         if was_loaded and "weight" not in self._assigned and is_same(options.get("weight"), self.weight):
-            assigned.discard("weight")  # only another weight starts afresh
+            assigned.discard("weight")  # setting the loaded weight again must not reset its saved settings
         if was_loaded and options.get("vocab", self.vocab) is None:
             assigned.update(self._changed())  # the next fit has the settings that were shown
         as_saved = {name for name in _WEIGHT_OPTIONS if name in options and _is_default(name, options[name])}
@@ -150,7 +150,7 @@ def _is_default(name: str, value: object) -> bool:
 
 
 def is_same(first: object, second: object) -> bool:
-    """As an option, 1 is not 1.0. Arrays, which `==` compares by element, are the same only if they are one object."""
+    """Whether two option values are the same. `1` is not `1.0`, and an array is the same only as itself."""
     return first is second or (type(first) is type(second) and (first == second) is True)
 
 

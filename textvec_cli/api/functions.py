@@ -1,4 +1,4 @@
-"""`load` and `check`."""
+"""The public functions `load`, which opens a saved matrix, and `check`, which checks a corpus."""
 
 import os
 from collections.abc import Iterable, Mapping

@@ -63,7 +63,7 @@ def refuse_overridden_hooks(vectorizer: object) -> None:
 
 
 def in_pythons_words(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    """Marks a way in from Python. While it runs, messages name keywords and not flags."""
+    """Decorates an entry point of the API, so that its messages name keywords (`min_df`), not flags (`--min-df`)."""
 
     @wraps(function)
     def from_python(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:

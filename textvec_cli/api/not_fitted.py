@@ -1,4 +1,4 @@
-"""The error of a `Vectorizer` that is not fitted. It is imported only when needed, since scikit-learn is slow to."""
+"""The error of an unfitted `Vectorizer`. It has its own module because importing scikit-learn is slow."""
 
 from textvec_cli.errors import TextvecError
 
