@@ -68,7 +68,7 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
 
 
 def _limits_and_ignored(options: CheckOptions) -> tuple[dict[str, str], set[str]]:
-    """The config's entries hold for the rules that the command line does not name."""
+    """Returns the `--max` limit by rule, and the ignored rules. If the two clash, a flag beats the config."""
     limits: dict[str, str] = {}
     for entry in options.max:
         name, equals, limit = (part.strip() for part in entry.partition("="))
@@ -91,7 +91,7 @@ def _limits_and_ignored(options: CheckOptions) -> tuple[dict[str, str], set[str]
 
 
 def _reference(job: Job, options: CheckOptions) -> tuple[Baseline | None, Array | None]:
-    """Its baseline and, if it is a corpus, its text hashes."""
+    """Loads `--against`. Returns its baseline and, if it is a corpus and not a saved baseline, its text hashes."""
     if options.against is None:
         return None, None
     if is_baseline(source := Source(options.against)):
@@ -117,7 +117,10 @@ def _holdout(job: Job, paths: tuple[str, ...]) -> Records:
 
 
 def _reading_other(job: Job, sources: list[Source]) -> Job:
-    """The input's reading options, where they apply. A file whose name tells its format is read as that."""
+    """Returns the job for reading a reference or a holdout, with the input's reading options as defaults.
+
+    If its file names tell their format and the input's do not, `--input-format` and `--lines` are not passed on.
+    """
     reading = job.reading.as_defaults()
     if all(source.suffix in FORMAT_BY_SUFFIX for source in sources) and not any(
         source.suffix in FORMAT_BY_SUFFIX for source in job.sources
@@ -129,7 +132,7 @@ def _reading_other(job: Job, sources: list[Source]) -> Job:
 
 
 def _new_rows(text_hashes: Array, old: Array) -> Array:
-    """A text is old as many times as the reference has it, so a copy that was added since is new."""
+    """Returns the rows that `old` does not account for: hashes [7, 7, 3] with old [7] give rows [1, 2]."""
     order, old = text_hashes.argsort(kind="stable"), np.sort(old)
     ordered = text_hashes[order]
     earlier_copies = np.arange(len(order)) - ordered.searchsorted(ordered)

@@ -51,9 +51,9 @@ class Comparison:
     gained: Change | None = None
     lost: Change | None = None
     eligible_words: int = 0  # of B: those that passed the word rules and word lists
-    unknown: int | None = None  # those of them that A has no column for
+    unknown: int | None = None  # how many of the eligible words A has no column for
     unknown_rate: float | None = None
-    unknown_at_most: int | None = None  # above `unknown` if B does not name all of its words
+    unknown_at_most: int | None = None  # more than `unknown` if B has words that it kept no column for
     drift: Drift | None = None
     moved: list[Move] = field(default_factory=list)
     not_measured: str | None = None  # why some of the above are None
@@ -71,7 +71,7 @@ class _Side(NamedTuple):
     eligible: int
     documents: int
     tokens: int
-    is_fitted: bool  # on this very text, so a term without a column is rare here or was dropped by name
+    is_fitted: bool  # whether the vocabulary is of this text; then a term with no column is rare or was dropped
 
 
 class _Both(NamedTuple):

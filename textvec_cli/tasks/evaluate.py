@@ -210,7 +210,10 @@ def folds_of(matrix: Matrix, rows: Array, labels: Array, options: EvaluateOption
 
 
 def _bundles(matrix: Matrix, rows: Array, field: str | None) -> Array:
-    """A key for each row. Rows share one if they are linked by equal texts, by their document, or by the field."""
+    """Returns a key for each row, shared by the rows that must stay in one fold: a bundle.
+
+    Rows are bundled if they have the same text, are chunks of one document, or have the same value of `field`.
+    """
     hashes = matrix.text_hash[rows]
     keys = np.where(hashes == EMPTY_TEXT, np.arange(len(rows), dtype=np.uint64), hashes)
     links = [Groups.of(matrix.chunk_documents).codes[rows]] if matrix.chunk_documents else []

@@ -47,7 +47,7 @@ class _Encoding:
 
 
 def export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Callable[[Writer], Writer]) -> Exported:
-    """`guarded` wraps the writer, so that the command line can keep text from acting on a terminal."""
+    """Writes the chosen documents. `guarded` wraps the writer, to escape control characters for a terminal."""
     path = options.output or STANDARD_STREAM
     fields = tuple({folded(name): name for name in job.reading.field if folded(name) not in _ALWAYS_WRITTEN}.values())
     encoding = _Encoding(document_format(path, fields), fields)
@@ -87,7 +87,10 @@ def _unwanted(options: ExportOptions, skips_other_broken: bool) -> Unwanted | No
 
 
 def _as_tokens(run: CorpusRun, recipe: Recipe, encoding: _Encoding) -> Iterator[bytes]:
-    """Which words are kept is known only once all are counted, so the records wait in the spool without their texts."""
+    """Yields the documents, encoded, with only their kept words.
+
+    Which words are kept is known only once all are counted. Until then the records wait in the spool, without texts.
+    """
     scan, records = run.scan_and_examine(_without_texts)
     vocabulary = recipe.fit(scan).vocabulary
     assert vocabulary is not None

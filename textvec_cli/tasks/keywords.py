@@ -32,7 +32,7 @@ from textvec_cli.storage.saved_files import load_matrix
 from textvec_cli.tasks.vocab import is_saved, prepare_to_load
 
 _ELEMENTS_AT_A_TIME = 1 << 15
-_SORTING_COSTS = 16  # times as much for each element as a pass over the columns does
+_SORTING_COSTS = 16  # sorting costs this many times as much per element as scanning the columns does
 _MILLION = 1_000_000
 
 
@@ -68,7 +68,7 @@ class Keywords:
 
 class _GroupSums(NamedTuple):
     size: Size
-    columns: Array  # those that the group has
+    columns: Array  # the columns in which the group has a count
     sums: Array  # a row for each array of a `Side`
 
 

@@ -97,7 +97,7 @@ def _ranked(space: Space, points: Rows, query: Query) -> tuple[Array, Array]:
 
 
 def without_unknown_column(matrix: Matrix) -> Matrix:
-    """Two texts are no more alike for each having some unknown words."""
+    """Drops the [UNK] column, since two texts are no more alike for each having some unknown words."""
     matrix.require_bag("similar")
     if not matrix.weighting.oov_column:
         return matrix

@@ -52,7 +52,7 @@ def vectorize(job: Job, options: MatrixOptions, file: MatrixFile) -> Written:
 
 
 def filter_saved(job: Job, rules: Rules, file: MatrixFile) -> Written | Vocabulary:
-    """A matrix is written here. A vocabulary is returned, since it may be only shown."""
+    """Applies rules to a saved file. It writes a matrix, but returns a vocabulary for the caller to show or save."""
     [source] = job.sources
     job.require_safe_outputs()
     saved = load_saved(source)
