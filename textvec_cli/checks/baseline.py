@@ -1,4 +1,4 @@
-"""What is remembered of a reference corpus, and its file. docs/formats.md specifies it."""
+"""The baseline: the statistics that stand for a reference corpus, and their file, which docs/formats.md specifies."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, BinaryIO, Self
@@ -52,7 +52,7 @@ class Baseline(msgspec.Struct):
     rules: dict[str, Rate]
 
     def is_most_of(self, text_hashes: Array) -> bool:
-        """Whether most of these texts are the reference's own, going by those that its sample would have."""
+        """Whether most of these texts are in the reference, as estimated from its sample of text hashes."""
         is_whole = len(self.text_sample) < _SAMPLED_TEXTS
         comparable = _shortened(text_hashes)
         comparable = comparable if is_whole else comparable[comparable <= max(self.text_sample)]
@@ -60,7 +60,7 @@ class Baseline(msgspec.Struct):
         return bool(is_telling and 2 * np.isin(comparable, self.text_sample).sum() > len(comparable))
 
     def write(self, file: BinaryIO) -> None:
-        """A line for each key and each rule, so that a diff shows what has changed."""
+        """Writes JSON with a line for each key and each rule, so that a diff shows what has changed."""
         entries: dict[str, Any] = {"format": FORMAT, "version": VERSION, **msgspec.structs.asdict(self)}
         rules = b",\n  ".join(b"%s: %s" % (dumps(name), dumps(rate)) for name, rate in entries.pop("rules").items())
         lines = [b"%s: %s" % (dumps(key), dumps(value)) for key, value in entries.items()]
@@ -68,12 +68,12 @@ class Baseline(msgspec.Struct):
 
 
 def text_sample(text_hashes: Array) -> list[int]:
-    """The lowest hashes, cut too short to tell which text one stands for."""
+    """Samples the texts by taking the lowest hashes. Each is cut to 32 bits, too few to identify a text."""
     return list(map(int, np.unique(_shortened(text_hashes))[:_SAMPLED_TEXTS]))
 
 
 def is_baseline(source: Source) -> bool:
-    """A damaged one must not be taken for a corpus of one record, so several of its keys are signs."""
+    """Whether a file is a baseline. Any of several keys will do, so that a damaged one is not read as a corpus."""
     head = b"" if source.holds_files else source.head()
     is_one_object = head.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") and b'"text"' not in head[:20]
     signs = b'"%s"' % FORMAT.encode(), b'"distinct_texts":', b'"familiarity":', b'"text_sample":'
@@ -104,7 +104,7 @@ def _shortened(text_hashes: Array) -> Array:
     return (text_hashes >> np.uint64(32)).astype(np.int64)
 
 
-FEWEST_WORDS = 5  # in a record that is judged by them
+FEWEST_WORDS = 5  # a shorter record is not judged by its share of common words
 
 _COMMONEST = 1000
 _FEWEST_RECORDS = 10  # a rarer word may be a name, and is never saved
@@ -117,7 +117,7 @@ def frequent_words(records: Records) -> Kinds:
 
 
 def familiar_shares(records: Records, words: Kinds) -> tuple[Array, Array]:
-    """The rows that are long enough to judge, and the share of each that the commonest of these words make up."""
+    """Returns the rows that are long enough to judge, and the share of each that is among the commonest `words`."""
     texts = records.texts
     commonest = set(sorted(words.counts, key=lambda word: (-words.counts[word], word))[:_COMMONEST])
     is_common = np.fromiter(map(commonest.__contains__, texts.spellings), bool, len(texts.spellings))

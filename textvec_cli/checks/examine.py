@@ -1,4 +1,4 @@
-"""From a scan to `Records`. Workers look at each text while they have it, and the engine finds its words."""
+"""Reading a corpus into `Records`. Workers examine each text during the scan that finds its words."""
 
 import re
 from collections import defaultdict
@@ -46,7 +46,7 @@ class _Examined(NamedTuple):
 
 
 def read_records(job: Job, with_marks: bool = True) -> Records:
-    """It goes on past broken records and bad bytes."""
+    """Reads the job's corpus for the rules. Broken records and bad bytes are recorded, and do not stop it."""
     with open_corpus(job, _EVERY_WORD, ByRecord(goes_past_broken=True, reports_for_itself=True)) as run:
         scan, examined = run.scan_and_examine(_examine if with_marks else _examine_without_rules)
         run.runner.stop_workers()
@@ -63,7 +63,7 @@ def _examine(documents: Documents) -> _Examined:
 
 
 def _examine_without_rules(documents: Documents) -> _Examined:
-    """It takes the secrets out of the documents, before anything else can quote them."""
+    """Gathers a shard's facts. It also removes secrets from `documents`, so that nothing later can quote them."""
     facts = _facts_of(documents)
     id_hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, documents.ids)), np.uint64, len(facts))
     marks = {"secret": _take_secrets_out(documents)}
@@ -111,7 +111,7 @@ def _as_marks(found: list[tuple[int, str, str]]) -> Marks:
 
 
 def _names_and_codes(values: Sequence[str | None]) -> tuple[list[str], Array]:
-    """The distinct values, and each one's place among those. None has NO_LABEL."""
+    """[b, None, a, b] gives the names [b, a] and the codes [0, NO_LABEL, 1, 0]."""
     names = [name for name in dict.fromkeys(values) if name is not None]
     return names, coded(values, names)
 

@@ -32,7 +32,7 @@ FACTS = np.dtype(
 
 
 class Marks(NamedTuple):
-    """What one rule found in the texts themselves. A record may be there once for each kind."""
+    """What a `TextRule` found. A row is listed once for each kind of thing that it holds, such as each HTML tag."""
 
     rows: Array
     kinds: list[str]
@@ -76,7 +76,7 @@ class Texts:
 
     @cached_property
     def word_hashes(self) -> Array:
-        """By word id. Unlike the ids, they are the same in every corpus."""
+        """A hash of each word, by word id. Unlike a word's id, its hash is the same in every corpus."""
         return np.fromiter(
             map(xxhash.xxh3_64_intdigest, map(str.encode, self.spellings)), np.uint64, len(self.spellings)
         )
@@ -90,7 +90,7 @@ class Texts:
         return self.words.take(ranges(starts, lengths)), offsets
 
     def in_groups(self, rows: Array) -> Iterator[tuple[Array, Array, Array]]:
-        """A few of these records at a time, with their words and offsets."""
+        """Yields (rows, word ids, offsets) for a few of these rows at a time."""
         for first, last in row_groups(offsets_of(self.lengths[rows]), _WORDS_AT_A_TIME, MOST_RECORDS_AT_A_TIME):
             yield rows[first:last], *self.of(rows[first:last])
 
@@ -113,7 +113,7 @@ class Records:
     marks: dict[str, Marks]  # by rule
     broken: list[Broken]
     names: Names
-    in_input: Array  # each row's place among the input's records, which `names` goes by
+    in_input: Array  # each row's index among all the input's records, by which `names` is indexed
     first_with_id: Array  # for each row, the first of the input's records that has its id
 
     def __len__(self) -> int:

@@ -49,15 +49,15 @@ class Unwanted(Step):
     """The step that leaves out the records which `check` flagged. Each array has one entry for each such record."""
 
     name: str  # of the findings file
-    files: list[str]  # that it names
-    places: Array  # as hashes
+    files: list[str]  # the corpus files that the findings name
+    places: Array  # a hash of each record's file and line, sorted
     text_hashes: Array
-    rules: Array  # the first that flagged it, as a place in the list of rules
+    rules: Array  # the first rule that flagged each record, as an index into the list of rules
     skips_other_broken: bool
 
     @classmethod
     def read(cls, source: Source, warnings: tuple[str, ...], skips_other_broken: bool) -> Self:
-        """Every error, and these warnings."""
+        """Reads a findings file, and keeps the findings of every error rule and of the rules named in `warnings`."""
         decoder, found = msgspec.json.Decoder(_Line), []
         for block in line_blocks(source, Reading()):
             for number, text in enumerate(block.split(), block.first_line):
@@ -74,7 +74,7 @@ class Unwanted(Step):
         return cls(str(source), list(dict.fromkeys(files)), places, text_hashes, rules, skips_other_broken)
 
     def require_files_among(self, files: Iterable[File]) -> None:
-        """Before anything is written, since what has gone to a pipe cannot be taken back."""
+        """Refuses findings in files that the corpus lacks. Call it first: output to a pipe cannot be taken back."""
         unmet = {_file_hash(name): name for name in self.files}
         for file in files:
             if not unmet:
@@ -114,7 +114,7 @@ class Unwanted(Step):
             )
 
     def _find(self, files: list[str], numbers: list[int]) -> tuple[Array, Array]:
-        """The rows that are unwanted, and their entries."""
+        """Returns the indices of the given records that were flagged, and the index of each in `self.places`."""
         places = _place_hashes(files, numbers)
         entries = self.places.searchsorted(places)
         rows = (self.places.searchsorted(places, "right") > entries).nonzero()[0]
@@ -122,7 +122,7 @@ class Unwanted(Step):
 
 
 def _file_hash(file: str) -> int:
-    """A file is the same however its path is spelled."""
+    """Hashes a file's absolute path, so that `a.jsonl` and `./a.jsonl` are the same file."""
     return xxhash.xxh3_64_intdigest(masked(os.path.abspath(file)).encode())
 
 

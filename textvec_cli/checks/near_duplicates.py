@@ -28,7 +28,7 @@ _WORK_PER_WORD, _WORK_ALWAYS_ALLOWED = 6, 30_000_000
 
 class Matches(NamedTuple):
     other: Array  # for each row: an earlier row that is like it, or NO_MATCH
-    share: Array  # of their runs
+    share: Array  # the Jaccard share of three-word runs between each row and its match
     capped: int  # rows with no match that still had candidates when the search ended
 
 
@@ -36,12 +36,15 @@ class _Index(NamedTuple):
     """The first runs of every record, grouped by run. Within a group, the records are in order."""
 
     records: Array
-    runs_left: Array  # in the record, from this one on
+    runs_left: Array  # how many runs the record has from this one on, in the common order
     group_starts: Array  # for each entry, where its group starts
 
 
 def find_matches(texts: Texts, df: Array, rows: Array, targets: int | None = None) -> Matches:
-    """Among these rows, or from each later one to the first `targets`. `other` is a place in `rows`."""
+    """Finds an earlier near-duplicate for each of `rows`. `Matches.other` holds indices into `rows`.
+
+    With `targets`, only the first `targets` rows can be matched, and only the rows after them are searched for.
+    """
     return _Search(texts, df, rows).run(targets)
 
 
@@ -126,7 +129,10 @@ class _Search:
         return _Index(records[order], runs_left[order], starts)
 
     def _sketched(self, keys: Array, rows: int) -> Array:
-        """Each run flips one bit. So two sketches differ in no more bits than their records differ in runs."""
+        """Returns a sketch of each record, in which each of its runs flips one bit.
+
+        Two sketches differ in no more bits than their records differ in runs, which cheaply rules out most pairs.
+        """
         bits = 64 * self._sketches.shape[1]
         places = (keys >> _ROW_SHIFT) * np.uint64(bits) + (keys & np.uint64(bits - 1))
         flips = np.bincount(places.view(np.int64), minlength=rows * bits).astype(np.uint8) & 1

@@ -15,7 +15,7 @@ _MOST_TABLE_BITS = 25
 
 
 class Held(NamedTuple):
-    """Passages where they occur."""
+    """Occurrences of passages: the hash of each, the row that holds it, and where in that row it starts."""
 
     hashes: Array
     rows: Array
@@ -23,7 +23,7 @@ class Held(NamedTuple):
 
 
 def shared_passages(records: Records, fewest: int) -> dict[int, int]:
-    """By hash: how many distinct texts hold each passage, of those that `fewest` or more hold."""
+    """Maps the hash of each passage that `fewest` or more distinct texts hold to the number of those texts."""
     # A first pass counts in a table where passages may collide. That is too high at worst, and rules nearly all out.
     bits = min((4 * len(records.texts.words) // fewest + 1024).bit_length(), _MOST_TABLE_BITS)
     shift, rough_counts = np.uint64(64 - bits), np.zeros(1 << bits, np.int32)
@@ -53,7 +53,7 @@ def first_held(records: Records, hashes: list[int], fewest: int) -> Held:
 
 
 def _passages(records: Records, rows: Array, fewest: int) -> Iterator[Held]:
-    """Those of which every word is in `fewest` records, as it has to be for the passage to be."""
+    """Yields the passages of these rows, except those with a word that is in fewer than `fewest` records."""
     is_common, hashes = records.df >= fewest, records.texts.word_hashes
     for some, words, offsets in records.texts.in_groups(rows):
         room = max(len(words) - PASSAGE_WORDS + 1, 0)

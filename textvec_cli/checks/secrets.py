@@ -20,7 +20,7 @@ def _word_starting(start: bytes, letters: bytes) -> bytes:
     return b"%s(?:(?<![%s]%s)|%s)" % (start, letters, start, after_an_escape)
 
 
-# By kind: bytes that every match holds, and the format that its provider documents.
+# For each kind of secret: bytes that every match holds, as a quick first test, and its documented format.
 _FORMATS = {
     "a private key": (
         b"PRIVATE KEY",
@@ -67,12 +67,15 @@ def without_secrets(text: bytes, replacement: bytes = b" ") -> tuple[bytes, list
 
 
 def masked(name: str) -> str:
-    """An id, a label, a path or a message, fit to be shown."""
+    """Returns an id, a label, a path or a message with each secret in it replaced by MASK."""
     return without_secrets(name.encode(errors="replace"), MASK.encode())[0].decode()
 
 
 def may_hold_secrets(texts: list[bytes]) -> list[int]:
-    """The few texts that are worth a search: those with a key's heading, or 19 bytes of a token's alphabet in a row."""
+    """Returns the indices of the few texts that are worth searching for secrets.
+
+    They include every text that has a private key's heading, or 19 bytes in a row that could be part of a token.
+    """
     import numpy as np  # late, since every error message is masked, and a slip in the options should be told at once
 
     from textvec_cli.model.arrays import offsets_of

@@ -48,7 +48,7 @@ class CheckReport:
     notes: list[str] = field(default_factory=list)
 
 
-#: Gives every finding of a rule, one at a time.
+#: Maps a rule's name to a function that yields all of its findings.
 AllFindings = Mapping[str, Callable[[], Iterator[Finding]]]
 
 

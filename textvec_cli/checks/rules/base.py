@@ -38,8 +38,8 @@ class Batch(NamedTuple):
 
 @dataclass
 class Found:
-    rows: Array  # that are flagged, in order
-    detail: Callable[[int], str]  # from a place in `rows` to its evidence, which is made only if it is shown
+    rows: Array  # the flagged rows, ascending
+    detail: Callable[[int], str]  # takes an index into `rows`, and describes that finding on demand
     note: str = ""
     value: float | None = None  # for a rule that measures the whole batch
     #: For a rule that flags copies: the earlier row that each flagged one is a copy of. Old records are below 0.
@@ -47,7 +47,7 @@ class Found:
 
 
 class Judged(NamedTuple):
-    found: Found  # if the rule fails for some kinds only, just those
+    found: Found  # if only some kinds fail, such as one HTML tag, just the rows with those
     fails: bool
     reference_rate: float | None = None
 
@@ -93,7 +93,7 @@ class Rule:
 
 
 class TextRule(Rule):
-    """It looks at each text by itself, in a worker. Each kind of thing that it finds is judged by itself too."""
+    """A rule that examines one text at a time, on a worker. Each kind of finding, such as a tag, is judged apart."""
 
     def kinds_in(self, text: bytes) -> Iterable[tuple[str, str]]:
         """Each kind that the text holds, with its evidence."""
@@ -124,7 +124,7 @@ class TextRule(Rule):
 
 
 class CopyRule(Rule):
-    """It flags copies of earlier records. Their rate grows with a corpus's size, so it is compared at equal sizes."""
+    """A rule that flags copies. A larger corpus has more by chance, so rates are compared at equal sizes."""
 
     def copies_in(self, records: Records) -> Found:
         raise NotImplementedError
@@ -188,7 +188,7 @@ def highest_rate(kinds: Iterable[str], usual: Kinds, usual_total: int) -> float:
 
 
 def _group_sizes(found: Found, rows: int) -> list[tuple[int, int]]:
-    """A group is a record with its copies, and theirs."""
+    """Returns pairs of a group size and the number of such groups. A group is a record and all its copies."""
     first, is_of_new = np.arange(rows), found.originals >= 0
     first[found.rows[is_of_new]] = found.originals[is_of_new]
     while not np.array_equal(further := first[first], first):
@@ -198,7 +198,10 @@ def _group_sizes(found: Found, rows: int) -> list[tuple[int, int]]:
 
 
 def _expected_copies(groups: list[tuple[int, int]], total: int, size: int) -> float:
-    """In a random sample of `size` of the `total` records, where the first of each group in it is no copy."""
+    """Returns the expected number of copies in a random sample of `size` of the `total` records.
+
+    `groups` is as `_group_sizes` gives it. The first member of a group in the sample does not count as a copy.
+    """
 
     def chance_of_none(members: int) -> float:
         others = total - members

@@ -111,7 +111,7 @@ class Leak(Rule):
 
 
 def _one_after_the_other(first: Records, second: Records) -> tuple[Texts, Array]:
-    """The texts of both, with one id for each word; and the words' document frequencies."""
+    """Concatenates the texts of two corpora under one set of word ids, and returns them with each word's df."""
     id_of = {word: number for number, word in enumerate(second.texts.spellings)}
     new_ids = np.array([id_of.setdefault(word, len(id_of)) for word in first.texts.spellings], np.int32)
     df = np.append(second.df, np.zeros(len(id_of) - len(second.df), np.int64))

@@ -70,7 +70,11 @@ class OddLabel(Rule):
         return Found(rows, lambda at: details[records.label_names[records.labels[rows[at]]]])
 
     def _misspelt(self, counts: dict[str, int]) -> dict[str, str]:
-        """Two labels that are one edit apart have a spelling in common once each has lost a letter, or none."""
+        """Maps each rare label to a common label that it seems to misspell.
+
+        To avoid trying all pairs, labels are indexed by their spellings with one letter left out. Two labels that are
+        one edit apart share such a spelling, or one is such a spelling of the other.
+        """
         common_by_spelling = defaultdict(list)
         for name in sorted(counts, key=lambda name: -counts[name]):
             for spelling in self._shortenings(name) if counts[name] >= self._TIMES_AS_COMMON else ():
@@ -92,7 +96,7 @@ class OddLabel(Rule):
 
 
 def _is_one_slip(one: str, other: str) -> bool:
-    """Whether they are equal but for one letter that is added, changed or swapped with the next."""
+    """Whether two labels are equal but for one letter that is added, changed or swapped with the next."""
     start = next(
         (at for at, pair in enumerate(zip(one, other, strict=False)) if len(set(pair)) > 1), min(len(one), len(other))
     )
@@ -121,7 +125,7 @@ class Giveaway(Rule):
     name, kind = "giveaway", "warning"
 
     _FEWEST_TEXTS, _SHARE_OF_CLASS, _PURITY = 10, 0.25, 0.98
-    _BEYOND_CHANCE = 1e-6  # every word of every class gets a try
+    _BEYOND_CHANCE = 1e-6  # strict, since every word is tested against every class
     _TIMES_THE_REFERENCE = 10
 
     def find(self, batch: Batch) -> Found:
@@ -131,7 +135,7 @@ class Giveaway(Rule):
         spellings, usual = records.texts.spellings, reference.words
 
         def is_new(word: _Word) -> bool:
-            # Of a word too rare to be listed, only the most that it could have is known. The usual is far less.
+            # For a word too rare to be listed, the baseline gives only an upper bound, so a smaller factor will do.
             times = self._TIMES_THE_REFERENCE / (1 if spellings[word.id] in usual.counts else 3)
             return is_excessive(
                 int(word.records), len(records.distinct), usual.at_most(spellings[word.id]), reference.records, times
@@ -186,7 +190,7 @@ class Giveaway(Rule):
 
 
 def _texts_holding(records: Records, rows: Array) -> Array:
-    """By word id."""
+    """Returns how many of these rows hold each word, by word id."""
     df = np.zeros(len(records.df), np.int64)
     for _, bags in records.texts.bags(rows):
         np.add.at(df, bags.indices, 1)

@@ -62,7 +62,7 @@ class _Pile(NamedTuple):
     measure: str
     length: int
     texts: int
-    usual: float  # at the lengths beside it
+    usual: float  # the number of texts to expect, going by the neighbouring lengths
 
     @property
     def name(self) -> str:
@@ -83,10 +83,10 @@ class Truncated(Rule):
     name, kind = "truncated", "warning"
 
     _FEWEST_TEXTS, _NEIGHBOURS = 5, 10
-    _FEWEST_WORDS = 30  # of a pile that needs no reference
+    _FEWEST_WORDS = 30  # without a reference, a pile of shorter texts is not flagged
     _TIMES_THE_NEXT_LENGTH = 2
-    _BY_ITSELF, _WITH_A_REFERENCE = (2.0, 1e-6), (1.5, 1e-3)  # times its neighbours, and its chance
-    _CHANCE_AGAINST_THE_REFERENCE = 1e-5  # every length gets a try
+    _BY_ITSELF, _WITH_A_REFERENCE = (2.0, 1e-6), (1.5, 1e-3)  # least ratio to neighbours; p-value limit
+    _CHANCE_AGAINST_THE_REFERENCE = 1e-5  # strict, since every length is tested
     _SHARE_TO_REMEMBER = 0.001
 
     def find(self, batch: Batch) -> Found:
@@ -117,9 +117,9 @@ class Truncated(Rule):
         return _UNIT_OF[measure] == "words" and length < self._FEWEST_WORDS
 
     def _lengths(self, records: Records, measure: str) -> Array:
-        """Of each record, or 0 if it does not count under this measure."""
+        """Returns each record's length under this measure, or 0 if the measure does not apply to the record."""
         facts = records.facts
-        if measure == "bytes":  # the others are counted as characters already
+        if measure == "bytes":  # an ASCII text has as many characters, so that measure covers it
             return np.where(facts["bytes"] > facts["characters"], facts["bytes"], 0)
         lengths = facts["spaces"] + 1 if _UNIT_OF[measure] == "words" else facts["characters"]
         return np.where(facts["is_blank"] | (facts["is_finished"] & (measure not in _UNITS)), 0, lengths)
@@ -145,7 +145,7 @@ class Truncated(Rule):
         pile_of = np.full(len(records), -1)
         unfinished = {(_UNIT_OF[pile.measure], pile.length) for pile in piles if pile.measure not in _UNITS}
         for measure in _UNIT_OF:
-            # Where a tenth of a pile would be there anyway, its unfinished texts are the better guess.
+            # If over a tenth of a pile is expected by chance, flag only its texts that stop in mid-sentence.
             number_of = {
                 pile.length: number
                 for number, pile in enumerate(piles)
@@ -165,7 +165,7 @@ class Truncated(Rule):
 
 
 _UNITS = ("characters", "bytes", "words")
-#: By measure. The `unfinished` ones count only those texts that do not end as a sentence does.
+#: The unit of each measure of length. The `unfinished` measures count only texts that stop in mid-sentence.
 _UNIT_OF = {unit: unit for unit in _UNITS} | {"unfinished": "characters", "unfinished words": "words"}
 
 

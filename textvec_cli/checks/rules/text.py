@@ -50,7 +50,7 @@ class Secret(TextRule):
     """
 
     name, kind, is_never_excused = "secret", "error", True
-    # `checks.reading` makes its marks, since that has to come before every other rule.
+    # It has no `kinds_in`: `checks/examine.py` finds and removes secrets before any other rule sees the text.
 
 
 class Markup(TextRule):
@@ -71,7 +71,7 @@ class Markup(TextRule):
 
 
 def _first_unlikely(text: str) -> re.Match[str] | None:
-    """What `ftfy.badness.is_bad` finds."""
+    """Returns the first sequence that `ftfy.badness.is_bad` would object to, or None."""
     from ftfy.badness import BADNESS_RE
 
     stretches = ((max(match.start() - 4, 0), match.end() + 4) for match in re.finditer(_SUSPECTS, text))
