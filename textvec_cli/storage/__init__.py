@@ -1,1 +1,1 @@
-"""Files: the two formats, the exports, safe writing and the spool."""
+"""Reading and writing textvec's files: vocabularies, matrices and exports, and the rules for replacing them."""

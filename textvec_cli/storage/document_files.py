@@ -1,4 +1,4 @@
-"""Documents as JSON Lines, CSV or a text a line."""
+"""Writing documents for `export`: as JSON Lines, as CSV, or as one text on each line."""
 
 import json
 import os
@@ -17,7 +17,7 @@ _FORMULA = r"(?s)[\t\r].*|\s*[=+@-](?!\d+(\.\d+)?$).*"
 
 
 class DocumentFormat(NamedTuple):
-    """`fields` are the names of those that are written beside the id, the label and the text."""
+    """How to write one format. Both functions take the names of the fields to add to the id, label and text."""
 
     header: Callable[[tuple[str, ...]], bytes]
     encode: Callable[[Documents, tuple[str, ...]], bytes]
@@ -48,7 +48,10 @@ def _as_json_lines(documents: Documents, fields: tuple[str, ...]) -> bytes:
 
 
 def _with_own_fields(own: dict[str, Any], record: dict[str, Any]) -> bytes:
-    """An own value that was read as ours keeps its type. One that ours displaces is kept under another name."""
+    """Encodes the input's record, `own`, with the id, label, text and fields of `record` merged in.
+
+    The id 7 stays a number if ours is "7". If ours is "8", the input's value is kept as `original_id`.
+    """
     for name, value in record.items():
         if name not in own:
             own[name] = value

@@ -26,7 +26,7 @@ _NOT_TAKEN_AS_TEXT = re.compile(
 
 
 def csv_cell(text: str) -> str:
-    """Behind an apostrophe, if a spreadsheet would otherwise take it for anything but text."""
+    """Escapes a CSV cell. It gets a leading apostrophe if a spreadsheet would not take it for text."""
     cell = f"'{text}" if _NOT_TAKEN_AS_TEXT.fullmatch(text) else text
     return '"' + cell.replace('"', '""') + '"' if re.search('[",;\t\r\n]', cell) else cell
 
@@ -53,7 +53,7 @@ def write_matrix_market(matrix: Matrix, file: BinaryIO) -> None:
 
 
 def write_svmlight(matrix: Matrix, file: BinaryIO) -> None:
-    """Columns count from 1, as in libsvm."""
+    """Writes the svmlight format, whose columns count from 1, as in libsvm."""
     targets = [*_targets(matrix), NO_LABEL]
     column_names = _padded(Spans.of([f" {column}:" for column in range(1, matrix.width + 1)]))
     for first, offsets, indices, values in _chunks(matrix):
@@ -89,7 +89,7 @@ def write_row_names(matrix: Matrix, file: BinaryIO) -> None:
 
 
 def write_csv(matrix: Matrix, file: BinaryIO) -> None:
-    """Dense. The brackets keep the first two names apart from the terms `id` and `label`."""
+    """Writes a dense CSV. The headers `[id]` and `[label]` have brackets, since `id` and `label` may be terms."""
     names = matrix.column_names if matrix.is_sparse else [f"position {at + 1}" for at in range(matrix.shape[1])]
     has_labels = bool(matrix.label_names)
     header = ["[id]", *(["[label]"] * has_labels), *map(csv_cell, names)]
@@ -177,7 +177,7 @@ def _padded_numerals(values: Array) -> Array:
 
 
 def _padded(strings: Spans) -> Array:
-    """A row for each string, so that lines can be laid out as a table."""
+    """Returns a NUL-padded row for each string, so that NumPy can build lines by stacking such tables."""
     return strings.cells((int(strings.sizes.max(initial=1)) + 7) // 8)
 
 

@@ -35,14 +35,14 @@ from textvec_cli.storage.vocabulary_file import vocabulary_from_json
 
 
 class Origin(msgspec.Struct):
-    """It holds only hashes, since a path may name a person or a client."""
+    """Where a matrix's corpus was and how it was read. It holds only hashes, since a path may name a person."""
 
     paths: list[str]  # from the matrix's folder to the corpus: as it was given, and with its links followed
     reading: str  # the options that chose the documents
 
     @classmethod
     def of(cls, corpus_path: str, reading: ReadingOptions) -> "Origin":
-        """The paths start at the current folder, where the matrix goes. So they stay true if both are moved."""
+        """The paths are relative to the current folder, where the matrix goes, so that moving both changes nothing."""
         paths = {system.relative_path(path) for path in (corpus_path, os.path.realpath(corpus_path))}
         options = {name: getattr(reading, name) for name in names_of(ReadingOptions) if name != "labels"}  # a path
         used = sorted((name, value) for name, value in options.items() if value)
@@ -146,7 +146,7 @@ def _add_csr(archive: NpzWriter, matrix: Matrix) -> None:
 
 
 def read_header(file: str | bytes, name: str) -> dict[str, Any]:
-    """What a file says of itself, without its rows."""
+    """Reads a matrix's JSON header, which includes its vocabulary, without reading its rows."""
     with loading(name):
         return _parse_header(read_npz(file, only=("textvec",)))
 
@@ -166,7 +166,7 @@ def read_matrix(file: str | bytes, name: str) -> Matrix:
 
 
 def unchecked_matrix(members: dict[str, Array], name: str) -> tuple[Matrix, list[Check]]:
-    """The matrix, which is safe to use only if all the checks passed."""
+    """Returns the matrix and the results of its checks. The matrix is safe to use only if all of them passed."""
     with loading(name):
         header = converted(_parse_header(members), _Header)
         weighting = settings_from_json(header.weighting, Weighting, "weighting")

@@ -1,4 +1,4 @@
-"""Where a matrix and the files beside it go."""
+"""Writing a matrix in the format that its name asks for, with the `.vocab.json` and `.rows.csv` beside it."""
 
 import os
 import sys
@@ -29,7 +29,7 @@ _FORMS_THAT_FIT = {
 
 
 class MatrixOutput:
-    """Checks all that it can when it is made, which is before the work."""
+    """The files that a matrix will be written to. Create it before the counting, so that a bad path fails early."""
 
     def __init__(
         self,
@@ -45,7 +45,7 @@ class MatrixOutput:
         self.path, self._file, self._is_input = file.output or f"{corpus}.npz", file, is_input
         # One part of a corpus must not take the place of another.
         self._corpus = f"{corpus}[{part}]" if corpus and part else corpus
-        # With -o there is none, so that the bytes do not depend on where the file is written.
+        # With -o no origin is saved, so that the bytes do not depend on where the file is written.
         self._origin = origin if file.output is None else None
         stem, suffix = os.path.splitext(self.path)
         self._suffix = suffix.lower() or (".npz" if is_stream(self.path) else "")
@@ -62,14 +62,14 @@ class MatrixOutput:
             replacing.require_rows_are_free(self._rows_path, self.path)
 
     def expect_vocabulary(self, given: Vocabulary | None) -> None:
-        """The one that `--vocab` gave. Without one, the run fits its own, which goes beside the matrix."""
+        """Takes the vocabulary from `--vocab`, or None if the run will fit one, to be written beside the matrix."""
         self._lacks_label_codes = given is not None and not given.label_names
         if given is None and self._beside:
             replacing.require_safe_output(self._beside, self._is_input)
             self._vocabulary_path = self._beside
 
     def write(self, matrix: Matrix) -> dict[str, str]:
-        """Gives the files that were written beside it, by what they hold."""
+        """Writes the matrix. Returns the files written beside it, such as {"vocabulary": "x.vocab.json"}."""
         self._require_content_fits(matrix)
         self._settle_what_is_replaced(matrix)
         is_npz = self._suffix == ".npz"

@@ -43,7 +43,7 @@ def require_safe_output(path: str, is_input: IsInput) -> None:
 
 
 def require_own_kind(flag: str, path: str | None, is_own_kind: Callable[[Source], bool]) -> None:
-    """For an option that is easily taken to name an input: it replaces only what it could have written."""
+    """Refuses to replace a file that `flag` could not have written. The user may have taken `flag` for an input."""
     if path and not is_stream(path) and _read(path, 1) and not is_own_kind(Source(path)):
         raise TextvecError(f"{path} exists and was not written by {flag}. Give another name, or delete the file.")
 
@@ -54,7 +54,7 @@ def refuse_matrix_name(path: str | None) -> None:
 
 
 def require_same_corpus(path: str, corpus: str, origin: Origin) -> None:
-    """Raises an error if the path exists and plainly holds no matrix of this corpus (rule 2). This needs no work."""
+    """Raises an error if the path exists, and its header shows no matrix of this corpus (rule 2)."""
     if not os.path.lexists(path):
         return
     header = _header(path)

@@ -26,7 +26,7 @@ def kind_of(source: Source) -> Kind:
 
 
 def archive_of(source: Source) -> str | bytes:
-    """A zip archive has to be read from its end, so one from a pipe is taken into memory."""
+    """Returns an archive's path or, for a pipe, its bytes, since a zip archive has to be read from its end."""
     return source.path if source.size is not None else source.read()
 
 
@@ -56,12 +56,12 @@ def load_vocabulary(source: Source) -> Vocabulary:
 
 
 def warn_of_other_libraries(vocabulary: Vocabulary, source: Source) -> None:
-    """For a vocabulary that is about to be applied to new text."""
+    """Warns if a vocabulary was made with other library versions, which could give new text other words."""
     warn_of_differences(
         str(source), vocabulary.libraries, library_versions(vocabulary.analyzer), vocabulary.analyzer, vocabulary.terms
     )
 
 
 def _may_be_vocabulary(source: Source) -> bool:
-    """Its keys may have been put in another order."""
+    """A looser test than `kind_of`, for a vocabulary whose JSON keys another tool has put in another order."""
     return b"textvec-vocabulary" in source.head() or (source.suffix == ".json" and os.path.isfile(source.path))

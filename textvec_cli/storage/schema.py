@@ -50,7 +50,7 @@ def require_format(data: Any, formats: tuple[str, ...], newest: int) -> None:
 
 
 def converted(data: Any, kind: type[T], what: str = "") -> T:
-    """A missing key takes its default, which is how an older file opens. Unknown keys are ignored."""
+    """Validates JSON data as a `kind`. A missing key takes its default, so older files open; extras are ignored."""
     try:
         return msgspec.convert(data, kind)
     except msgspec.ValidationError as error:
@@ -60,7 +60,7 @@ def converted(data: Any, kind: type[T], what: str = "") -> T:
 
 
 def settings_from_json(data: dict[str, Any], kind: type[T], what: str) -> T:
-    """Here an unknown key is refused, since to ignore a setting would give other numbers."""
+    """As `converted`, but refuses an unknown key, since ignoring a setting would silently change the results."""
     if unknown := sorted(data.keys() - {field.name for field in fields(kind)}):  # type: ignore[arg-type]
         raise TextvecError(
             f"its {what} has the setting {unknown[0]}, which this textvec does not know. Upgrade textvec."

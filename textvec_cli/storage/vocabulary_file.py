@@ -52,7 +52,7 @@ class _File(msgspec.Struct):
 
 
 def encode_vocabulary(vocabulary: Vocabulary) -> Iterator[bytes]:
-    """A key a line, settings first, so that `head` shows how a vocabulary was made."""
+    """Yields the JSON with one key on each line and the settings first, so that `head` shows how it was made."""
     entries: dict[str, Any] = {
         "version": VERSION,
         "fingerprint": vocabulary.fingerprint,
