@@ -40,7 +40,7 @@ class ReadingSummary:
 
 @contextmanager
 def open_corpus(job: Job, analyzer: Analyzer, by_record: ByRecord | None = None) -> Iterator["CorpusRun"]:
-    """A matrix that is made from the run's scan lives in its spool, so it lasts as long as the `with` block."""
+    """Opens the job's corpus. A matrix made from its scan lives in the spool, so use it inside the `with` block."""
     execution = job.execution.one_of("scheduler", "jobs")
     with job.progress() as progress, Runner(execution.jobs, execution.scheduler, progress) as runner:
         run = CorpusRun(job, analyzer, runner, by_record)
@@ -49,7 +49,7 @@ def open_corpus(job: Job, analyzer: Analyzer, by_record: ByRecord | None = None)
 
 
 class CorpusRun:
-    """Every command goes through `documents`, so each gets the same steps, errors and warnings."""
+    """One pass over a corpus. Every command reads through `documents`, so all get the same steps and messages."""
 
     def __init__(self, job: Job, analyzer: Analyzer, runner: Runner, by_record: ByRecord | None) -> None:
         self.runner, self.notes = runner, Notes()
@@ -61,7 +61,7 @@ class CorpusRun:
 
     @property
     def chunking(self) -> "Chunking | None":
-        """How to cut chunks while finding the analyzer's words. If those are characters, a step cuts them first."""
+        """How the scan is to cut chunks. None without `--chunk`, or if terms are characters, when a step cuts them."""
         reading = self.corpus.reading
         if reading.chunk is None or self._analyzer.splitter.joiner != " ":
             return None
@@ -121,7 +121,7 @@ class CorpusRun:
                 warn(message)
 
     def _refuse_no_documents(self, steps: list[Step]) -> None:
-        """The last step that left any documents out must have taken the last of them."""
+        """Raises the error for an empty result, blaming the last step that left any document out."""
         notes, may_be_empty = self.notes, self._by_record.reports_for_itself
         for step in reversed(steps):
             if cause := step.why_none_are_left(notes):

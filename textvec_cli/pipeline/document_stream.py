@@ -23,10 +23,10 @@ class DocumentStream:
 
     shards: Iterable[Shard]
     runner: Runner
-    notes: Notes = field(default_factory=Notes)  # the sum of those of the shards so far
+    notes: Notes = field(default_factory=Notes)  # the summed notes of the shards read so far
     #: The whole pass runs inside this. It may reword an error, or check the notes once the last shard has been read.
     review: AbstractContextManager[None] = field(default_factory=nullcontext)
-    #: Is told how many bytes have been read.
+    #: A callback that takes the number of bytes read so far.
     progress: Callable[[int], None] | None = None
 
     def map(self, function: Callable[[Documents], T]) -> Iterator[T]:

@@ -15,7 +15,7 @@ class Job:
     sources: Sequence[Source]
     reading: ReadingOptions = field(default_factory=ReadingOptions)
     execution: Execution = field(default_factory=Execution)
-    helper_files: Sequence[str] = ()  # that options name, such as a stop list
+    helper_files: Sequence[str] = ()  # other inputs that options name, such as a stop list
     output_files: Sequence[str] = ()
     #: Opens a display of progress, which is gone again before anything else is printed.
     progress: Callable[[], AbstractContextManager[Progress]] = lambda: nullcontext(no_progress)

@@ -6,7 +6,7 @@
 | cached | any other call in one process | the engine, with a cache of words that is kept between calls |
 | pipeline | a call with workers | the scan and the transform, as for a corpus on disk |
 
-All give the same rows, which `tests/test_engine.py` holds for every word option.
+All give the same rows, which `tests/test_engine.py` checks for every word option.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,7 +34,7 @@ from textvec_cli.pipeline.stages.scan import scan_documents
 from textvec_cli.text.unicode import utf8_each
 
 _SHARD_CHARACTERS = 2 << 20
-_TEXT_COST = 50  # in characters that the plain analyzer could read in the time
+_TEXT_COST = 50  # the overhead of one text, as the characters that could be analyzed in that time
 _PLAIN_BEATS_ENGINE = 2_000  # the cost up to which the plain route is the quicker
 _FEW_CHARACTERS = 1 << 18
 
@@ -76,7 +76,7 @@ class TextToRows:
 
 
 def shards_of(texts: Iterable[str]) -> Iterator[Documents]:
-    """Rows that never leave memory need no ids or hashes."""
+    """Batches texts into shards. The shards have no ids or hashes, since their rows are never saved."""
     some: list[bytes] = []
     texts, size, at_a_time = iter(texts), 0, 1
     while more := list(islice(texts, at_a_time)):

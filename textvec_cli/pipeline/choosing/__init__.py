@@ -1,4 +1,4 @@
-"""The steps that choose which documents become rows. This is what they share, and `steps.py` lists them in order."""
+"""`Step`, the base of the steps that choose which documents become rows. `steps.py` lists them in order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from textvec_cli.execution.spool import Ref
 class Step:
     """A step changes documents or leaves some out, and counts in their notes what it did.
 
-    One that looks at a shard at a time defines `change`. One that has to see other shards defines `apply`. Once all is
-    read, each step is shown the sum of the notes, and words its own errors and warnings.
+    A step that needs one shard (a batch of documents) at a time defines `change`; one that needs more defines `apply`.
+    At the end, each step is given the summed notes of all shards, from which it makes its errors and warnings.
     """
 
     #: Whether it is a mistake if this step leaves no document, even for a command that could do with none.
@@ -39,7 +39,7 @@ class Step:
         return None
 
     def why_none_are_left(self, notes: Notes) -> str | None:
-        """If it left any document out, returns the end of a sentence that starts with "no documents"."""
+        """If this step left any document out, returns the end of an error message that starts "no documents"."""
         return None
 
 

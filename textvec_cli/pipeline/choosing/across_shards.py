@@ -1,4 +1,4 @@
-"""What has to be decided across shards before counting: duplicates, `--part`, and labels from a file."""
+"""The steps that must see all shards before counting: `--dedupe`, `--part` and `--labels`."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -39,7 +39,7 @@ def hash_range(part: str) -> range:
 
 
 def _refuse_shares_of_one(part: str, low: str | None, high: str | None) -> None:
-    """Other options take 0.8 for 80%, so `0..0.8` has two readings."""
+    """Refuses a range such as `0..0.8`, which could mean 0.8% or, as in other options, 80%."""
     start, end = Decimal(low or 0), Decimal(high or 1)
     if start < end <= 1:
         as_shares = "..".join(f"{(share * 100).normalize():f}" for share in (start, end))
@@ -51,7 +51,7 @@ def _refuse_shares_of_one(part: str, low: str | None, high: str | None) -> None:
 
 
 class _Outline(NamedTuple):
-    """What deciding needs to know of a shard, whose texts stay in the spool."""
+    """The ids or hashes of a shard, which the main process decides by while the texts stay in the spool."""
 
     ids: list[str]
     hashes: Array
@@ -75,7 +75,10 @@ _Read = tuple[_Outline, Ref[Documents]]
 
 
 def _decided(read: Iterable[_Read], decide: Callable[[_Outline], Callable[[Documents], Documents]]) -> Iterator[Shard]:
-    """`decide` gives the change to make to a shard. Fragments wait for their document's last, which has its hash."""
+    """Yields each shard with the change that `decide` returns for its outline.
+
+    The fragments of a long document are held back until the last, since only that one has the document's hash.
+    """
     waiting: list[_Read] = []
     for last in read:
         waiting.append(last)

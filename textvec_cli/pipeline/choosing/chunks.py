@@ -35,7 +35,7 @@ class Chunking(NamedTuple):
     drop_tail: bool
 
     def cut(self, documents: Documents, lexicon: Lexicon) -> Chunks:
-        """Every command cuts with this. An empty document is one empty chunk, so that it is not lost."""
+        """Cuts documents into chunks of `self.words` words. An empty document gives one empty chunk."""
         tokens, places = lexicon.words_with_places(documents.texts)
         offsets = offsets_of(tokens.lengths)
         chunks = np.maximum(-(-tokens.lengths // self.words), 1)
@@ -107,7 +107,7 @@ class CutIntoChunks(Step):
             pending, size, due = [rest], len(rest), 2 * len(rest)  # doubling keeps the work linear if chunks are huge
 
     def _whole_chunks(self, text: bytes, lexicon: Lexicon) -> tuple[bytes, bytes, int]:
-        """A start of the text that ends with a chunk, the rest, and how many chunks the start has."""
+        """Splits the text at its last safe chunk boundary. Returns the head, the rest, and the head's chunk count."""
         tokens, places = lexicon.words_with_places([text])
         lexicon.take_new_words()
         first_words = np.arange(self.chunking.words, len(tokens.codes), self.chunking.words)

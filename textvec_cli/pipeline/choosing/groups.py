@@ -38,12 +38,15 @@ class _Texts(NamedTuple):
 
 
 class _Outline(NamedTuple):
-    """A shard's runs. A run is its texts of one group, which lie together in its `_Texts`."""
+    """What the main process needs to know of one shard, with an element for each run.
+
+    A run is all of the shard's texts that belong to one group. They lie next to one another in the shard's `_Texts`.
+    """
 
     groups: list[str]
-    texts: Array  # how many each run has
+    texts: Array  # how many texts each run has
     sizes: Array
-    hashes: Array  # the sum of each run's
+    hashes: Array  # the sum of each run's text hashes
     values: dict[str | Column, list[Any]]  # the label, the named fields and the first text's place
     notes: Notes
     continues: bool
@@ -54,13 +57,13 @@ class _Outline(NamedTuple):
 class _Gathered:
     """A shard of groups, or one fragment of a group."""
 
-    rows: Documents  # all but their texts
+    rows: Documents  # the groups' ids, labels and fields; `read` fills in the texts
     sources: dict[int, Ref[_Texts]]
-    source_of: Array  # for each run
-    firsts: Array
+    source_of: Array  # for each run, its key in `sources`
+    firsts: Array  # for each run, the index of its first text in that source
     counts: Array
-    continues_a_text: Array  # whether it goes on with a long document
-    runs: Array  # how many each row has
+    continues_a_text: Array  # for each run, whether it continues a long document
+    runs: Array  # how many runs each row has
     size: int
     joins_texts: bool
 
@@ -162,7 +165,7 @@ class GroupBy(Step):
 
 
 def _common_values(name: str | Column, values: list[Any], order: Array, offsets: Array) -> list[Any]:
-    """For each group, the value that all its members have. Of places, the first is kept."""
+    """Returns the value that each group's members share, or _DISAGREE. For a file or line, the first member's."""
     ordered = np.array(values, object)[order]
     firsts = ordered[offsets[:-1]]
     if isinstance(name, str):

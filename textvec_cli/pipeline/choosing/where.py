@@ -1,4 +1,4 @@
-"""What to tell the user of a value that `--where` or a bin of `--group-by` cannot place."""
+"""`--where`: parsing conditions, testing values against them, and explaining a value that cannot be compared."""
 
 import operator
 import re
@@ -22,7 +22,7 @@ from textvec_cli.text.unicode import compose, folded
 
 
 class Doubt(Enum):
-    """Each text ends the sentence "year is n.d., and --where 'year>1800' ..."."""
+    """Why a value cannot be compared. Each text completes an error: "year is n.d., and --where 'year>1800' ..."."""
 
     NO_NUMBER = "needs a number"
     NO_DATE = "needs a date"
@@ -37,7 +37,7 @@ class Doubt(Enum):
 def unclear_value(
     place: str, field: str, value: str, doubt: Doubt, asker: str, column: Iterable[str | None], date_format: str | None
 ) -> TextvecError:
-    """`asker` is the option that needs the value, and `column` holds the field's values near it."""
+    """Builds the error for a `Doubt`. `asker` is the option that needs the value; `column` has nearby values."""
     start = f"{place}: {field} is {value}, and {asker} {doubt.value}."
     others = f"{field}~^(?!{re.escape(value)}$)" if has_digit(value) else f"{field}~[0-9]"
     leaving_out = f"To leave {'this value' if has_digit(value) else 'such values'} out, use {spelled(where=others)}."
@@ -63,7 +63,7 @@ def _advice_on_dates(value: str, column: set[str], date_format: str | None) -> s
         cause = "Its spelling does not show which date it is."
     if not (formats := formats_that_fit(value)):
         return f"{cause} If it is a date, give its format with {named('date_format')}, or write it as year-month-day."
-    # A format is offered only if it reads all the values that its rivals read.
+    # Suggest a format only if it reads every value that any other candidate reads.
     rivals = [*formats, date_format] if date_format else formats
     read = {each: {other for other in column if len(readings(other, each)) == 1} for each in rivals}
     offers = [
@@ -133,12 +133,12 @@ class Condition:
 
     @cached_property
     def period(self) -> Period | None:
-        """A bound of four digits is both a number and a year."""
+        """The bound as a date, or None. A bound such as 2020 has both a `number` and a `period`."""
         return None if self.sign == "~" else iso_date(self.bound)
 
     @cached_property
     def _may_mean_a_year(self) -> bool:
-        """As numbers, 20191231 and 1539202764 would both meet `date>=2020`."""
+        """Whether this looks like `date>=2020`, which 20191231 and 1539202764 would both meet as numbers."""
         return bool(re.fullmatch(r"(19|20)\d\d", self.bound) and re.search(_NAME_OF_A_DATE, self.field))
 
     def holds(self, value: str | None) -> Verdict:
@@ -196,7 +196,7 @@ class Condition:
         return self._may_be_spelled_otherwise(value) and Doubt.OTHER_SPELLING
 
     def _meanings(self, value: str) -> tuple[Decimal] | tuple[Period, ...]:
-        """Against a date, the number 2020 is a year."""
+        """Reads a value as a number or as dates. If the bound can only be a date, the value 2020 is a year."""
         return (readings if self.number is None else meanings)(value, self.date_format)
 
     @cached_property
@@ -232,7 +232,7 @@ class Condition:
         return holds if holds == compare(value.last, edge) else Doubt.BOTH_SIDES
 
     def _require_text_to_sort_by(self) -> None:
-        """As text, 900 sorts after 1,000, and 4/1/2018 after 10/1/2021."""
+        """Refuses a bound such as `1,000` or `4/1/2018`, which would sort wrongly as text: 900 comes after 1,000."""
         periods = readings(self.bound)
         if not periods and (numbers := amounts(self.bound)):
             cause, bounds = "a number in digits alone, with a point for any fraction", [f"{n:f}" for n in numbers]
@@ -259,7 +259,7 @@ def conditions_of(reading: Reading) -> list[Condition]:
 
 
 def date_format_of(field: str, reading: Reading) -> str | None:
-    """`--date-format`, if it applies to this field. One such as `%Y%m%d` must not make dates of other numbers."""
+    """Returns `--date-format` if it applies to this field. `%Y%m%d` must not turn other fields' numbers into dates."""
     if not (reading.date_format and reads_numbers(reading.date_format)):
         return reading.date_format
     conditions = [each for each in map(Condition.parse, reading.where) if each.period]

@@ -102,7 +102,10 @@ def dropped_words(analyzer: Analyzer, rules: WordRules) -> Listed:
 
 
 def typed_words(flag: str, analyzer: Analyzer, values: Iterable[WordList]) -> list[str]:
-    """A list may be made for any tokenizer, but a word that was typed is meant for this one."""
+    """Splits words that were typed as an option's value, and refuses any that the tokenizer could never give.
+
+    A list from a file gets only a warning, since it may have been made for another tokenizer.
+    """
     entries = comma_separated(values)
     for entry in entries:
         if loses_characters(analyzer, text := split_wildcard(entry)[0]):

@@ -30,7 +30,7 @@ _OF_ONE_FORMULA = ("idf", "k1", "b")
 
 
 def build_weighting(options: WeightOptions, saved: Weighting | None = None) -> Weighting:
-    """Typed options adjust a saved weighting, but a typed --weight starts afresh."""
+    """Builds the weighting. Options that the user typed adjust `saved`, but a typed `--weight` discards it."""
     if saved is None:
         return _complete(options)
     starts_afresh = options.is_typed("weight") or (options.is_typed("sequence") and not saved.sequence)
@@ -42,14 +42,14 @@ def build_weighting(options: WeightOptions, saved: Weighting | None = None) -> W
 
 
 def fewest_options(weighting: Weighting) -> dict[str, Any]:
-    """The fewest options that give this weighting, so that what they imply can change with them."""
+    """Returns the fewest options that give this weighting. Implied values are left out, so they can be derived anew."""
     kind = {"sequence": weighting.sequence} if weighting.sequence else {"weight": weighting.weight}
     implied = to_json(_complete(WeightOptions.of(kind)))
     return kind | {name: value for name, value in to_json(weighting).items() if value != implied[name]}
 
 
 def _for_its_form(options: WeightOptions) -> WeightOptions:
-    """Without the options of sequences if the rows are bags of terms, and the other way round."""
+    """Drops or refuses the options of sequences if the rows are bags of terms, and those of bags if they are not."""
     sequence, embed = named("sequence"), spelled(sequence_as="embed")
     if options.is_typed("sequence"):
         plain = [name for name, value in (("weight", "count"), ("norm", "none")) if getattr(options, name) == value]
@@ -69,12 +69,12 @@ def _for_its_form(options: WeightOptions) -> WeightOptions:
 
 
 def _for_its_weight(options: WeightOptions) -> WeightOptions:
-    """Without the options that this weight does not take."""
+    """Drops or refuses the options that this weight does not take, such as `--k1` with tfidf."""
     for name, weights in _WEIGHTS_THAT_TAKE.items():
         if options.weight in weights or getattr(options, name) is False:
             continue
         reason = f"with {spelled(weight=options.weight)}; it goes with {' or '.join(weights)}"
-        if name == "oov_column":  # a caller would take the last term's column for it
+        if name == "oov_column":  # if it were ignored, a caller would take the last term's column for [UNK]
             options = options.without([name], reason)
         else:
             options = options.ignoring([name], reason, warns=name not in _OF_ONE_FORMULA)

@@ -108,7 +108,7 @@ def _require_every_line_to_count(source: Source, header: list[str], rows: list[R
 
 
 def _read_liwc(source: Source, lines: list[str]) -> list[tuple[str, list[str]]]:
-    """Between two lines of %, each category has a number and a name. After them, each entry has its numbers."""
+    """Reads a LIWC `.dic`: numbered categories between two lines of %, then entries with their categories' numbers."""
     categories: dict[int, tuple[str, list[str]]] = {}
     conditional, fences = [], 0
     for number, line in enumerate(lines, 1):
@@ -139,7 +139,7 @@ def _read_liwc(source: Source, lines: list[str]) -> list[tuple[str, list[str]]]:
 
 
 def _entry_and_codes(line: str) -> tuple[str, list[str]]:
-    """A tab ends the entry. In a line without one, the first number does."""
+    """Splits "ice cream 1 2" into "ice cream" and ["1", "2"]. If the line has a tab, the entry ends there."""
     entry, *codes = line.split("\t" if "\t" in line else None)
     while codes and "\t" not in line and not codes[0].isdecimal():
         entry += " " + codes.pop(0)

@@ -118,7 +118,7 @@ def _without_full_stops_at_the_ends(items: list[Item]) -> list[Item]:
 
 
 def _rows(source: Source) -> Iterable[Row]:
-    """Only a table's name makes a comma part cells."""
+    """Reads a file of phrases. Only in a .csv or a .tsv are the lines split into cells."""
     lines = lines_of(source)
     if source.suffix in (".csv", ".tsv"):
         return table_rows(source, lines)

@@ -101,7 +101,7 @@ def _how_to_narrow(options: MatrixOptions, saved: Vocabulary, source: Source | N
 
 
 def _file_that_filter_takes(saved: Vocabulary, source: Source) -> str | None:
-    """`filter` refuses weights and sequences in a matrix, but not in the vocabulary that is saved beside one."""
+    """Returns a path that `filter` can narrow, or None. For a weighted matrix, that is the vocabulary beside it."""
     if not os.path.isfile(source.path):  # a pipe cannot be read again
         return None
     if kind_of(source) != "matrix" or saved.weighting is None or saved.weighting.is_plain_counts:
@@ -111,7 +111,7 @@ def _file_that_filter_takes(saved: Vocabulary, source: Source) -> str | None:
 
 
 def _term_of_entry(analyzer: Analyzer, entry: str) -> str:
-    """`C++` keeps its column, which stays empty. It must not count `c`."""
+    """Returns a list entry's term. `C++` stays as it is and gets an empty column, so that it does not count `c`."""
     return entry if loses_characters(analyzer, entry) else term_of(analyzer, entry)
 
 

@@ -73,7 +73,7 @@ class Recipe:
         return self.finished(transform(scan, self.vocabulary, self.weighting))
 
     def finished(self, matrix: Matrix) -> Matrix:
-        """The matrix with its embeddings, unless its sequences would not fit once they are padded."""
+        """Attaches the embedding table, if any. It raises an error if the padded sequences would be too large."""
         weighting = self.weighting
         if weighting.sequence:
             weighting.require_room_for(len(matrix.vocabulary.terms) + 1 if weighting.sequence_as == "ids" else 1)

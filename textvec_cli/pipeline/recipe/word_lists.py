@@ -1,4 +1,4 @@
-"""From what a list option names to its entries."""
+"""Reading the word lists and small tables that options name: built-in lists, files and comma-separated words."""
 
 import csv
 import os
@@ -58,7 +58,7 @@ def comma_separated(values: Iterable[WordList]) -> list[str]:
 
 
 def replacement_pairs(replace: str | Mapping[str, str]) -> list[tuple[str, str, str]]:
-    """Each pair, after the place where it was given."""
+    """Returns (place, old, new) for each pair of `--replace`. The place, such as `pairs.txt:3`, is for errors."""
     if not isinstance(replace, str):
         return [("replace", old, new) for old, new in replace.items()]
     pairs = []
@@ -71,7 +71,7 @@ def replacement_pairs(replace: str | Mapping[str, str]) -> list[tuple[str, str, 
 
 
 def table_rows(source: Source, lines: list[str]) -> Iterator[Row]:
-    """The rows of a small table that has one a line. Its delimiter is the one that most lines have."""
+    """Yields the non-empty rows of a small table, one for each line. The delimiter is the one that most lines have."""
     unquoted = [re.sub('"[^"]*"', "", line) if '"' in line else line for line in lines]
     usual = max(_DELIMITERS, key=lambda delimiter: sum(delimiter in line for line in unquoted))
     is_first = True

@@ -43,16 +43,16 @@ class FinishedLexicon(NamedTuple):
 
 
 class _Counts(NamedTuple):
-    """What goes with a partition's table."""
+    """The counts of one partition's words, in the order of the ids in its table."""
 
     tally: Tally
-    by_lexicon: list[tuple[Array, Array]]  # which of its words are here, and their ids in the table
+    by_lexicon: list[tuple[Array, Array]]  # each lexicon's words in this partition, and their ids in the table
 
 
 class _Plan(NamedTuple):
     lexicons: list[Ref[LexiconWords]]
     partitions: int
-    expected_words: int  # in each
+    expected_words: int  # in each partition
     with_first_seen: bool
 
 

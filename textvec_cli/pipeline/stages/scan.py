@@ -57,7 +57,7 @@ class _Request(NamedTuple):
 class Summary(NamedTuple):
     lexicon: str
     finished: FinishedLexicon | None  # if this was the lexicon's last shard
-    fragment: Ref[Rows] | None  # its counts, if it is one
+    fragment: Ref[Rows] | None  # the shard's counts, if it is a fragment of a long document
     documents: int
     tokens: int
     label_counts: dict[str, int]  # in the order of the shard's label codes
@@ -89,7 +89,7 @@ class _WordCounter:
             np.minimum.at(self._tally.first_seen, tokens.codes.astype(np.intp), places)
 
     def finish(self, spool: Callable[[Any], Ref[Any]] | None) -> FinishedLexicon:
-        """Without a spool, the words stay in the lexicon's own table."""
+        """Hands over the words and their tally: through `spool` or, if that is None, in the lexicon's own table."""
         tally = self._tally.take(slice(FIRST_WORD_CODE, len(self.lexicon)))
         if spool is None:
             kept: Ref[LexiconWords] | OwnTable = OwnTable(*self.lexicon.word_table(), tally)
@@ -116,7 +116,7 @@ def _count_shard(
         tokens = tokens.in_groups(*documents.grouped)
     bags = count(tokens.codes, offsets_of(tokens.lengths), tokens.word_counts)
     counter.add(documents.shard_number, tokens, bags, documents.is_fragment)
-    # The one process has to hold all the words in the end, so it gains nothing by starting afresh.
+    # A full lexicon is replaced to save memory, except in a lone process that must hold its words in the end anyway.
     if is_last := request.run is None or (lexicon.is_full and not (request.is_alone and lexicon.is_mostly_words)):
         forget_run()
     sample = documents.texts[:_MARKUP_SAMPLE]
@@ -186,7 +186,7 @@ class Part(NamedTuple):
     blocks: list[Block]
     documents: int
     tokens: int
-    labels: list[str]  # by the last block's codes
+    labels: list[str]  # the label names, indexed by the last block's label codes
 
 
 @dataclass
@@ -243,7 +243,7 @@ class Scan:
         self._open_blocks, self._open_fragments = [], []
 
     def _add_long_document(self, fragments: list[_Fragment], length: int) -> None:
-        """Its fragments have added to `tf` already."""
+        """Adds a long document to `df` and `share_sum`. Its fragments have added only to `tf` so far."""
         counts = np.zeros(len(self.words) + 1, np.int64)  # the last is for dropped words
         for lexicon, kept in fragments:
             bag = kept.take()

@@ -18,11 +18,11 @@ from textvec_cli.model.weighting import Weigher, Weighting
 from textvec_cli.pipeline.stages.scan import Block, Part, Scan, passage_in
 
 _FEWEST_TASKS_PER_WORKER, _MOST_PARTS_PER_TASK, _MOST_TOKENS_PER_TASK = 3, 8, 1 << 21
-_TOKENS_PER_ROW = 16  # that take as much memory as a row's id and totals
+_TOKENS_PER_ROW = 16  # a row's id and totals take as much memory as this many tokens
 
 
 def transform(scan: Scan, vocabulary: Vocabulary, weighting: Weighting) -> Matrix:
-    """This uses the scan up."""
+    """Builds the scanned corpus's matrix. It discards the scan's blocks, so a scan can be transformed only once."""
     runner = scan.runner
     seen = slice(len(scan.words))  # looking the terms up may add words
     columns = WordColumns.of(scan.words, vocabulary)
