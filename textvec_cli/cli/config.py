@@ -18,7 +18,10 @@ from textvec_cli.text.lists import built_in_names
 def load_config(
     context: click.Context, declared: Mapping[str, Declaration], typed: Mapping[str, Any]
 ) -> tuple[str | None, dict[str, Any]]:
-    """The file, if it was named or has defaults for this command; and those, checked as its flags are."""
+    """Returns the config's path and its defaults for this command, which are validated as flags are.
+
+    The path is None unless `--config` named the file, or the file has defaults for this command.
+    """
     if "no_config" in typed and "config" in typed:
         raise TextvecError("--config has no effect with --no-config. Leave one out.")
     path = None if "no_config" in typed else typed.get("config") or _nearest_pyproject()
@@ -47,7 +50,10 @@ def load_config(
 
 
 def _require_harmless(name: str, declaration: Declaration, value: Any, path: str, place: str) -> None:
-    """A config that was found, not named, may be a stranger's. It writes only under its folder and connects nowhere."""
+    """Refuses a setting that writes outside the config's folder, forces a write or connects to a cluster.
+
+    This is for a config that was found without `--config`, which may be a stranger's.
+    """
     folder = Path(path).parent.resolve()
     writes_outside = (
         declaration.kind == "output" and value != STANDARD_STREAM and not Path(value).resolve().is_relative_to(folder)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def deliver(
     write: Writer, path: str | None, title: str, blocks: Sequence[Block], summary: Summary, example: str
 ) -> None:
-    """Writes to `path` or to standard output, but spares a terminal the data unless asked for it."""
+    """Writes to `path` or standard output. With no path, a terminal gets only the summary, unless `--quiet`."""
     if path is None and sys.stdout.isatty() and not summary.quiet:
         summaries.summarize([Heading(title), *blocks, Heading(f"Not saved. Add -o {example}, or pipe it on.")], summary)
         return

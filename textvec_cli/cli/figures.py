@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 #: Okabe and Ito's colours, without those that are too pale for text.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 
-# What would otherwise make two runs differ.
+# Leaves the date out of the file, so that two runs write the same bytes.
 _METADATA: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 _DOTS_PER_INCH, _MOST_DOTS_A_SIDE = 300, 8000
 
@@ -58,7 +58,8 @@ def writer_with_names(draw: Callable[[], "Figure"], names: Iterable[str], path: 
 
     def write(file: BinaryIO) -> None:
         with rc_context(settings), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")  # said already
+            # `families_for` has already warned of these, more clearly.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
             save(draw(), file, figure_format(path))
 
     return write

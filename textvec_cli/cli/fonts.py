@@ -48,5 +48,5 @@ def _plainest_first(path: str) -> tuple[bool, bool, int, str]:
 
 
 def _needs_shaping(name: str) -> bool:
-    """Scripts that run from right to left, and those of South Asia."""
+    """Whether the name has letters that must be joined or reordered: right-to-left and South Asian scripts."""
     return any(unicodedata.bidirectional(letter) in ("R", "AL") or "\u0900" <= letter <= "\u0dff" for letter in name)

@@ -132,7 +132,7 @@ def _invoke(arguments: list[str]) -> int:
 
 
 def _abandon_standard_output() -> None:
-    """Or Python would try to flush it again at exit, and complain."""
+    """Points standard output at the null device. Otherwise Python would flush it again at exit, and complain."""
     with suppress(OSError, ValueError, AttributeError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 

@@ -49,7 +49,7 @@ def report(
     checks: Sequence[Check] = (),
     essentials: Sequence[Block] = (),
 ) -> int:
-    """Prints a report as JSON, as blocks, or quietly as its essentials. Gives the status that its checks call for."""
+    """Prints `value` as JSON, or `blocks`, or under `--quiet` only `essentials`. Returns the exit status."""
     if output.json:
         show_json(value)
     elif output.quiet:
@@ -87,7 +87,7 @@ def vocabulary_title(overview: VocabularyOverview) -> str:
 
 
 def vocabulary_blocks(overview: VocabularyOverview, facts: Sequence[Fact] = (), is_reused: bool = False) -> list[Block]:
-    """The given facts, then the settings, the funnel and the feature names."""
+    """Describes a vocabulary: the given facts, its settings, what each rule dropped, and some of its terms."""
     counted = [("fitted on", f"{plural(overview.documents, 'document')}, {plural(overview.tokens, 'word')}")]
     blocks: list[Block] = [
         Facts([*facts, *(counted if overview.documents else ()), ("words", _options(overview.analyzer))])

@@ -105,7 +105,7 @@ def show_json(report: Any) -> None:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    """A report's keys are its fields. An analyzer is shown as a file holds it."""
+    """Converts a report's dataclass for `json.dumps`. An analyzer takes the form that a vocabulary file has."""
     if hasattr(value, "saved"):
         return dict(value.saved())
     return {field.name: getattr(value, field.name) for field in fields(value)}

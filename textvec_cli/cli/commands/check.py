@@ -96,7 +96,7 @@ def _blocks(report: CheckReport, rules: list[RuleReport]) -> list[Block]:
 
     rows = [(rule.status.replace("failed", "FAILED"), rule.name, _measure(rule)) for rule in rules]
     blocks: list[Block] = [Table((), rows, "<<<")] if rows else []
-    # Beside a failure, or a reference that excuses them, warnings need no more than their line.
+    # List records for the failed rules. If none failed, list them for warnings that no reference or limit excuses.
     explained = [rule for rule in rules if rule.status == "failed"] or [
         rule for rule in rules if rule.status == "warning" and rule.reference_rate is None and rule.limit is None
     ]
@@ -122,7 +122,7 @@ def _percent(rate: float) -> str:
 
 
 def _described(finding: Finding) -> str:
-    """An id that the place shows already is not repeated."""
+    """Returns a finding's detail, after its id unless the finding's place shows that id already."""
     if finding.id is None or finding.place.endswith((finding.id, f"{finding.id}:1")):
         return finding.detail
     return f"[{finding.id[:_LONGEST_ID]}] {finding.detail}"
@@ -137,7 +137,7 @@ def _verdict(report: CheckReport) -> str:
 
 
 def _is_numbered_by_line(file: str, reading: ReadingOptions) -> bool:
-    """A pipe or a member of an archive has no line that an annotation could point to."""
+    """Whether a finding's number is a line of this file. It is not for a pipe, an archive's member or Parquet."""
     from textvec_cli.corpus.formats.jsonl import has_a_record_a_line
 
     if not os.path.isfile(file):

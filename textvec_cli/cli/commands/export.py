@@ -1,3 +1,5 @@
+"""`textvec export`: its options, and the summary of the documents that it wrote."""
+
 from __future__ import annotations
 
 from functools import partial

@@ -1,3 +1,5 @@
+"""`textvec filter`: its options, and the summary of the narrowed vocabulary or matrix."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING

@@ -52,7 +52,7 @@ def present(report: Inspection, as_tsv: bool, output: Report) -> int:
     looks += [block for document in report.all_documents for block in _document(document)]
     looks += map(_why, report.all_why)
 
-    # Asked for something, it answers that, and of the checks shows those that were asked for or failed.
+    # If the user asked for a listing, show that in place of the summary, with only the requested or failed checks.
     is_focused = bool(looks or as_tsv)
     checks = [check for check in report.checks if not is_focused or check.name.startswith("--") or not check.passed]
     is_vocabulary = report.kind == "vocabulary" and report.vocabulary

@@ -61,7 +61,7 @@ def command(job: Job, choice: StopListOptions, file: OutputFile, report: Report,
 
 
 def present_stop_list(report: StopList | list[str], path: str | None, output: Report) -> None:
-    """A plain list is a built-in one, which has no scores."""
+    """Writes a stop list: a derived `StopList` with its scores, or a built-in list of words, which has none."""
     words = report if isinstance(report, list) else [each.word for each in report.words]
     if output.json:
         deliver_as_json(report, words, path)

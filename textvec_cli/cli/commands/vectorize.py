@@ -1,3 +1,5 @@
+"""`textvec vectorize`: its options, and the summary of the matrix that it wrote."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING

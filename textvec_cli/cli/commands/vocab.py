@@ -1,3 +1,5 @@
+"""`textvec vocab`: its options, and the delivery of the fitted or merged vocabulary."""
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
