@@ -299,6 +299,19 @@ def test_groups_are_sorted_and_binned_by_meaning(values, options, ids):
     assert vectorized(corpus(values), "--group-by", *options.split()).ids == ids
 
 
+@pytest.mark.parametrize(
+    ("width", "bins"),
+    [
+        (10, {"-20": [-11, -10.5], "-10": [-10, -9, -0.5], "0": ["-0", 0, 9.5], "10": [10]}),
+        (0.5, {"-1": [-1, -0.51], "-0.5": [-0.5, -0.01], "0": [0.49], "0.5": [0.5]}),
+    ],
+)
+def test_a_bin_starts_at_or_below_its_numbers_on_both_sides_of_zero(width, bins):
+    records = [{"v": value, "text": "aa"} for values in bins.values() for value in values]
+    saved = vectorized("-", "--group-by", f"v:{width}", stdin=jsonl(records))
+    assert list(zip(saved.ids, saved.dense, strict=True)) == [(start, [len(values)]) for start, values in bins.items()]
+
+
 def test_shards_and_workers_change_nothing():
     values = [f"{day}/1/2018" for day in range(13, 29)] * 3
     whole = kept(values, "v>2018-01-20"), stopped([*values, "4/1/2018"], "v>2018-01-20").partition("If")[0]
