@@ -3,12 +3,14 @@
 import io
 import json
 import os
+import struct
 import zipfile
+import zlib
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import REVIEWS, ROOT, SAMPLES, Saved, jsonl, process, refusal, textvec, vectorized, write
+from support import REVIEWS, ROOT, SAMPLES, Saved, jsonl, process, refusal, textvec, tiny_limits, vectorized, write
 
 import textvec_cli
 
@@ -58,6 +60,22 @@ def test_a_file_a_pipe_and_another_place_give_the_same_bytes():
     assert piped == Path("movies.npz").read_bytes()
     assert not any(str(folder).encode() in piped for folder in (ROOT, Path.cwd()))
     assert {member.date_time for member in zipfile.ZipFile(io.BytesIO(piped)).infolist()} == {(1980, 1, 1, 0, 0, 0)}
+
+
+@pytest.mark.parametrize("output", ["m.npz", "-"])
+@pytest.mark.parametrize("options", ["--jobs 1", "--jobs 1 --compress", "--jobs 2", "--jobs 2 --compress --sequence 9"])
+def test_every_member_has_the_right_checksum(output, options):
+    with tiny_limits(8000):  # so that a member is written in several blocks
+        result = textvec("vectorize", SAMPLES / "reviews.jsonl", *options.split(), "-o", output)
+    data = result.data if output == "-" else Path(output).read_bytes()
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    assert archive.testzip() is None
+    assert {"textvec.npy", "ids.npy"} < set(archive.namelist())
+    # zipfile reads only the checksums in the directory. A reader of a stream goes by the one after each member.
+    for member in archive.infolist():
+        name_and_extra = sum(struct.unpack_from("<HH", data, member.header_offset + 26))
+        end = member.header_offset + 30 + name_and_extra + member.compress_size
+        assert struct.unpack_from("<4sI", data, end) == (b"PK\x07\x08", zlib.crc32(archive.read(member)))
 
 
 def test_offsets_widen_when_they_must(monkeypatch):
