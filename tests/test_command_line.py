@@ -104,6 +104,7 @@ def on_a_terminal(*arguments, prelude=None, **env):
     return shown.decode()
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_the_summary_and_how_to_save():
     write("c.txt", "[/b] [unk] [red]x")
     shown = on_a_terminal("vocab", "c.txt", "--tokenizer", "whitespace")
@@ -115,6 +116,7 @@ def test_a_terminal_gets_the_summary_and_how_to_save():
     assert "is a terminal" in on_a_terminal("vectorize", "c.txt", "-o", "-")
 
 
+@pytest.mark.slow
 def test_progress_bars_are_shown_only_on_a_terminal(monkeypatch):
     at_once = "from textvec_cli.cli import progress; progress._SECONDS_BEFORE_SHOWING = 0"
     assert "Counting" in on_a_terminal("vectorize", REVIEWS, "--weight", "tfidf", prelude=at_once)

@@ -160,6 +160,7 @@ def test_refusals(arguments, message):
 
 
 @pytest.mark.parametrize("arguments", ["keywords c.npz --top 1", "similar c.npz --text w5x1 --by label --metric delta"])
+@pytest.mark.slow
 def test_many_groups_and_terms_stay_sparse(arguments):
     groups = {f"g{group}": [" ".join(f"w{group}x{word}" for word in range(40)), "the"] for group in range(1000)}
     textvec("vectorize", labelled(**groups))

@@ -30,6 +30,7 @@ def test_accents_are_stripped_after_the_lemma_is_found(options):
     assert bag("élèves étaient", "--lemmatize", "fr", "--strip-accents", *options.split()) == {"eleve": 1, "etre": 1}
 
 
+@pytest.mark.slow
 def test_the_capital_of_a_first_word_changes_nothing():
     assert bag("Il il", "--lemmatize", "fr") == {"il": 2}
     assert bag("Işıklar IŞIKLAR ışıklar", "--lemmatize", "tr", "--locale", "tr") == {"ışık": 3}

@@ -25,6 +25,7 @@ def vectorized_with_peak(text):
     [("sentence  ", {"sentence": 400_000}), ("да，，", {"да": 400_000}), ("b" * 10, {})],
     ids=["spaces", "wide commas", "one long word"],
 )
+@pytest.mark.slow
 def test_a_long_text_is_never_held_whole(ten_bytes, bag):
     """Four megabytes need under one more than a tenth of them do. The rest of the peak is the same for any text."""
     with tiny_limits(1 << 15):

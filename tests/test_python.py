@@ -140,6 +140,7 @@ def test_files_pass_between_python_and_the_command():
     assert fitted.transform([]).shape == (0, expected.shape[1])
 
 
+@pytest.mark.slow
 def test_workers_give_the_same_matrix():
     vectorizer, expected = Vectorizer(jobs=2), Vectorizer().fit_transform(TEXTS * 500)
     assert_same_matrix(vectorizer.fit_transform(TEXTS * 500), expected)

@@ -108,6 +108,7 @@ def test_another_vocab_takes_the_saved_settings_away():
     assert repr(vectorizer) == "Vectorizer(vocab=['aa'])"
 
 
+@pytest.mark.slow
 def test_a_search_on_two_processes_keeps_the_columns_and_the_idf():
     vectorizer = loaded({"weight": "tfidf", "ngram_range": (1, 2), "min_df": 2})
     pipeline, grid = make_pipeline(vectorizer, LogisticRegression()), {"vectorizer__norm": ["l1", None]}

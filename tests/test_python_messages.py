@@ -5,7 +5,7 @@ import re
 
 import pytest
 from support import SAMPLES, sample_texts, write
-from test_structure import FILES, IMPORTS, layer_of
+from test_structure import FILES, imports_of, layer_of
 
 import textvec_cli
 from textvec_cli import TextvecError, Vectorizer
@@ -21,7 +21,7 @@ def modules_that_python_reaches():
     imported, waiting = set(), {"textvec_cli.api"}
     while waiting:
         imported |= waiting
-        waiting = {name for module in waiting for name in IMPORTS[module] if name in FILES} - imported
+        waiting = {name for module in waiting for name in imports_of(module) if name in FILES} - imported
     # The other layers count whole, since formats and column rules are imported by name.
     only_if_imported, never = ("tasks", "storage"), ("cli", "analysis", "options", "__main__")
     return [

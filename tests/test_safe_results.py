@@ -172,6 +172,7 @@ def test_evaluate_refuses_too_many_classes():
 
 
 @pytest.mark.parametrize("arguments", ["stopwords --quiet", "stopwords -o -", "vocab --quiet"])
+@pytest.mark.slow
 def test_data_on_a_terminal_is_escaped(arguments):
     shown = on_a_terminal(
         *arguments.split(), write("c.txt", "\x1b[2Jaa \x9bbb"), "--tokenizer", "whitespace", NO_COLOR="1"

@@ -32,6 +32,7 @@ def assert_equal_to_sklearn(texts, flags, options, ngram_range=(1, 1)):
 @each_case
 @each_range
 @given(texts=generated_corpora)
+@pytest.mark.slow
 def test_on_generated_text(flags, options, ngram_range, texts):
     assert_equal_to_sklearn([*texts, "plain, simple words, come, right"], flags, options, ngram_range)
 

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import cache
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
@@ -54,10 +55,9 @@ def imports_in(source, package):
     return found
 
 
-IMPORTS = {
-    name: imports_in(file.read_text("utf-8"), module_name(file.with_name("__init__.py")))
-    for name, file in FILES.items()
-}
+@cache
+def imports_of(module):
+    return imports_in(FILES[module].read_text("utf-8"), module_name(FILES[module].with_name("__init__.py")))
 
 
 def layer_of(module):
@@ -76,7 +76,7 @@ def test_every_layer_is_listed():
 @pytest.mark.parametrize("layer", MAY_IMPORT)
 def test_imports_run_one_way(layer):
     modules = [name for name in FILES if layer_of(name) == layer]
-    imported = set().union(*(IMPORTS[name] for name in modules))
+    imported = set().union(*map(imports_of, modules))
     assert {layer_of(name) for name in imported if name in FILES} - {layer} <= MAY_IMPORT[layer]
     nodes = [node for name in modules for node in ast.walk(ast.parse(FILES[name].read_text("utf-8")))]
     calls = {node.func.id for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)}
@@ -89,15 +89,19 @@ def test_imports_run_one_way(layer):
 
 def test_no_imports_run_in_a_circle():
     # The package itself only has the version, and hands the public names on when they are asked for.
-    graph = {name: imported & FILES.keys() - {"textvec_cli"} for name, imported in IMPORTS.items()}
+    graph = {name: imports_of(name) & FILES.keys() - {"textvec_cli"} for name in FILES}
     assert set(TopologicalSorter(graph).static_order()) == FILES.keys()
+
+
+@cache
+def attributes_named():
+    return {name for file in FILES.values() for name in re.findall(r"\.(?<=\w\.)(\w+)", file.read_text("utf-8"))}
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_read_somewhere(command):
-    code = "".join(file.read_text("utf-8") for file in FILES.values())
     declared = root.get_command(None, command).declared.keys() - set(names_of(ColumnRules))  # those are read in turn
-    assert [name for name in declared if not re.search(rf"\w\.{name}\b", code)] == []
+    assert declared - attributes_named() == set()
 
 
 def test_every_tokenizer_is_offered():

@@ -54,6 +54,7 @@ def test_a_filtered_input_is_pointed_out():
 
 
 @pytest.mark.parametrize("env", [{"PYTHONIOENCODING": "ascii"}, {"LC_ALL": "C"}], ids=str)
+@pytest.mark.slow
 def test_one_screen_even_in_ascii(env):
     text = process("zipf", "reviews", cwd=SAMPLES, env=env).data.decode("ascii")
     assert "\\" not in text
@@ -62,6 +63,7 @@ def test_one_screen_even_in_ascii(env):
 
 
 @pytest.mark.parametrize(("name", "start"), [("z.png", b"\x89PNG"), ("z.svg", b"<?xml")])
+@pytest.mark.slow
 def test_the_figure_is_the_same_each_time(name, start):
     textvec("zipf", REVIEWS, "--plot", name)
     textvec("zipf", REVIEWS, "--plot", f"again-{name}")
