@@ -101,6 +101,18 @@ CASES = [
     versus("input/lines", "reviews.txt", "--lines", polars=True),
     versus("input/gzip", "reviews.jsonl.gz"),
     versus("input/json-array", "reviews.json"),
+    beside(
+        "input/arrow",
+        "reviews.arrow",
+        "vectorize <reviews.arrow> --min-df 5 -o textvec.npz",
+        parquet="textvec vectorize <reviews.parquet> --min-df 5 -o parquet.npz",
+    ),
+    beside(
+        "input/workbook",
+        "reviews.xlsx",
+        "vectorize <reviews.xlsx> --min-df 5 -o textvec.npz",
+        calamine=f"python {HERE}/peers/with_calamine.py <reviews.xlsx>",
+    ),
     versus("input/short-csv", "short-records.csv"),
     versus("text/three-documents", "three.jsonl", polars=True, min_df=1),
     versus("text/short-lines", "short-lines.txt", "--lines", polars=True),

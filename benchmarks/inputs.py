@@ -126,12 +126,20 @@ def _short_records(target):
     _write_csv(target, ({"id": number, "label": number % 3, "text": line} for number, line in enumerate(lines)))
 
 
-@_makes("reviews.parquet")
-def _reviews_parquet(target):
+@_makes("reviews.parquet", "reviews.arrow")
+def _reviews_in_columns(target):
     import pyarrow
-    from pyarrow import parquet
+    from pyarrow import feather, parquet
 
-    parquet.write_table(pyarrow.Table.from_pylist(list(_records())), target)
+    write = parquet.write_table if target.suffix == ".parquet" else feather.write_feather
+    write(pyarrow.Table.from_pylist(list(_records())), target)
+
+
+@_makes("reviews.xlsx")
+def _reviews_workbook(target):
+    import pandas
+
+    pandas.DataFrame(_records()).replace(r"[\x00-\x08]|[\x0b-\x1f]", " ", regex=True).to_excel(target, index=False)
 
 
 @_makes("reviews-x10.jsonl", "reviews-x24.jsonl")

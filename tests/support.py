@@ -67,7 +67,8 @@ def refusal(*arguments, stdin=b""):
 
 def hints(message):
     """The options that a message tells the user to paste, each as a list of arguments."""
-    return [shlex.split(each) for each in re.findall(r"(?:[Uu]se|as in) (--.*?)(?=[.,] |\.$|\)\.)", message, re.M)]
+    in_sentences = re.findall(r"(?:[Uu]se|as in) (--.*?)(?=[.,] |\.$|\)\.)", message, re.M)
+    return [shlex.split(each, comments=True) for each in re.findall("^  (--.*)", message, re.M) or in_sentences]
 
 
 def jsonl(texts):

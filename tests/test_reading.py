@@ -218,7 +218,7 @@ def test_long_fields_and_empty_texts_in_a_table():
             "a.jsonl",
             '{"title": "aa", "body": "bb cc"}',
             "",
-            "title, body. Name the one that holds the text, as in --text-field body",
+            "--text-field body   # bb cc",
         ),
         ("a.jsonl", '{"text": "aa"}', "--label-field class", "no record has the field class"),
         ("a.json", '[{"text": "aa"},\n{"text"}]', "", "a.json:2"),
@@ -229,7 +229,7 @@ def test_long_fields_and_empty_texts_in_a_table():
         ("a.csv", "id,text\n", "", "no documents"),
         ("a.jsonl", "", "", "no documents"),
         ("data", '{"text": "aa"}\n{"text": "bb"}\n', "", "--input-format jsonl"),
-        ("a.pdf", "%PDF", "", "not plain text"),
+        ("a.pdf", "%PDF", "", "Save it as plain text"),
         ("a.txt", "words", "--text-field body", "--text-field has no effect"),
         ("a.jsonl", '{"text": "aa"}', "--no-header", "--no-header has no effect"),
         ("a.jsonl", '{"text": "aa"}', "--glob *.txt", "--glob has no effect"),
@@ -330,7 +330,7 @@ def test_parts_split_a_corpus_and_stay_put_as_it_grows():
         ("pandas.csv", ",type,body\n0,text,hello world\n1,image,a cat\n", "--text-field body"),
         ("one.csv", "message\nhello there\ntext\nbye now\n", "--text-field message"),
         ("one.tsv", 'text\n"I like it\nnice one\nso he said"\n', "--no-quotes"),
-        ("wrapped.json", '{"version": "v1", "data": [{"text": "doc one"}]}', "jq -c '.data[].text'"),
+        ("wrapped.jsonl", '{"version": "v1", "data": [{"text": "doc one"}]}', "--records data"),
         ("nested.jsonl", '{"author": "bob", "content": {"body": "real text"}}', "--text-field content.body"),
         ("tokens.jsonl", '{"lang": "en", "tokens": ["real", "text"]}', "--text-field tokens"),
         ("rows.jsonl", '["a", "bb"]\n["b", "cc"]\n', "not a JSON object"),
@@ -360,8 +360,8 @@ def test_gaps_as_pandas_and_csv_write_them():
     assert "Passed over 1 row of empty cells" in result.err
 
 
-def test_a_list_of_labels_does_not_cost_the_text():
-    result = textvec("vectorize", "-", "-o", "-", stdin=jsonl([{"text": "aa", "label": ["x", "y"]}]))
+def test_a_list_of_spans_does_not_cost_the_text():
+    result = textvec("vectorize", "-", "-o", "-", stdin=jsonl([{"text": "aa", "label": [[0, 2, "x"]]}]))
     assert (Saved(result.data).bags, Saved(result.data).labels) == ([{"aa": 1}], [None])
     assert "label is a list" in result.err
 

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+_WIDEST_ALIGNED = 40
 _PACKAGE_OF_EXTRA = {
     "dask": "dask[distributed]",
     "evaluate": "scikit-learn",
+    "excel": "python-calamine",
     "lemmas": "simplemma",
     "parquet": "pyarrow",
     "plot": "matplotlib",
@@ -18,6 +20,23 @@ _PACKAGE_OF_EXTRA = {
 
 class TextvecError(ValueError):
     """Something the user can mend. The message gives the place, the cause and the remedy."""
+
+
+class Choices(TextvecError):
+    """An error that lists what the user could do. Each choice is some options to paste, and what they would give."""
+
+    def __init__(self, message: str, choices: list[tuple[str, str]]) -> None:
+        super().__init__(message, choices)
+        self.message, self.choices = message, choices
+
+    def lines(self) -> list[str]:
+        width = max((len(options) for options, _ in self.choices if len(options) <= _WIDEST_ALIGNED), default=0)
+        return [
+            f"  {options:{width}}  # {_shortened(' '.join(gives[:999].split()))}" for options, gives in self.choices
+        ]
+
+    def __str__(self) -> str:
+        return "\n".join([self.message, *self.lines()])
 
 
 class TextvecWarning(UserWarning):

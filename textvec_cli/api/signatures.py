@@ -138,14 +138,18 @@ class CheckKeywords(TypedDict, total=False):
     ignore: str | Iterable[str] | None
     save_baseline: Path | None
     findings: Path | None
-    input_format: Literal["text", "lines", "jsonl", "json", "csv", "tsv", "parquet", "fasttext"] | None
+    input_format: (
+        Literal["text", "lines", "jsonl", "json", "csv", "tsv", "parquet", "arrow", "excel", "fasttext"] | None
+    )
     lines: bool
+    records: str | None
     text_field: str | Iterable[str] | None
     id_field: str | None
     label_field: str | None
     header: bool
     delimiter: str | None
     quotes: bool | None
+    escape: str | None
     labels: Path | None
     label_order: Literal["path", "numeric"] | None
     label_from: str | None

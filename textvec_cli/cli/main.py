@@ -15,7 +15,7 @@ from textvec_cli import system
 from textvec_cli.cli.commands import COMMANDS, COMMANDS_BY_GROUP
 from textvec_cli.cli.help import examples_section
 from textvec_cli.cli.terminal import say
-from textvec_cli.errors import TextvecError, TextvecWarning
+from textvec_cli.errors import Choices, TextvecError, TextvecWarning
 
 COULD_NOT_RUN = 2
 _KILLED_BY = 128  # plus the signal's number, as a shell reports it
@@ -91,6 +91,8 @@ def main(arguments: Sequence[str]) -> int:
             error.show()
         else:
             say("error", f"{error.format_message()} See `{error.ctx.command_path if error.ctx else 'textvec'} --help`.")
+    except Choices as error:
+        say("error", error.message, error.lines())
     except (TextvecError, OSError) as error:
         say("error", _explained(error))
     except MemoryError:

@@ -31,6 +31,7 @@ _LEFT_OUT = {
     "outside_part": "outside --part",
     "short_tails": "short last chunks",
     "title_lines": "title lines",
+    "further_headers": "further header rows",
     "repeated_headers": "repeated headers",
 }
 _UNIT_OF_CUTOFF = {"min-df": "df >=", "max-sparsity": "df >=", "max-df": "df <="}
@@ -132,6 +133,7 @@ def reading_facts(reading: ReadingSummary | None) -> list[Fact]:
         return []
     left_out = {name: getattr(reading.notes.left_out, kind) for kind, name in _LEFT_OUT.items()}
     facts = [
+        ("records", some(reading.notes.origins)),
         ("text field", some(reading.text_fields)),
         ("label file", f"{reading.label_file}, joined on {reading.joined_on}" if reading.joined_on else ""),
         ("skipped files", counted(reading.skipped_files)),

@@ -69,7 +69,7 @@ def has_colour(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def say(kind: str, message: str) -> None:
+def say(kind: str, message: str, lines_below: Sequence[str] = ()) -> None:
     """An error or a warning, on standard error. It may quote a field or a file's name, so secrets are masked."""
     with suppress(OSError, ValueError, AttributeError):  # there is nowhere left to complain
         label = f"{kind}:"
@@ -82,6 +82,7 @@ def say(kind: str, message: str) -> None:
             text = textwrap.fill(text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
         if has_colour(sys.stderr):
             text = click.style(label, "red" if kind == "error" else "yellow", bold=True) + text[len(label) :]
+        text = "\n".join([text, *(masked(printable(line)) for line in lines_below)])
         sys.stderr.write(encodable(text, sys.stderr) + "\n")
         sys.stderr.flush()
 

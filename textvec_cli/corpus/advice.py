@@ -6,35 +6,42 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from textvec_cli.corpus.decoding import Undecodable, utf8_evidence
-from textvec_cli.corpus.files.folders import NOT_TEXT, File
+from textvec_cli.corpus.files.folders import DOCUMENTS, NOT_TEXT, File
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.files.splits import split_named_by
 from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, named, plural, some, spelled, warn
+from textvec_cli.options.reading import BINARY_FORMATS
+from textvec_cli.text.unicode import folded
 
 _TAR_SUFFIXES = (".tar", ".tgz", ".tbz2", ".txz")
 _PROSE_SUFFIXES = (".txt", ".md", ".rst")
 _FEW_FILES = 12
 _MANY_LINES = 10
+_SURE_WIDTH = 4
 _SHORT_LINE_BYTES = 500
 _BYTES_TO_SURVEY = 64 << 20
 
 
-def refuse_if_not_text(source: Source) -> None:
+def refuse_if_not_text(source: Source, input_format: str | None) -> None:
     """Raises an error if a file named on the command line has a suffix such as .tar or .pdf."""
-    if source.suffix in _TAR_SUFFIXES:
+    if source.suffix in _TAR_SUFFIXES and input_format != "text":
         raise TextvecError(
             f"{source}: a tar archive cannot be read in the order of its paths. "
             f"Unpack it with `tar xf {shlex.quote(source.path)}`, and give the folder."
         )
-    if source.suffix in NOT_TEXT:
+    if source.suffix in DOCUMENTS and input_format is None:
         raise TextvecError(
-            f"{source}: a {source.suffix} file is not plain text. "
-            f"Extract its text, or use {spelled(input_format='text')}."
+            f"{source}: textvec cannot read a {source.suffix} file. Save it as plain text, in a .txt file."
+        )
+    if source.suffix in NOT_TEXT and input_format is None:
+        raise TextvecError(
+            f"{source}: a {source.suffix} file is not plain text. Extract its text. "
+            f"If it is text in spite of its name, use {spelled(input_format='text')}."
         )
 
 
-def refuse_records_as_texts(files: Sequence[File]) -> None:
+def refuse_records_as_texts(files: Sequence[File], encoding: str) -> None:
     """Raises an error if files that are about to be read as text all start like JSON records or like TSV tables."""
     if any(file.format != "text" for file in files[:_FEW_FILES]):
         return
@@ -45,9 +52,12 @@ def refuse_records_as_texts(files: Sequence[File]) -> None:
         raise looks_like_json(str(sources[0]))
     options = ""
     for source in sources:
-        lines = [] if source.suffix in _PROSE_SUFFIXES else first_lines(source.head())
-        if not (len(lines) > 1 and (options := table_options(lines))):
+        rows = table_rows(source.head().decode(encoding, "ignore"), is_whole=len(source.head()) < _HEAD_BYTES)
+        # Many texts with two or three cells a line are more likely transcripts, of a speaker and their words.
+        may_be_prose = source.suffix in _PROSE_SUFFIXES and rows and len(rows[0]) < _SURE_WIDTH
+        if not rows or (may_be_prose and (len(files) > _FEW_FILES or len(rows) < _MANY_LINES)):
             return
+        options = table_options(rows)
     if options:
         raise TextvecError(
             f"{sources[-1]}: this looks like a table, but its name does not say so. "
@@ -62,11 +72,10 @@ def warn_of_short_lines(files: list[File]) -> None:
     lines = [line for head in heads for line in first_lines(head)]
     if len(lines) < _MANY_LINES * len(files) or sum(map(len, lines)) > _SHORT_LINE_BYTES * len(lines):
         return
-    if not (options := table_options(lines)):
-        if 2 * sum(map(is_running_text, heads)) > len(heads):
-            return
-        by_name = len(files) > 1 and all("/" not in file.name for file in files)
-        options = spelled(lines=True, label_from="filename") if by_name else spelled(lines=True)
+    if 2 * sum(map(is_running_text, heads)) > len(heads):
+        return
+    by_name = len(files) > 1 and all("/" not in file.name for file in files)
+    options = spelled(lines=True, label_from="filename") if by_name else spelled(lines=True)
     warn(f"Read as {plural(len(files), 'document')} of many short lines. If each line is a document, use {options}.")
 
 
@@ -91,7 +100,10 @@ def suggesting_an_encoding(files: Sequence[File], reading: Reading) -> Iterator[
     try:
         yield
     except Undecodable as error:
-        remedy = f"Name the encoding, as in {spelled(encoding='latin-1')}."
+        remedy = (
+            f"Name the encoding, as in {spelled(encoding='latin-1')}, if the text is Western European. "
+            "Cyrillic is often cp1251, Japanese cp932, and Chinese gb18030."
+        )
         if not reading.is_utf8:
             remedy = "Name another encoding."
         elif _is_partly_utf8(files):
@@ -108,7 +120,7 @@ def _is_partly_utf8(files: Sequence[File]) -> bool:
     """
     valid = invalid = 0
     bytes_left = _BYTES_TO_SURVEY
-    for source in (file.source() for file in files if file.format != "parquet"):
+    for source in (file.source() for file in files if file.format not in BINARY_FORMATS):
         with suppress(TextvecError):
             for chunk in source.chunks() if source.is_file and bytes_left > 0 else ():
                 characters, bad_bytes = utf8_evidence(chunk)
@@ -199,15 +211,28 @@ def refuse_fasttext(lines: list[bytes], place: str) -> None:
         )
 
 
-def table_options(lines: list[bytes]) -> str:
-    """Returns the options that would read these lines as a TSV, or "" if they do not look like one."""
-    rows = [line.rstrip(b"\r").split(b"\t") for line in lines]
-    if len({len(row) for row in rows}) > 1 or len(rows[0]) < 2 or not all(row[0] for row in rows):
-        return ""
-    if b"text" in (cell.strip().lower() for cell in rows[0]):
+def table_rows(head: str, is_whole: bool) -> list[list[str]]:
+    """Returns the first rows of a file if tabs part its lines into equally many cells, and else no rows."""
+    if "\t" not in head:
+        return []
+    import csv
+
+    lines = head.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
+    with suppress(csv.Error):
+        for quoting in (csv.QUOTE_NONE, csv.QUOTE_MINIMAL):
+            rows = [row for row in csv.reader(lines, delimiter="\t", quoting=quoting) if "".join(row).strip()]
+            rows = rows if is_whole else rows[:-1]
+            width = len(rows[0]) - (rows[0][-1] == "") if len(rows) > 1 else 0  # a row may end in a tab
+            if width > 1 and all(len(row) >= width and row[0] and not any(row[width:]) for row in rows):
+                return [row[:width] for row in rows]
+    return []
+
+
+def table_options(rows: list[list[str]]) -> str:
+    """Returns the options that would read these rows as a TSV."""
+    if len(rows[0]) > 2 or "text" in map(folded, rows[0]):  # if need be, the next message lists the columns
         return spelled(input_format="tsv")
     columns = list(zip(*rows, strict=True))
-    text = max(range(len(columns)), key=lambda place: sum(map(len, columns[place])))
-    has_labels = len(columns) == 2 and len(set(columns[1 - text])) < len(rows)
-    label = {"label_field": str(2 - text)} if has_labels else {}
+    text = max(range(2), key=lambda place: sum(map(len, columns[place])))
+    label = {"label_field": str(2 - text)} if len(set(columns[1 - text])) < len(rows) else {}
     return spelled(input_format="tsv", header=False, text_field=str(text + 1), **label)

@@ -98,7 +98,7 @@ class Corpus:
 
     def shards(self, streams: Streams) -> Iterator[Shard]:
         if self.reading.input_format is None:
-            advice.refuse_records_as_texts(self.files)
+            advice.refuse_records_as_texts(self.files, self.reading.encoding)
             advice.warn_of_short_lines(self.files)
         return bundled(self._shards(streams), self.reading.shard_bytes)
 
@@ -134,19 +134,22 @@ class Corpus:
             folder = name if source.is_folder else name[: -len(source.suffix)]
             return files if len(self.sources) == 1 else [file._replace(name=f"{folder}/{file.name}") for file in files]
         known = self.reading.input_format or FORMAT_BY_SUFFIX.get(source.suffix)
-        if self.reading.input_format != "text" and source.is_file and (not known or source.suffix == ".tar"):
-            advice.refuse_if_not_text(source)
+        if source.is_file and source.suffix not in FORMAT_BY_SUFFIX:
+            advice.refuse_if_not_text(source, self.reading.input_format)
         is_text = source.is_file or source.suffix == ".txt"
         return [File(name, source.path, known or ("text" if is_text else "jsonl"), bool(source.compression))]
 
     def _shards(self, streams: Streams) -> Iterator[Shard]:
         reading, folder = replace(self.reading, cutting=None), os.getcwd()  # that may hold long lists
+        in_a_folder, named_paths = replace(reading, is_in_a_folder=True), {source.path for source in self.sources}
         for start in range(0, len(self.files), _FILES_MEASURED_AT_A_TIME):
             files = self.files[start : start + _FILES_MEASURED_AT_A_TIME]
             labels = self._labels[start : start + _FILES_MEASURED_AT_A_TIME]
             sizes = self._sizes_of_plain_texts(files)
             records = {
-                at: RecordFile(file, labels[at], reading, len(self.sources) > 1)
+                at: RecordFile(
+                    file, labels[at], reading if file.path in named_paths else in_a_folder, len(self.sources) > 1
+                )
                 for at, file in enumerate(files)
                 if file.format != "text"
             }

@@ -71,9 +71,21 @@ def _remedy_by_first_bytes(data: bytes) -> str | None:
         codecs.BOM_UTF32_LE: f"It starts as UTF-32 does: use {spelled(encoding='utf-32')}.",
         **dict.fromkeys(_UTF16_MARKS, f"It starts as UTF-16 does: use {spelled(encoding='utf-16')}."),
         b"\x1f\x8b": "It starts as gzip data does: give it the suffix .gz, or pipe it through zcat.",
-        b"PK\x03\x04": "It starts as a zip archive does: save it as a file with the suffix .zip.",
+        b"PK\x03\x04": _remedy_for_a_zip(data),
+        b"\xd0\xcf\x11\xe0": f"If it is an old workbook, use {spelled(input_format='excel')}. If not, save it as text.",
+        b"%PDF-": "It is a PDF: save its text as plain text.",
+        b"PAR1": f"It starts as Parquet does: use {spelled(input_format='parquet')}.",
+        **dict.fromkeys([b"ARROW1", b"\xff" * 4], f"It starts as Arrow does: use {spelled(input_format='arrow')}."),
     }
     return next((remedy for start, remedy in remedies.items() if data.startswith(start)), None)
+
+
+def _remedy_for_a_zip(data: bytes) -> str:
+    if b"xl/workbook" in data or b"xl/worksheets/" in data or b"opendocument.spreadsheet" in data:
+        return f"It is a workbook: use {spelled(input_format='excel')}."
+    if b"[Content_Types].xml" in data or b"word/document.xml" in data or b"mimetypeapplication/" in data:
+        return "It is an office document: save it as plain text."
+    return "It starts as a zip archive does: save it as a file with the suffix .zip."
 
 
 def as_utf8(data: bytes, place: str, reading: Reading, offset: int = 0) -> bytes:

@@ -24,6 +24,7 @@ class LeftOut:
     """How many rows and documents were left out on purpose, by the step that did it."""
 
     title_lines: int = 0
+    further_headers: int = 0  # the rows of questions and codes that a survey has under its header
     repeated_headers: int = 0
     empty_rows: int = 0  # of a table, between its records
     flagged: Counter[str] = field(default_factory=Counter)  # by the rule of `check` that flagged them
@@ -55,6 +56,8 @@ class Notes:
     fields: dict[str, None] = field(default_factory=dict)  # every field name met, in order
     found: set[str] = field(default_factory=set)  # the wanted fields that some record has
     nested: set[str] = field(default_factory=set)  # id and label fields that held a list or an object
+    passed_over: set[tuple[str, str]] = field(default_factory=set)  # a text field `a.b`, with `a` if that was a text
+    origins: dict[str, None] = field(default_factory=dict)  # the sheets and keys that were chosen for the user
 
     def add(self, other: Notes) -> None:
         self.left_out += other.left_out
@@ -69,6 +72,8 @@ class Notes:
         self.with_markup += other.with_markup
         self.found |= other.found
         self.nested |= other.nested
+        self.passed_over |= other.passed_over
+        self.origins |= other.origins
         if len(self.fields) < _MOST_NAMES:
             self.fields |= other.fields
 

@@ -11,7 +11,7 @@ from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.files.sources import Source, split_suffixes
 from textvec_cli.corpus.formats import read_records
 from textvec_cli.corpus.record_files import label_converter
-from textvec_cli.corpus.records import NESTED, as_names, broken_record, column, no_such_field
+from textvec_cli.corpus.records import NESTED, as_labels, as_names, broken_record, column, no_such_field
 from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, plural, some, spelled, warn
 from textvec_cli.options.reading import FORMAT_BY_SUFFIX
@@ -76,6 +76,9 @@ class LabelFile:
         """The label of each document. It takes all the ids, since a few may fit the file by chance."""
         if not ids:
             return []
+        if self._keys:  # pandas writes whole numbers as `1.0` in a column that has gaps
+            known = {spell(each) for spell in _ID_SPELLINGS for each in ids}
+            self._keys = {name: _without_decimals(keys, known) for name, keys in self._keys.items()}
         labels = self._by_best_column(ids) if self._keys else None if self.is_table else self._by_first_word(ids)
         if labels is None:
             return self._by_position(len(ids))
@@ -91,8 +94,9 @@ class LabelFile:
         if all(values is None for values, _ in columns):
             raise no_such_field(str(self.source), option, name, self.fields)
         found: Values = []
+        is_the_label = name == self._reading.label_name
         for values, records in columns:
-            convert = label_converter(records) if option == "label_field" else as_names
+            convert = label_converter(records, is_the_label) if option == "label_field" else as_names
             found += convert(values) if values else [None] * len(records.numbers)
         return [None if each is NESTED else each for each in found]
 
@@ -180,6 +184,10 @@ class LabelFile:
                     f"{self.source}: {key} could mean {id_of[key]} or {document}. Give whole ids in the table."
                 )
         return list(map(label_of.get, keys))
+
+
+def _without_decimals(keys: Values, ids: set[str]) -> Values:
+    return [key if key in ids else plain for key, plain in zip(keys, as_labels(keys), strict=True)]
 
 
 def _numeric_key(name: str) -> list[str | int]:

@@ -12,9 +12,11 @@ from textvec_cli.corpus.formats import read_records
 from textvec_cli.corpus.path_labels import add_folder_fields
 from textvec_cli.corpus.records import (
     NESTED,
+    LazyColumns,
     RecordBlock,
     Records,
     as_labels,
+    as_labels_joining_lists,
     as_names,
     as_texts,
     as_texts_joining_lists,
@@ -23,10 +25,11 @@ from textvec_cli.corpus.records import (
     cells_as_texts,
     column,
     joined_texts,
+    text_passed_over,
 )
 from textvec_cli.corpus.settings import Reading
-from textvec_cli.corpus.text_field import choose_text_fields, fields_with_values, text_by_field
-from textvec_cli.errors import TextvecError, named, spelled
+from textvec_cli.corpus.text_field import choose_text_fields, fields_with_values, texts_by_field
+from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.text.unicode import folded
 
 Converter = Callable[[Sequence[Any]], list[Any]]
@@ -48,6 +51,8 @@ class Fields:
     def documents(self, records: Records) -> Documents:
         reading, notes = self.reading, Notes(fields=dict.fromkeys(map(str, records.columns)))
         notes.left_out += records.left_out
+        notes.origins = dict.fromkeys(filter(None, [records.origin]))
+        notes.passed_over = {(name, outer) for name in self.text if (outer := text_passed_over(records.columns, name))}
         self._require_no_rival_text(records)
 
         def read(name: str, convert: Converter) -> list[Any]:
@@ -66,7 +71,7 @@ class Fields:
         parts = [read(name, self._text_converter(records)) for name in self.text]
         texts = parts[0] if len(parts) == 1 else list(map(joined_texts, zip(*parts, strict=True)))
         ids = read_names(reading.id_name, as_names)
-        labels = read_names(reading.label_name, label_converter(records))
+        labels = read_names(reading.label_name, label_converter(records, joins_lists=True))
         if reading.label_from:
             labels = [self.file_label] * len(labels)
         elif self.file_label is not None:
@@ -84,8 +89,8 @@ class Fields:
         broken = records.broken
         if NESTED in texts:
             cause = (
-                f"{self.text[0]} is a list or an object, not a string ({named('text_field')} joins a list of "
-                "strings, and a.b names a nested field; from pandas, write orient='records')"
+                f"{self.text[0]} is a list or an object, not a string (a.b names a nested field; from pandas, write "
+                f"orient='records'; to join a list's texts, use {spelled(text_field=self.text[0])})"
             )
             broken = broken + [
                 (number, cause) for number, text in zip(records.numbers, texts, strict=True) if text is NESTED
@@ -101,7 +106,7 @@ class Fields:
         if self.weighed is None:
             return
         late = [name for name in records.columns if name not in self.weighed]
-        for rival in text_by_field(records, late, self.reading):
+        for rival in texts_by_field(LazyColumns(late, records.columns.__getitem__), self.reading):
             raise TextvecError(
                 f"{self.place}: the first records have their text in {self.text[0]}, and later ones have text in "
                 f"{rival}. Name the one to read, as in {spelled(text_field=self.text[0])}."
@@ -124,7 +129,7 @@ class Fields:
     def _text_converter(self, records: Records) -> Converter:
         if records.is_utf8:
             return list
-        if records.is_table:
+        if records.header:
             return cells_as_texts
         # Unless it was asked for, a list could as well be a column of documents.
         return as_texts_joining_lists if self.reading.text_field else as_texts
@@ -138,8 +143,8 @@ class Fields:
         documents.broken = [(self.place, *each) for each in broken if self.reading.with_places]
 
 
-def label_converter(records: Records) -> Converter:
-    return cells_as_labels if records.is_table else as_labels
+def label_converter(records: Records, joins_lists: bool = False) -> Converter:
+    return cells_as_labels if records.header else as_labels_joining_lists if joins_lists else as_labels
 
 
 @dataclass
@@ -165,9 +170,13 @@ class RecordFile(NamedTuple):
         """If the text field is chosen for the user, its name comes first."""
         file, reading, source = self.file, self.reading, pipe or self.file.source()
         blocks = read_records(file.format, source, reading)
-        if (first := next(blocks, None)) is None:
+        start: list[RecordBlock] = []
+        for block in blocks:  # the first may hold only titles, or broken lines
+            start.append(block)
+            if (sample := block.parse(sample=True)).numbers or sample.broken or not sample.header:
+                break
+        if not start:
             return
-        sample = first.parse(sample=True)
         text = ("text",) if sample.is_utf8 else choose_text_fields(sample, str(source), reading)
         if sample.numbers and not reading.text_field:
             yield text[0]
@@ -176,7 +185,7 @@ class RecordFile(NamedTuple):
         id_prefix = f"{file.name}/" if self.is_one_of_several else ""
         weighed = None if reading.text_field or text == ("text",) else fields_with_values(sample)
         fields = Fields(source.place, file.name, reading, text, id_prefix, file_label, weighed)
-        for block in chain([first], blocks):
+        for block in chain(start, blocks):
             if not isinstance(block, Records):
                 yield RecordShard(block, fields)
             elif file.format.startswith("json"):  # its values may be nested too deeply to pickle

@@ -9,18 +9,23 @@ from functools import cached_property
 from itertools import chain, islice, repeat
 from typing import Any, Protocol
 
-from textvec_cli.corpus.decoding import with_unix_newlines
+from textvec_cli.corpus.decoding import UNDECODABLE, with_unix_newlines
 from textvec_cli.corpus.documents import LeftOut
-from textvec_cli.errors import TextvecError, named, some
+from textvec_cli.errors import Choices, TextvecError, named, some
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.unicode import compose, folded, utf8
 
 _SHORT_BYTES = 32
+BLANK_LINE = object()
 
 
 class BinaryColumn(TextvecError):
     """A column that holds images or other bytes. That is a fault only if it is asked for."""
+
+
+class WhichRecords(Choices):
+    """A file has several sheets or keys that could hold the records."""
 
 
 class RecordBlock(Protocol):
@@ -39,10 +44,12 @@ class Records:
     numbers: Sequence[int]  # each record's line, or its place where the format has no lines
     size: int
     broken: list[tuple[int, str]] = field(default_factory=list)  # line and cause
-    is_table: bool = False  # so the names come from a header, and every value is a string
+    header: tuple[str, ...] = ()  # only a table has one, and then every value is a string
     left_out: LeftOut = field(default_factory=LeftOut)  # the rows that are not records
     is_utf8: bool = False  # so the values are bytes that have been checked
     objects: Sequence[dict[str, Any]] = ()  # the records themselves, if they are JSON
+    key: str = ""  # of the JSON object that held them in a list
+    origin: str = ""  # the sheet or the key that they were found under, if it was chosen for the user
 
     def parse(self, sample: bool = False) -> Records:
         return self
@@ -56,6 +63,9 @@ class LazyColumns(Mapping[str, Sequence[Any]]):
 
     def __getitem__(self, name: str) -> Sequence[Any]:
         return self._build(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._names)
@@ -99,6 +109,24 @@ def columns_of(objects: Sequence[dict[str, Any]]) -> LazyColumns:
     return LazyColumns(dict.fromkeys(chain.from_iterable(objects)), lambda name: [each.get(name) for each in objects])
 
 
+def records_of(values: list[Any], first_number: int, size: int) -> Records:
+    """Makes records of JSON values. In place of a value there may be the error of its line, or `BLANK_LINE`."""
+    if set(map(type, values)) <= {dict}:
+        return Records(columns_of(values), range(first_number, first_number + len(values)), size, objects=values)
+    objects, numbers, broken = [], [], []
+    for number, value in enumerate(values, first_number):
+        if isinstance(value, dict | str):
+            objects.append(value if isinstance(value, dict) else {"text": value})
+            numbers.append(number)
+        elif isinstance(value, UnicodeError):
+            broken.append((number, UNDECODABLE))
+        elif isinstance(value, Exception):
+            broken.append((number, f"it is not JSON ({value})"))
+        elif value is not BLANK_LINE:
+            broken.append((number, "it is not a JSON object"))
+    return Records(columns_of(objects), numbers, size, broken, objects=objects)
+
+
 def looks_like_a_name(cell: str) -> bool:
     return re.fullmatch(r"[^\W\d][\w.-]{0,30}( [\w.-]{1,30})?", cell.strip()) is not None
 
@@ -132,6 +160,16 @@ def _inner_column(holders: Sequence[Any], name: str) -> Sequence[Any] | None:
         return [each for value in present for each in (value if isinstance(value, list) else [value])]
 
     return [gathered(len(holder)) if isinstance(holder, list) else next(values) for holder in holders]
+
+
+def text_passed_over(columns: Mapping[str, Sequence[Any]], name: str) -> str | None:
+    """If `a.b` is to be read, but in some records `a` is itself a text, returns `a`."""
+    while "." in name and not any(folded(key) == folded(name) for key in columns):
+        name = name.rpartition(".")[0]
+        values = (value if isinstance(value, list) else [value] for value in column(columns, name) or ())
+        if any(isinstance(each, str) and each.strip() for each in chain.from_iterable(values)):
+            return name
+    return None
 
 
 def broken_record(place: str, line: int, cause: str, remedy: str) -> TextvecError:
@@ -178,6 +216,22 @@ def as_labels(values: Sequence[Any]) -> list[str | None]:
     return list(map(label_of.get, names, names))
 
 
+def as_labels_joining_lists(values: Sequence[Any]) -> list[str | None]:
+    """`["b", "a"]` gives the one label `a,b`, and `[]` gives none."""
+    if isinstance(values, EncodedColumn) or list not in set(map(type, values)):
+        return as_labels(values)
+    return as_labels([_joined_labels(value) if isinstance(value, list) else value for value in values])
+
+
+def _joined_labels(items: list[Any]) -> Any:
+    """A list stays as it is if its order matters, as that of spans, scores and one-hot rows does."""
+    names, types = as_labels(items), set(map(type, items)) - {type(None)}
+    is_one_hot = types == {int} and (len(set(items)) < len(items) or items == [1, 0])
+    if is_one_hot or not (types <= {str, int} or (len(items) == 1 and NESTED not in names)):
+        return items
+    return ",".join(sorted(set(filter(None, names))))
+
+
 def cells_as_labels(cells: Sequence[str]) -> list[str | None]:
     """A table has no types, so its gaps are told by their spelling."""
     distinct = list(set(cells))
@@ -202,9 +256,13 @@ def as_texts_joining_lists(values: Sequence[Any]) -> list[bytes | None]:
 
 
 def _joined(items: list[Any]) -> Any:
+    texts = list(map(part_as_text, items))
+    return "\n".join(texts) if all(isinstance(text, str) for text in texts) else items
+
+
+def part_as_text(item: Any) -> Any:
     """Chat formats give a message as a string, or as parts such as `{"type": "text", "text": ...}` and images."""
-    texts = [item.get("text") or "" if isinstance(item, dict) and "type" in item else item for item in items]
-    return "\n".join(texts) if is_list_of_strings(texts) else items
+    return item.get("text") or "" if isinstance(item, dict) and "type" in item else item
 
 
 def cells_as_texts(cells: Sequence[str]) -> list[bytes | None]:
@@ -217,10 +275,6 @@ def cells_as_texts(cells: Sequence[str]) -> list[bytes | None]:
 def joined_texts(parts: Sequence[Any]) -> Any:
     present = [part for part in parts if part is not None]
     return NESTED if NESTED in present else b"\n".join(present) if present else None
-
-
-def is_list_of_strings(value: Any) -> bool:
-    return isinstance(value, list) and all(isinstance(part, str) for part in value)
 
 
 def _name(value: Any) -> Any:

@@ -20,6 +20,7 @@ LARGEST_RECORD = 256 << 20
 class Reading(ReadingOptions):
     with_places: bool = False  # whether each document needs its file and line
     with_own_fields: bool = False  # whether a JSON record is kept whole
+    is_in_a_folder: bool = False  # then no key of a JSON object is chosen for the user
     shard_bytes: int = 2 << 20
     cutting: Cutting | None = None  # without it, a long document is held whole
 
@@ -38,6 +39,10 @@ class Reading(ReadingOptions):
         if self.delimiter is not None and not re.fullmatch(r'[^"\r\n]', self.delimiter_character):
             raise TextvecError(
                 f"{spelled(delimiter=self.delimiter)} cannot part cells. Give one character, or the word tab."
+            )
+        if self.escape is not None and (len(self.escape) != 1 or self.escape in '"\r\n' + self.delimiter_character):
+            raise TextvecError(
+                f"{spelled(escape=self.escape)} cannot escape a quote. Give one character, such as a backslash."
             )
         if self.compiled_id_pattern and not self.compiled_id_pattern.groupindex:
             raise TextvecError(

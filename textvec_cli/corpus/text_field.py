@@ -1,9 +1,10 @@
 """Which field holds the text, when the user has not said. It is chosen only where there is no doubt."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from textvec_cli.corpus.records import (
@@ -11,12 +12,14 @@ from textvec_cli.corpus.records import (
     BinaryColumn,
     Records,
     column,
-    is_list_of_strings,
     looks_like_a_name,
+    marks_a_gap,
     no_such_field,
+    part_as_text,
 )
 from textvec_cli.corpus.settings import Reading
-from textvec_cli.errors import TextvecError, named, some, spelled
+from textvec_cli.errors import Choices, TextvecError, some, spelled
+from textvec_cli.text.scripts import has_unspaced_text
 from textvec_cli.text.unicode import folded
 
 _DATE_WORDS = (
@@ -28,53 +31,116 @@ _NOT_PROSE = rf"""(?ix) \s*+ (
     | (?=\D*+\d) [\da-f-]{{16,}}+ | [a-z]++://\S++               # a hash, a UUID or an address
     | true | false |
 ) \s*+"""
+_USUAL_NAME = r"(?i)\W*(.*[\W_])?(abstract|ab|body|comment|content|description|message|review|text|tweet)s?"
 _IN_A_LIST = "[]"
-_DEEPEST = 4
+_KINDS_OF_PARTS = ("text", "input_text", "output_text", "image", "image_url", "input_image")  # of a chat message
+_DEEPEST = 6
+_LONGEST_NAME = 200
+_TEXTS_WEIGHED, _CHARACTERS_WEIGHED = 200, 1500
 
 
 def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[str, ...]:
     """The fields that were asked for; else `text`; else the only field that holds text."""
     if reading.text_field:
         absent = [name for name in reading.text_field if column(sample.columns, name) is None]
-        if absent and sample.is_table:
+        if absent and sample.header:
             raise no_such_field(place, "text_field", absent[0], list(sample.columns))
         return reading.text_field
     if column(sample.columns, "text") is not None or not (sample.columns and sample.numbers):
         return ("text",)
-
-    characters = text_by_field(sample, sample.columns, reading)
-    likeliest = max(characters, key=characters.__getitem__, default=next(iter(sample.columns)))
-    naming_it = spelled(text_field=likeliest.replace(_IN_A_LIST, ""))
-    # If a table's first row were data, taking it for names would lose a record without a word.
-    if sample.is_table and reading.header and not all(map(looks_like_a_name, sample.columns)):
-        by_number = spelled(header=False, text_field=str(list(sample.columns).index(likeliest) + 1))
-        otherwise = f"use {naming_it}" if looks_like_a_name(likeliest) else f"name a field with {named('text_field')}"
-        advice = f"If the first row is a record, use {by_number}. If it is a header, {otherwise}."
-    elif not characters:
-        advice = f"No field holds text. To count one all the same, name it, as in {naming_it}."
-    elif len(characters) == 1 and any(isinstance(value, str) for value in sample.columns.get(likeliest, ())):
-        return (likeliest,)
-    elif _IN_A_LIST in likeliest:
-        advice = (
-            f"To join each record's texts, use {naming_it}. "
-            f"To make each a document, write them a line each, as `jq -c '.{likeliest}'` does."
+    texts = texts_by_field(sample.columns, reading)
+    has_odd_names = bool(sample.header) and reading.header and not all(map(looks_like_a_name, sample.columns))
+    if not texts and not has_odd_names:
+        raise TextvecError(
+            f"{place}: no field holds text. The fields are: {some(sample.columns, 20)}. To count one all the same, "
+            f"name it, as in {spelled(text_field=next(iter(sample.columns)))}."
         )
-    else:
-        advice = f"Name the one that holds the text, as in {naming_it}."
-    raise TextvecError(f"{place}: no field is named text. The fields are: {some(sample.columns, 20)}. {advice}")
+    if len(texts) == 1 and not has_odd_names:
+        [path] = texts
+        if any(isinstance(value, str) for value in sample.columns.get(path, ())):
+            return (path,)
+    ranked = sorted(texts, key=lambda path: -_prose_score(texts[path], path)) or list(sample.columns)
+    choices = [choice for path in ranked for choice in _ways_to_read(path, texts.get(path, [""]), sample)]
+    # If a table's first row were data, taking it for names would lose a record without a word.
+    if has_odd_names and (is_a_record := _first_row_is_a_record(sample)) is not False:
+        by_number = [
+            (spelled(header=False, text_field=str(sample.header.index(name) + 1)), f"with the first row: {name}")
+            for name in ranked
+        ]
+        is_likely = is_a_record or not (looks_like_a_name(ranked[0]) or re.search("[?？]", ranked[0]))
+        as_a_header = [] if is_a_record and not looks_like_a_name(ranked[0]) else choices
+        choices = by_number + as_a_header if is_likely else choices + by_number[:1]
+    raise Choices(f"{place}: no field is named text. Choose the one that holds it. The likeliest come first:", choices)
 
 
-def text_by_field(records: Records, names: Iterable[str], reading: Reading) -> Counter[str]:
-    """How many characters of text these fields hold, by path. Ids, labels, numbers and dates are not text."""
-    characters: Counter[str] = Counter()
+def _ways_to_read(path: str, texts: list[str], sample: Records) -> Iterator[tuple[str, str]]:
+    """Yields the options that read a field, each with what it gives. A list's texts may be joined, or kept apart."""
+    example = max(texts[:10], key=lambda text: min(len(text), 60))
+    if path in sample.columns or _IN_A_LIST not in path:
+        yield spelled(text_field=path), example
+        return
+    key, _, inner = path.rpartition(_IN_A_LIST)
+    key, inner = key.replace(_IN_A_LIST, ""), inner.removeprefix(".")
+    ways = [(spelled(text_field=path.replace(_IN_A_LIST, "")), f"joined for each record: {example}")]
+    if sample.objects:
+        apart = spelled(
+            records=f"{sample.key}.{key}" if sample.key else key,
+            **({"text_field": inner} if inner not in ("", "text") else {}),
+        )
+        first_items = [items[0] for items in column(sample.columns, key) or () if isinstance(items, list) and items]
+        is_one_log = len(sample.numbers) == 1 and inner == "text"  # as a messenger exports a whole channel
+        ways.insert(1 if is_a_chat(key, first_items) and not is_one_log else 0, (apart, f"each by itself: {example}"))
+    yield from ways
+
+
+def is_a_chat(key: str, items: Sequence[Any]) -> bool:
+    """Whether a list's objects are the turns of one conversation."""
+    has_roles = any(isinstance(each, dict) and ("role" in each or {"from", "value"} <= each.keys()) for each in items)
+    return has_roles or folded(key) in ("messages", "conversation", "conversations")
+
+
+def _first_row_is_a_record(sample: Records) -> bool | None:
+    """A column of numbers or dates tells, since a header has a name there. So does a very long cell. Else None."""
+    if max(map(len, sample.header)) > _LONGEST_NAME and len(sample.header) == 1:
+        return True
     is_not_prose = re.compile(_NOT_PROSE).fullmatch
-    for name in names:
+    for name, cells in sample.columns.items():
+        filled = [cell for cell in islice(cells, _TEXTS_WEIGHED) if not marks_a_gap(cell)]
+        if filled and all(map(is_not_prose, filled)) and not marks_a_gap(name):
+            return bool(is_not_prose(name))
+    return None
+
+
+def _prose_score(texts: Sequence[str], name: str) -> float:
+    """How much a field looks like prose: it has many different values, made of ordinary words in sentences.
+
+    So a list of references scores low, although it is long, and so does an answer that everyone gave.
+    A usual name counts for the field, and deep nesting against it.
+    """
+    ordinary = tokens = length = 0.0
+    distinct = list(dict.fromkeys(texts))
+    for text in distinct[:_TEXTS_WEIGHED]:
+        text = text[:_CHARACTERS_WEIGHED]
+        words = re.findall(r"\w\w?" if has_unspaced_text(text) else r"\S+", text)
+        plain = [word for word in words if re.fullmatch(r"[^\x00-@\[-`{-\x7f]+(['’-]\w+)*[.,!?]*", word)]
+        ordinary += sum(0.4 if word[0].isupper() else 1 for word in plain)  # a capital may start a name
+        tokens += len(words)
+        length += max(len(words) - 1, 0) ** 0.5
+    score: float = (ordinary / max(tokens, 1)) ** 3 * length * max(len(distinct) / _TEXTS_WEIGHED, 1)
+    return score * (3 if re.fullmatch(_USUAL_NAME, name) else 1) / (1 << name.count("."))
+
+
+def texts_by_field(columns: Mapping[str, Sequence[Any]], reading: Reading) -> dict[str, list[str]]:
+    """The texts in these columns, by path, as in `answers[].body`. Ids, labels, numbers and dates are not text."""
+    texts: dict[str, list[str]] = defaultdict(list)
+    is_not_prose = re.compile(_NOT_PROSE).fullmatch
+    for name in columns:
         if folded(name) not in (folded(reading.id_name), folded(reading.label_name)):
             with suppress(BinaryColumn):
-                for path, text in (found for value in records.columns[name] for found in _strings(name, value)):
-                    if text not in MISSING_CELLS and not is_not_prose(text):
-                        characters[path] += len(text)
-    return characters
+                for path, text in (found for value in columns[name] for found in _strings(name, value)):
+                    if not (text in MISSING_CELLS or is_not_prose(text) or path.endswith("[].id")):
+                        texts[path].append(text)
+    return dict(texts)
 
 
 def fields_with_values(records: Records) -> frozenset[str]:
@@ -89,11 +155,15 @@ def fields_with_values(records: Records) -> frozenset[str]:
 
 
 def _strings(path: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]]:
-    """The strings in a value, each with its path."""
+    """The strings in a value, each with its path. Strings and a message's parts have the path of their list."""
     if isinstance(value, str):
         yield path, value
-    elif is_list_of_strings(value):
-        yield from ((path, text) for text in value)
-    elif isinstance(value, dict | list) and depth < _DEEPEST:
-        for key, inner in value.items() if isinstance(value, dict) else ((None, each) for each in value):
-            yield from _strings(path + (_IN_A_LIST if key is None else f".{key}"), inner, depth + 1)
+    elif isinstance(value, dict) and depth < _DEEPEST:
+        for key, inner in value.items():
+            yield from _strings(f"{path}.{key}", inner, depth + 1)
+    elif isinstance(value, list) and depth < _DEEPEST:
+        for item in value:
+            if isinstance(item, str) or (isinstance(item, dict) and item.get("type") in _KINDS_OF_PARTS):
+                yield from _strings(path, part_as_text(item))
+            else:
+                yield from _strings(path + _IN_A_LIST, item, depth + 1)

@@ -10,9 +10,13 @@ RECORD_FORMATS = {
     "csv": (".csv",),
     "tsv": (".tsv", ".tab"),
     "parquet": (".parquet",),
+    "arrow": (".arrow", ".feather"),
+    "excel": (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
     "fasttext": (),
 }
 FORMAT_BY_SUFFIX = {suffix: name for name, suffixes in RECORD_FORMATS.items() for suffix in suffixes}
+#: Their text is Unicode already, and their records have no lines.
+BINARY_FORMATS = frozenset({"parquet", "arrow", "excel"})
 #: These names always mean a document's own id and label, wherever those came from.
 OWN_FIELDS = ("id", "label")
 _INPUT_FORMATS = ("text", *RECORD_FORMATS)
@@ -25,6 +29,7 @@ class SourceOptions(Options):
         _INPUT_FORMATS, f"{', '.join(_INPUT_FORMATS)} (default: by suffix; jsonl from a pipe)."
     )
     lines: bool = switch("Read a document a line.")
+    records: str | None = option("text", "NAME", "The sheet, or the key of a JSON object, that holds the records.")
     text_field: tuple[str, ...] = option(
         "text", "NAME", "The field with the text (default: text); repeatable; a.b nests.", repeatable=True
     )
@@ -33,6 +38,7 @@ class SourceOptions(Options):
     header: bool = switch("A table has no header; its columns are 1, 2, ...", True)
     delimiter: str | None = option("text", "CHAR", "What parts a table's cells: one character, or tab.")
     quotes: bool | None = switch("Quotes enclose a table's cells; with --no-quotes they are text.", None)
+    escape: str | None = option("text", "CHAR", "What stands before a quote inside a table's cell; Spark writes '\\'.")
     labels: str | None = option(
         "input", "FILE", "Take labels from a table joined on id, or from a label a line.", once=True
     )

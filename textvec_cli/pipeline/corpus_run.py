@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from textvec_cli.corpus.advice import suggesting_an_encoding
 from textvec_cli.corpus.documents import Documents, Notes
-from textvec_cli.errors import TextvecError, named, plural, warn
+from textvec_cli.errors import TextvecError, named, plural, spelled, warn
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
 from textvec_cli.pipeline.choosing import Step
@@ -142,6 +142,11 @@ def _warnings(notes: Notes, steps: list[Step], shows_names: bool) -> Iterator[st
         yield f"Passed over {plural(empty, 'row')} of empty cells between records; later rows move up."
     for name in sorted(notes.nested) if shows_names else ():
         yield f"Where {name} is a list or an object, it is left out. A nested field is named as a.b."
+    for name, outer in sorted(notes.passed_over):
+        yield (
+            f"In some records {outer} is itself a text, and {name} passes over those. "
+            f"To read them, and the parts of chat messages too, use {spelled(text_field=outer)}."
+        )
     yield from (step.warning(notes) for step in steps)
     if notes.broken:
         yield f"Skipped {plural(notes.broken, 'broken record')}. The first: {notes.first_broken[0]}."

@@ -10,9 +10,10 @@ from textvec_cli.corpus.decoding import MARK_BAD_BYTES
 from textvec_cli.corpus.files.folders import matches_something
 from textvec_cli.corpus.files.listing import excluded_by
 from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.records import WhichRecords
 from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, named, warn
-from textvec_cli.options.reading import ReadingOptions
+from textvec_cli.options.reading import BINARY_FORMATS, FORMAT_BY_SUFFIX, ReadingOptions
 from textvec_cli.pipeline.choosing import Step
 from textvec_cli.pipeline.job import Job
 from textvec_cli.storage.saved_files import kind_of
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 
 SHARD_BYTES = 2 << 20
+_WITH_PARTS = frozenset({"excel", "json"})  # the formats that may have several sheets or keys
 _CLUSTER_SHARDS_ARE_LARGER_BY = 4  # each starts with an empty lexicon
 
 
@@ -47,19 +49,39 @@ def corpus_and_labels(
     reading = Reading(**vars(options), shard_bytes=shard_bytes, cutting=Cutting(analyzer))
     of_corpus, labels = _for_the_command(reading, by_record), None
     if options.labels:
-        from textvec_cli.corpus.label_files import LabelFile
-
+        of_corpus = replace(of_corpus, records=None) if _names_the_sheet_of_labels(options, job) else of_corpus
         corpus = Corpus(job.sources, replace(of_corpus, label_field=None, label_from=None), job.helper_files)
-        if corpus.formats & {"csv", "tsv"}:
-            reading = replace(reading, delimiter=None)  # the label file's header shows its own
-        with suggesting_an_encoding(corpus.files, reading):
-            labels = LabelFile(Source(options.labels), reading, corpus)
+        labels = _label_file(Source(options.labels), reading, corpus)
     if not (labels and labels.has_labels):
         corpus = Corpus(job.sources, of_corpus, job.helper_files)
     _refuse_idle_options(options, corpus, labels)
     if not labels:
         corpus.warn_of_odd_labels()
     return corpus, labels
+
+
+def _names_the_sheet_of_labels(options: ReadingOptions, job: Job) -> bool:
+    """`--records` is for the corpus, unless only the labels are in a workbook or a .json file."""
+    labels, *corpora = (FORMAT_BY_SUFFIX.get(each.suffix) for each in (Source(options.labels or ""), *job.sources))
+    return labels in _WITH_PARTS and _WITH_PARTS.isdisjoint([*corpora, options.input_format])
+
+
+def _label_file(source: Source, reading: Reading, corpus: Corpus) -> "LabelFile":
+    from textvec_cli.corpus.label_files import LabelFile
+
+    if corpus.formats & {"csv", "tsv"}:
+        reading = replace(reading, delimiter=None)  # the label file's header shows its own
+    can_be_named = corpus.reading.records is None and not corpus.formats & _WITH_PARTS
+    try:
+        with suggesting_an_encoding(corpus.files, reading):
+            return LabelFile(source, reading if can_be_named else replace(reading, records=None), corpus)
+    except WhichRecords as error:
+        if can_be_named:
+            raise
+        raise TextvecError(
+            f"{source} has several sheets or lists, and {named('records')} is for the corpus. "
+            "Save the labels as a file of their own."
+        ) from error
 
 
 def _without_clashes(options: ReadingOptions) -> ReadingOptions:
@@ -86,16 +108,18 @@ def _refuse_idle_options(options: ReadingOptions, corpus: Corpus, labels: "Label
     if not folders:
         options.without(["glob", "exclude"], "unless a corpus is a folder")
     for pattern in options.exclude if options.is_typed("exclude") else ():
-        if not corpus.skipped[excluded_by(pattern)] and not matches_something(pattern, folders, options.exclude):
+        if not corpus.skipped[excluded_by(pattern)] and not matches_something(pattern, folders, corpus.reading):
             example = corpus.files[0].name
             message = f"{excluded_by(pattern)} matches nothing. Paths start inside the folder: {example}"
             if "/" in pattern:  # it names a place, so it is more likely a slip than a precaution
                 raise TextvecError(message)
             warn(message)
     if not formats & {"csv", "tsv"}:
-        of_the_labels = [] if labels and labels.is_table else ["delimiter", "quotes"]
+        of_the_labels = [] if labels and labels.is_table else ["delimiter", "quotes", "escape"]
         reason = f"unless the input is CSV or TSV; {named('input_format')} says that it is"
-        options.without(["header", *of_the_labels], reason)
+        options.without([*["header"] * ("excel" not in formats), *of_the_labels], reason)
+    if corpus.reading.records is not None and not formats & {"jsonl", *_WITH_PARTS}:
+        options.without(["records"], "unless the input is a workbook or JSON")
     if options.date_format is not None and options.group_by is None:
         from textvec_cli.pipeline.choosing.where import Condition
 
@@ -103,8 +127,8 @@ def _refuse_idle_options(options: ReadingOptions, corpus: Corpus, labels: "Label
             options.without(["date_format"], f"without {named('group_by')}, or a date in {named('where')}")
     if not labels:
         options.without(["label_order"], f"without {named('labels')}")
-    if formats == {"parquet"} and not labels:
-        options.without(["encoding", "decode_error"], "on Parquet, which is always UTF-8")
+    if formats <= BINARY_FORMATS and not labels and not any(file.member for file in corpus.files):
+        options.without(["encoding", "decode_error"], "on Parquet, Arrow and workbooks, which are always Unicode")
     if labels and labels.has_labels:
         options.without(["label_from"], f"with {named('labels')}")
     if labels and not labels.is_table:

@@ -16,7 +16,7 @@ from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError, plural, some
 from textvec_cli.options.checking import NOT_FOR_CHECK, CheckOptions, CheckOutput
 from textvec_cli.options.declare import require_choice
-from textvec_cli.options.reading import FORMAT_BY_SUFFIX, ReadingOptions
+from textvec_cli.options.reading import BINARY_FORMATS, FORMAT_BY_SUFFIX, ReadingOptions
 from textvec_cli.storage.atomic import is_stream
 
 if TYPE_CHECKING:
@@ -145,8 +145,8 @@ def _is_numbered_by_line(file: str, reading: ReadingOptions) -> bool:
     source = Source(file)
     file_format = "lines" if reading.lines else reading.input_format or FORMAT_BY_SUFFIX.get(source.suffix)
     if file_format in ("json", "jsonl"):
-        return has_a_record_a_line(source, reading.encoding)
-    return file_format != "parquet"
+        return has_a_record_a_line(source, reading.encoding) and reading.records is None
+    return file_format not in BINARY_FORMATS
 
 
 def _annotations(report: CheckReport, rules: list[RuleReport], reading: ReadingOptions) -> str:

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 def command(job: Job, file: MatrixFile, options: MatrixOptions, summary: Summary) -> None:
     """Turn documents into a matrix, X.npz, and its vocabulary, X.vocab.json.
 
-    A CORPUS is a folder, a text file, a file of records (JSON Lines, JSON, CSV, TSV, Parquet), or - for
-    standard input. Given a count matrix instead, it writes that with new weights.
+    A CORPUS is a folder, a text file, a file of records (JSON, CSV, TSV, a workbook, Parquet, Arrow), or
+    - for standard input. Given a count matrix instead, it writes that with new weights.
 
     -o takes a .npz, .mtx, .svmlight, .csv or .tsv, and the default is CORPUS.npz.
 

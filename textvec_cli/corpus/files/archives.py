@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import codecs
 import os
+import re
 import shlex
 import stat
+import struct
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -19,6 +23,11 @@ if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
 _IS_ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800  # flags of a member
+OFFICE_FILE = (
+    "it is an office document, and its parts are not texts. "
+    "If it is a workbook, give it the suffix .xlsx or .ods. If not, save it as plain text."
+)
+_UNICODE_PATH = 0x7075  # the extra field in which some programs repeat a name in UTF-8
 _STORED_OR_DEFLATED = (0, 8)  # zipfile unpacks other methods in one piece
 
 
@@ -27,16 +36,20 @@ class Archive(NamedTuple):
     path: str  # absolute, since a worker may have started elsewhere
     version: Version
 
-    def members(self) -> dict[str, Member]:
+    def members(self, encoding: str) -> dict[str, Member]:
         """The files, by the path that unpacking would give them."""
         members: dict[str, Member] = {}
         with self.opened() as archive:
             for number, info in enumerate(archive.infolist()):
-                if info.filename.endswith(("/", "\\")) or not (name := _path_of(info)):
+                written = _with_slashes(_name_of(info, encoding))
+                name = "/".join(part for part in compose(written).split("/") if part not in ("", ".", ".."))
+                if written.endswith("/") or not name:
                     continue
                 if name in members:
                     raise TextvecError(f"{self.place} holds {name} twice. Make the archive again with one of them.")
                 members[name] = Member(self, number, info.file_size)
+        if "[Content_Types].xml" in members or {"mimetype", "content.xml"} <= members.keys():
+            raise TextvecError(f"{self.place}: {OFFICE_FILE}")
         return members
 
     @contextmanager
@@ -97,9 +110,34 @@ def _obstacle(info: ZipInfo) -> str | None:
     return None
 
 
-def _path_of(info: ZipInfo) -> str:
-    name = info.filename
-    if not (name.isascii() or info.flag_bits & _NAME_IS_UTF8):
+def _name_of(info: ZipInfo, encoding: str) -> str:
+    """A name that is not marked as UTF-8 is in the encoding of the computer that made the archive."""
+    if info.flag_bits & _NAME_IS_UTF8:
+        return info.orig_filename
+    raw = info.orig_filename.encode("cp437")
+    if info.extra and (name := _unicode_path(info.extra, raw)):
+        return name
+    if raw.isascii():
+        return info.orig_filename
+    # Where Windows writes texts in cp1252, it writes names in cp437, whose letters are these bytes.
+    is_western = codecs.lookup(encoding).name in ("cp1252", "iso8859-1") and re.search(rb"[\x80-\xa5]", raw)
+    readings = []
+    for each in ["utf-8"] if is_western or b"a/".decode(encoding, "ignore") != "a/" else [encoding, "utf-8"]:
         with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so
-            name = name.encode("cp437").decode()
-    return "/".join(part for part in compose(name).replace("\\", "/").split("/") if part not in ("", ".", ".."))
+            readings.append(raw.decode(each))
+    return min(readings, key=len, default=info.orig_filename)  # UTF-8 comes out longer in any other encoding
+
+
+def _unicode_path(extra: bytes, raw_name: bytes) -> str | None:
+    """The field has a version, the checksum of the name that it was made for, and the name."""
+    while len(extra) >= 4:
+        kind, size = struct.unpack("<HH", extra[:4])
+        data, extra = extra[4 : 4 + size], extra[4 + size :]
+        if kind == _UNICODE_PATH and data.startswith(struct.pack("<BI", 1, zlib.crc32(raw_name))):
+            return data[5:].decode(errors="replace")
+    return None
+
+
+def _with_slashes(name: str) -> str:
+    """Some Windows programs part folders by backslashes. Beside slashes, one may be half of an undecoded character."""
+    return re.sub(r"(?<![^\x00-\x7f])\\" if "/" in name else r"\\", "/", name) if "\\" in name else name

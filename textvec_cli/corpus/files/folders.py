@@ -4,6 +4,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from glob import escape
 from operator import itemgetter
 from typing import NamedTuple
@@ -15,13 +16,16 @@ from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, named, plural, some, spelled
 from textvec_cli.options.reading import FORMAT_BY_SUFFIX
 
+_DOCUMENTS = "pdf doc docx docm odt rtf ppt pptx odp epub mobi pages"
 _NOT_TEXT = """
-    pdf doc docx odt rtf xls xlsx ods ppt pptx odp epub mobi pages
     png jpg jpeg gif bmp tif tiff webp ico heic psd mp3 wav flac ogg m4a mp4 mov avi mkv webm
     zip tar tgz 7z rar jar whl exe dll so dylib o bin class pyc
-    pkl pickle joblib npy h5 hdf5 pt onnx safetensors arrow feather db sqlite ttf otf woff woff2
+    mat rds rdata sav dta pkl pickle joblib npy h5 hdf5 pt onnx safetensors db sqlite ttf otf woff woff2
 """
-NOT_TEXT = frozenset(f".{suffix}" for suffix in _NOT_TEXT.split())
+DOCUMENTS = frozenset(f".{suffix}" for suffix in _DOCUMENTS.split())
+NOT_TEXT = DOCUMENTS | {f".{suffix}" for suffix in _NOT_TEXT.split()}
+#: These often lie beside a corpus as its metadata or its cache, so they are read only where they are all there is.
+_READ_IF_ALONE = ("excel", "arrow")
 OWN_OUTPUT_ENDINGS = (".npz", ".mtx", ".svmlight", ".rows.csv")
 
 #: These are skipped unless a `--glob` pattern has the same ending, since they can be read as text.
@@ -34,6 +38,7 @@ BOOKKEEPING = r"""(?x)
     (?i: (md5|sha\d*|b2|check)sums? (\.\w+)? | .*\.(cff|dvc|md5|sha\d+|crc|sig) | dvc\.(yaml|lock) )
     | (dataset_infos?|dataset_dict|dataset-metadata|datapackage|croissant)\.json
     | _(common_)?metadata | _(started|committed)_\d+
+    | cache-[0-9a-f]{16}(_\d+_of_\d+)?\.arrow
     """
 #: Notes that people write beside a data set. Ordinary words, such as NEWS, match only in capitals.
 NOTES = r"""(?x)
@@ -44,6 +49,7 @@ NOTES = r"""(?x)
 ABOUT_THE_TEXTS = r"(?i)((.*[-_.])?meta(data)?|labels?|manifest|index|info)\.\w+"
 
 _VOCABULARY = re.compile(rb'(\xef\xbb\xbf)?\s*\{\s*("format"\s*:\s*"textvec-vocabulary"|"analyzer"\s*:\s*\{)')
+_HUGGING_FACE_STATE = re.compile(rb'\s*\{\s*"_data_files"')
 
 
 def starts_as_vocabulary(head: bytes) -> bool:
@@ -79,7 +85,8 @@ def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], s
     """Returns the files to read, in code-point order, and counts the others in `skipped`, by reason."""
     texts: list[File] = []
     records: list[File] = []
-    for name, path, is_link, member in list_entries(folder, reading.exclude, skipped):
+    unasked: list[File] = []  # workbooks and Arrow files that no option names
+    for name, path, is_link, member in list_entries(folder, reading, skipped):
         # Nearly every name ends in .txt, and a folder may have a million.
         suffix, compression = (".txt", "") if name.endswith(".txt") else split_suffixes(name.rpartition("/")[2])[1:]
         known = FORMAT_BY_SUFFIX.get(suffix)
@@ -90,6 +97,8 @@ def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], s
             skipped["README or LICENSE"] += 1
         elif suffix != ".txt" and (kind := _kind_to_skip(file, suffix, reading.glob)):
             skipped[kind] += 1
+        elif known in _READ_IF_ALONE and not _is_asked_for(file, known, reading):
+            unasked.append(file)
         else:
             (records if known else texts).append(file)
 
@@ -100,12 +109,24 @@ def list_folder(folder: Source, reading: Reading, helper_files: Sequence[str], s
                 files[:] = [file for file in files if file.name not in names]
             skipped[kind] += len(names)
 
+    if unasked:
+        helpers = [file for path in helper_files for file in files_at(path, texts + records)]
+        if reading.input_format is None and all(file in helpers or _is_side_file(file) for file in texts + records):
+            records += unasked
+        else:
+            skipped[f"workbooks or Arrow files that no {named('glob')} names"] += len(unasked)
     without([file for path in helper_files for file in files_at(path, texts + records)], "named by an option")
     without(_side_files(texts, records, reading), "about the data")
     if texts and records and reading.input_format in (None, "lines", "fasttext"):
         _require_texts_to_be_the_corpus(folder, texts, records)
         without(records, "record files beside text files")
     return sorted(texts + records, key=itemgetter(0))
+
+
+def _is_asked_for(file: File, file_format: str, reading: Reading) -> bool:
+    ending = _ending(file).lower()
+    is_globbed = any(pattern.lower().endswith((ending, ".xls*")) for pattern in matching(file.name, reading.glob))
+    return is_globbed or reading.input_format == file_format
 
 
 def files_at(path: str, files: Sequence[File]) -> list[File]:
@@ -115,14 +136,18 @@ def files_at(path: str, files: Sequence[File]) -> list[File]:
     return [file for file in suspects if is_among(path, [file.path])]
 
 
-def matches_something(pattern: str, folders: Sequence[Source], exclude: tuple[str, ...]) -> bool:
-    return any(matching(name, [pattern]) for folder in folders for name in every_name(folder, exclude))
+def matches_something(pattern: str, folders: Sequence[Source], reading: Reading) -> bool:
+    return any(matching(name, [pattern]) for folder in folders for name in every_name(folder, reading))
 
 
 def _kind_to_skip(file: File, suffix: str, glob: tuple[str, ...]) -> str | None:
     if suffix in NOT_TEXT:
         return "not plain text"
-    if file.name.lower().endswith(OWN_OUTPUT_ENDINGS) or (suffix == ".json" and _is_vocabulary(file)):
+    if file.own_name.startswith("~$") and FORMAT_BY_SUFFIX.get(suffix) == "excel":  # Excel's lock on an open workbook
+        return "backups"
+    if file.own_name == "state.json" and _starts_as(file, _HUGGING_FACE_STATE):
+        return "about the data"
+    if file.name.lower().endswith(OWN_OUTPUT_ENDINGS) or (suffix == ".json" and _starts_as(file, _VOCABULARY)):
         return "textvec output"
     for kind, endings in (("not plain text", DRAWING_ENDINGS), ("backups", BACKUP_ENDINGS)):
         if file.name.lower().endswith(endings) and not any(pattern.lower().endswith(endings) for pattern in glob):
@@ -130,11 +155,20 @@ def _kind_to_skip(file: File, suffix: str, glob: tuple[str, ...]) -> str | None:
     return None
 
 
-def _is_vocabulary(file: File) -> bool:
+def _starts_as(file: File, start: re.Pattern[bytes]) -> bool:
     try:
-        return starts_as_vocabulary(file.source().head()[:256])
+        return start.match(file.source().head()[:256]) is not None
     except TextvecError:
         return False  # it fails when it is read, if it is read
+
+
+def _is_side_file(file: File) -> bool:
+    return _side_file_name().fullmatch(file.own_name) is not None
+
+
+@cache
+def _side_file_name() -> re.Pattern[str]:
+    return re.compile(f"(?x) {BOOKKEEPING.removeprefix('(?x)')} | {NOTES.removeprefix('(?x)')}")
 
 
 def _side_files(texts: list[File], records: list[File], reading: Reading) -> list[File]:
@@ -142,17 +176,11 @@ def _side_files(texts: list[File], records: list[File], reading: Reading) -> lis
 
     A note such as `changelog.txt` counts as a document if other documents have the same suffix.
     """
-
-    is_bookkeeping, is_a_note = re.compile(BOOKKEEPING).fullmatch, re.compile(NOTES).fullmatch
-
-    def is_side_file(file: File) -> bool:
-        return bool(is_bookkeeping(file.own_name) or is_a_note(file.own_name))
-
-    has_only_records = reading.input_format not in (None, "text") or (records and all(map(is_side_file, texts)))
+    has_only_records = reading.input_format not in (None, "text") or (records and all(map(_is_side_file, texts)))
     files = texts + records if has_only_records else [file for file in texts + records if "/" not in file.name]
-    found = list(filter(is_side_file, files))
-    usual = {_ending(file) for file in files if not is_side_file(file)} if found else set()
-    return [file for file in found if _ending(file) not in usual or is_bookkeeping(file.own_name)]
+    found = list(filter(_is_side_file, files))
+    usual = {_ending(file) for file in files if not _is_side_file(file)} if found else set()
+    return [file for file in found if _ending(file) not in usual or re.fullmatch(BOOKKEEPING, file.own_name)]
 
 
 def _ending(file: File) -> str:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from textvec_cli.corpus.files.archives import Archive, Member
 from textvec_cli.corpus.files.sources import Source, cannot_read, readable_name
 from textvec_cli.errors import TextvecError, named
+from textvec_cli.options.reading import SourceOptions
 from textvec_cli.text.unicode import compose
 
 #: A file's relative path as text, its path in messages or on disk, whether it is a link, and its place in an archive.
@@ -16,13 +17,14 @@ Entry = tuple[str, str, bool, Member | None]
 _SYSTEM_FILES = ("__MACOSX", "desktop.ini", "_SUCCESS")
 
 
-def list_entries(source: Source, exclude: tuple[str, ...], skipped: Counter[str]) -> list[Entry]:
+def list_entries(source: Source, reading: SourceOptions, skipped: Counter[str]) -> list[Entry]:
     """Returns the files of a folder or an archive, and counts what is left out in `skipped`, by reason."""
+    exclude = reading.exclude
     if source.is_folder:
         return _walk(source.path, "", exclude, skipped, ())
     entries: list[Entry] = []
     left_out: dict[str, list[str]] = {}
-    for name, member in _members(source).items():
+    for name, member in _members(source, reading.encoding).items():
         for part in with_folders_above(name):
             if causes := _why_left_out(part, exclude):
                 left_out[part] = causes
@@ -33,19 +35,19 @@ def list_entries(source: Source, exclude: tuple[str, ...], skipped: Counter[str]
     return entries
 
 
-def every_name(source: Source, exclude: tuple[str, ...]) -> Iterator[str]:
+def every_name(source: Source, reading: SourceOptions) -> Iterator[str]:
     """The relative path of each file and folder, hidden and excluded ones too.
 
     A link that is left out is not followed, since it may lead in a circle.
     """
     if not source.is_folder:
-        yield from (part for name in _members(source) for part in with_folders_above(name))
+        yield from (part for name in _members(source, reading.encoding) for part in with_folders_above(name))
     for folder, folders, files in os.walk(source.path, followlinks=True):
         for own_name in (*folders, *files):
             path = os.path.join(folder, own_name)
             yield (name := readable_name(os.path.relpath(path, source.path)).replace(os.sep, "/"))
             is_link_to_folder = os.path.islink(path) and own_name in folders
-            if is_link_to_folder and any(_why_left_out(part, exclude) for part in with_folders_above(name)):
+            if is_link_to_folder and any(_why_left_out(part, reading.exclude) for part in with_folders_above(name)):
                 folders.remove(own_name)
 
 
@@ -61,9 +63,9 @@ def _why_left_out(name: str, exclude: tuple[str, ...]) -> list[str]:
     return list(map(excluded_by, matching(name, exclude))) if exclude else []
 
 
-def _members(source: Source) -> dict[str, Member]:
+def _members(source: Source, encoding: str) -> dict[str, Member]:
     """Returns an archive's files by path. If they all lie in one top folder, its name is left out of the paths."""
-    members = Archive(str(source), os.path.abspath(source.path), source.version).members()
+    members = Archive(str(source), os.path.abspath(source.path), source.version).members(encoding)
     tops = {name.partition("/")[:2] for name in members}
     visible = [(top, slash) for top, slash in tops if not _why_left_out(top, ())]
     prefix = "".join(visible[0]) if len(visible) == 1 and visible[0][1] else ""

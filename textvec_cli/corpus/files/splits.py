@@ -14,6 +14,7 @@ from textvec_cli.errors import TextvecError, some, spelled
 _SPLIT_WORD = "(train|test|dev|val|unsup|eval|holdout)(?:ing|id|idation|ervised)?"
 _SPLIT = rf"(?i)(?:.*[-_.= ])?{_SPLIT_WORD}(?:[-_ ]?(?:set|data|\d+))?"
 _SPLIT_IN_A_FILE_NAME = rf"(?i)(?<![a-z]){_SPLIT_WORD}(?![a-z])"
+_SAVED_BY_DATASETS = r"data-\d{5}-of-\d{5}\.arrow"
 _HUGGING_FACE_SHARD = r"(.+)-(?=\d{5}-of-\d{5})"
 
 
@@ -55,7 +56,10 @@ def _by_parent(files: Sequence[File]) -> dict[str, dict[str, str | None]]:
     for file in files:
         if file.format != "text":
             parent, slash, name = file.name.rpartition("/")
-            if shard := re.match(_HUGGING_FACE_SHARD, name):
+            if re.fullmatch(_SAVED_BY_DATASETS, name) and parent:  # the folder's name is the split's, whatever it is
+                above, last_slash, folder = parent.rpartition("/")
+                found[above + last_slash][f"{folder}/"] = split_named_by(folder) or folder
+            elif shard := re.match(_HUGGING_FACE_SHARD, name):
                 found[parent + slash][shard[0]] = shard[1]
             elif word := re.search(_SPLIT_IN_A_FILE_NAME, name):
                 found[parent + slash][name[: word.end()]] = word[1].lower()

@@ -5,23 +5,29 @@ from collections.abc import Iterator
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.records import RecordBlock
 from textvec_cli.corpus.settings import Reading
+from textvec_cli.errors import needs_extra
 
 
 def read_records(file_format: str, source: Source, reading: Reading) -> Iterator[RecordBlock]:
     """Each reader is imported only when a file needs it, since start-up is much of a short run."""
     match file_format:
-        case "jsonl" | "json":  # either name may hold an array or a record a line
+        case "jsonl" | "json":
             from textvec_cli.corpus.formats.jsonl import read_json
 
-            return read_json(source, reading)
+            return read_json(source, reading, is_jsonl=file_format == "jsonl")
         case "csv" | "tsv":
             from textvec_cli.corpus.formats.table.reader import read_table
 
             return read_table(source, reading, is_tsv=file_format == "tsv")
-        case "parquet":
-            from textvec_cli.corpus.formats.parquet import read_parquet
+        case "excel":
+            with needs_extra("excel", f"Reading {source}"):
+                from textvec_cli.corpus.formats.workbook import read_workbook
 
-            return read_parquet(source, reading)
+            return read_workbook(source, reading)
+        case "parquet" | "arrow":
+            from textvec_cli.corpus.formats.arrow import read_columns
+
+            return read_columns(source, reading, is_parquet=file_format == "parquet")
         case _:
             from textvec_cli.corpus.formats.lines import read_lines
 

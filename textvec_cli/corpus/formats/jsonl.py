@@ -5,33 +5,59 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
 
-from textvec_cli.corpus.decoding import BAD_BYTES_MARK, SAMPLE_LINES, UNDECODABLE, Lines, decoded_chunks, line_blocks
+from textvec_cli.corpus.decoding import BAD_BYTES_MARK, SAMPLE_LINES, Lines, decoded_chunks, line_blocks
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.corpus.records import RecordBlock, Records, columns_of
+from textvec_cli.corpus.records import BLANK_LINE, RecordBlock, Records, records_of
 from textvec_cli.corpus.settings import LARGEST_RECORD, Reading, too_large
 from textvec_cli.errors import TextvecError, spelled
 
 _NOT_A_RECORD_A_LINE = re.compile(r"\ufeff?\s*(\[|\{[ \t]*[\r\n])")
+_ARRAY = re.compile(r"\ufeff?\s*\[")
 _SPACE = re.compile(r"\s*")
-_BLANK = object()
 _BAD_BYTES = BAD_BYTES_MARK.encode()
 _DECODER = msgspec.json.Decoder()
 _NOT_STRICT_JSON = (msgspec.DecodeError, ValueError, RecursionError)
 
 
 def has_a_record_a_line(source: Source, encoding: str) -> bool:
-    return not _NOT_A_RECORD_A_LINE.match(source.head()[:4096].decode(encoding, "ignore"))
+    return not _NOT_A_RECORD_A_LINE.match(_start(source, encoding))
 
 
-def read_json(source: Source, reading: Reading) -> Iterator[RecordBlock]:
-    if not has_a_record_a_line(source, reading.encoding):
-        return _read_whole(source, reading)
-    return map(JsonLines, line_blocks(source, reading))
+def _start(source: Source, encoding: str) -> str:
+    return source.head()[:4096].decode(encoding, "ignore")
+
+
+def read_json(source: Source, reading: Reading, is_jsonl: bool) -> Iterator[RecordBlock]:
+    """`is_jsonl` says that the name or an option promises a record a line. Either form is read all the same."""
+    has_lines = has_a_record_a_line(source, reading.encoding)
+    blocks: Iterator[RecordBlock] = (
+        map(JsonLines, line_blocks(source, reading)) if has_lines else _read_whole(source, reading)
+    )
+    if reading.records is not None:
+        from textvec_cli.corpus.formats.json_keys import records_under
+
+        return records_under(reading.records, (block.parse() for block in blocks), str(source), reading)
+    is_an_array = _ARRAY.match(_start(source, reading.encoding))
+    may_be_a_wrapper = not (is_an_array or reading.is_in_a_folder or (is_jsonl and has_lines))
+    return _unwrapped(blocks, str(source), reading) if may_be_a_wrapper else blocks
+
+
+def _unwrapped(blocks: Iterator[RecordBlock], place: str, reading: Reading) -> Iterator[RecordBlock]:
+    """If the blocks are one object that only wraps a list of records, yields those records in their place."""
+    from textvec_cli.corpus.formats.json_keys import key_of_the_records, records_under
+
+    start = list(islice(blocks, 2))
+    lone = start[0].parse(sample=True) if len(start) == 1 else None
+    if lone and len(lone.objects) == 1 and not lone.broken and (key := key_of_the_records(lone, place, reading)):
+        yield from (replace(each, origin=f"key {key}") for each in records_under(key, [lone], place, reading))
+    else:
+        yield from chain(start, blocks)
 
 
 @dataclass
@@ -47,9 +73,9 @@ class JsonLines:
             # Nearly every block is strict JSON with no blank line, and the decoder checks its UTF-8 too.
             with suppress(*_NOT_STRICT_JSON):
                 values = list(map(_DECODER.decode, io.BytesIO(self.lines.raw())))
-                return _records(values, self.lines.first_line, self.size)
+                return records_of(values, self.lines.first_line, self.size)
         values = list(map(_parse_line, self.lines.split(SAMPLE_LINES if sample else None)))
-        return _records(values, self.lines.first_line, self.size)
+        return records_of(values, self.lines.first_line, self.size)
 
 
 @dataclass
@@ -64,7 +90,7 @@ class JsonValues:
         return len(self.values)
 
     def parse(self, sample: bool = False) -> Records:
-        return _records(list(map(_parse_line, self.values.split(b"\0"))), self.first_number, self.size)
+        return records_of(list(map(_parse_line, self.values.split(b"\0"))), self.first_number, self.size)
 
 
 def _parse_line(line: bytes) -> Any:
@@ -76,30 +102,13 @@ def _parse_line(line: bytes) -> Any:
     except _NOT_STRICT_JSON:
         text = line.decode().lstrip("\ufeff").strip()  # files joined by `cat` keep their byte-order marks
     try:
-        return json.loads(text, strict=False) if text else _BLANK  # it takes NaN and lone surrogates
+        return json.loads(text, strict=False) if text else BLANK_LINE  # it takes NaN and lone surrogates
     except json.JSONDecodeError as error:
         as_text = f"; for plain text, use {spelled(lines=True)} or {spelled(input_format='text')}"
         hint = "" if text.startswith("{") else as_text
         return ValueError(f"{error.msg}: column {error.colno}{hint}")
     except (ValueError, RecursionError) as error:
         return error
-
-
-def _records(values: list[Any], first_number: int, size: int) -> Records:
-    if set(map(type, values)) <= {dict}:
-        return Records(columns_of(values), range(first_number, first_number + len(values)), size, objects=values)
-    objects, numbers, broken = [], [], []
-    for number, value in enumerate(values, first_number):
-        if isinstance(value, dict | str):
-            objects.append(value if isinstance(value, dict) else {"text": value})
-            numbers.append(number)
-        elif isinstance(value, UnicodeError):
-            broken.append((number, UNDECODABLE))
-        elif isinstance(value, Exception):
-            broken.append((number, f"it is not JSON ({value})"))
-        elif value is not _BLANK:
-            broken.append((number, "it is not a JSON object"))
-    return Records(columns_of(objects), numbers, size, broken, objects=objects)
 
 
 def _read_whole(source: Source, reading: Reading) -> Iterator[RecordBlock]:
@@ -122,7 +131,7 @@ def _read_whole(source: Source, reading: Reading) -> Iterator[RecordBlock]:
         if is_strict:
             yield JsonValues(b"\0".join(some), first + 1)
         else:
-            yield _records(some, first + 1, size * len(some) // len(values))
+            yield records_of(some, first + 1, size * len(some) // len(values))
 
 
 def _lenient_values(text: str, source: Source) -> list[Any]:

@@ -16,6 +16,7 @@ import numpy as np
 import xxhash
 
 from textvec_cli.corpus.decoding import Lines
+from textvec_cli.corpus.formats.table.header import is_blank
 from textvec_cli.corpus.formats.table.layout import BrokenAcrossLines, Layout, row_batches
 from textvec_cli.errors import TextvecError, spelled
 
@@ -65,7 +66,7 @@ class _Trial:
         self.layout, self.next_line = layout, first_line
         self.odd_lines: list[int] = []  # where it found rows that do not fit
         self.shape = xxhash.xxh3_64()  # a hash of each record's first line and number of cells
-        self._titles_left = layout.title_rows if first_line == 1 else 0
+        self._titles_left = layout.header.rows_above if first_line == 1 else 0
         self._batches = row_batches(place, layout, blocks, first_line)
 
     def advance(self) -> None:
@@ -79,14 +80,14 @@ class _Trial:
             return
         shapes = []
         for row, line in zip(batch.rows, batch.lines, strict=True):
-            if not any(map(str.strip, row)):
+            if is_blank(row):
                 continue
             if self._titles_left:
                 self._titles_left -= 1
-            elif isinstance(row, str) or not self.layout.fits(row):
+            elif isinstance(row, str) or not self.layout.header.fits(row):
                 self.odd_lines.append(line)
             else:
-                shapes.append((line, len(self.layout.header)))
+                shapes.append((line, len(self.layout.header.names)))
         self.shape.update(np.array(shapes, np.int64).tobytes())
         self.next_line = batch.next_line
 
@@ -98,7 +99,7 @@ def _last_one_left(place: str, trials: list[_Trial]) -> Layout:
     first, *others = trials
     for other in others:
         layouts = first.layout, other.layout
-        if first.layout.delimiter != other.layout.delimiter and max(len(each.header) for each in layouts) > 1:
+        if first.layout.delimiter != other.layout.delimiter and max(len(each.header.names) for each in layouts) > 1:
             raise TextvecError(
                 f"{place}: its rows can be cut in two ways. "
                 f"For the one, use {_as_option(first.layout)}. For the other, use {_as_option(other.layout)}."

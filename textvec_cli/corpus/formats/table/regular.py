@@ -34,7 +34,8 @@ class WholeRecords:
         for block in self.rest:
             data = block.raw()
             quotes = _quotes_in(data, self._layout)
-            is_usable = block.newline == b"\n" and len(held) < _MOST_BLOCKS_PER_RECORD
+            has_escapes = self._layout.escape and self._layout.escape.encode() in data
+            is_usable = block.newline == b"\n" and len(held) < _MOST_BLOCKS_PER_RECORD and not has_escapes
             if not (is_usable and _are_regular(quotes, is_inside, data, block.offset, self._layout)):
                 held.append(block)
                 break
