@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import chain, islice, repeat
@@ -33,9 +34,13 @@ class Undecodable(TextvecError):
 
 
 def utf8_evidence(data: bytes) -> tuple[int, int]:
-    """Returns the number of valid non-ASCII UTF-8 characters, and the number of invalid bytes."""
-    text = data.decode(errors="ignore")
-    return len(text) - len(text.encode("ascii", "ignore")), len(data) - len(text.encode())
+    """Returns the number of non-ASCII characters in the lines that are valid UTF-8, and the number of invalid bytes.
+
+    Whole lines are judged, since many pairs of bytes in GBK or Shift-JIS happen to be valid UTF-8.
+    """
+    lines = data.decode(errors="surrogateescape").split("\n")
+    text = "".join(line for line in lines if not re.search("[\udc80-\udcff]", line))
+    return len(text) - len(text.encode("ascii", "ignore")), len(data) - len(data.decode(errors="ignore").encode())
 
 
 def decode(

@@ -127,7 +127,9 @@ def _prose_score(texts: Sequence[str], name: str) -> float:
         tokens += len(words)
         length += max(len(words) - 1, 0) ** 0.5
     score: float = (ordinary / max(tokens, 1)) ** 3 * length * max(len(distinct) / _TEXTS_WEIGHED, 1)
-    return score * (3 if re.fullmatch(_USUAL_NAME, name) else 1) / (1 << name.count("."))
+    return (
+        score * (10 if name.endswith(".text") else 3 if re.fullmatch(_USUAL_NAME, name) else 1) / (1 << name.count("."))
+    )
 
 
 def texts_by_field(columns: Mapping[str, Sequence[Any]], reading: Reading) -> dict[str, list[str]]:

@@ -2,8 +2,10 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, compress, filterfalse, islice
 from typing import Any
 
@@ -24,20 +26,22 @@ _BYTES_PER_CELL = 8  # what a cell costs beside its text, in bytes of text
 _SIGNS_OF_ENCRYPTION = ("EncryptedPackage".encode("utf-16-le"), b"encrypted-package")  # Excel's and LibreOffice's
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
+#: For the row and column where each merged cell starts, its last row.
+Merged = dict[tuple[int, int], int]
+
 
 def read_workbook(source: Source, reading: Reading) -> Iterator[Records]:
     data = _content(source)
     with _explaining_faults(source, data):
-        sheet, origin = _chosen_sheet(calamine.CalamineWorkbook.from_filelike(io.BytesIO(data)), str(source), reading)
-    del data
+        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheet = _chosen_sheet(workbook, str(source), reading)
     if not (sheet and (sample := list(islice(filterfalse(is_blank, _rows(sheet)), _SAMPLE_ROWS)))):
         return
     _refuse_a_doubtful_title(sample, str(source), reading)
     table = Table(str(source), find_header(sample, reading), reading)
-    for batch in _batches(_with_merged_values(_rows(sheet), sheet, table), reading.shard_bytes):
-        records = table.records(batch)
-        records.origin = origin
-        yield records
+    rows = _with_merged_values(_rows(sheet), table, partial(_merged_cells, workbook, sheet.name))
+    origin = "" if reading.records else f"sheet {sheet.name}"
+    yield from (replace(table.records(batch), origin=origin) for batch in _batches(rows, reading.shard_bytes))
 
 
 def _content(source: Source) -> bytes:
@@ -83,20 +87,14 @@ def _explaining_faults(source: Source, data: bytes) -> Iterator[None]:
         raise TextvecError(f"{source}: {cause}.") from error
 
 
-def _chosen_sheet(workbook: Any, place: str, reading: Reading) -> tuple[Any, str]:
-    """Returns the sheet with the records, if any has rows. If it was chosen for the user, it also returns its name."""
+def _chosen_sheet(workbook: Any, place: str, reading: Reading) -> Any:
+    """Returns the sheet with the records, or None if no sheet has rows."""
     names = [each.name for each in workbook.sheets_metadata if each.typ == calamine.SheetTypeEnum.WorkSheet]
-
-    def load(name: str) -> Any:
-        try:
-            return workbook.get_sheet_by_name(name, load_merged_cells=True)
-        except calamine.MergedCellsNotSupported:  # as in OpenDocument
-            return workbook.get_sheet_by_name(name, load_merged_cells=False)
-
+    load = partial(workbook.get_sheet_by_name, load_merged_cells=False)
     if reading.records is not None:
         for name in names:
             if folded(name) == folded(reading.records):
-                return load(name), ""
+                return load(name)
         raise TextvecError(f"{place}: no sheet is named {reading.records}. The sheets are: {some(names, 50)}.")
     chosen, choices = None, []
     for sheet in map(load, names):
@@ -105,7 +103,7 @@ def _chosen_sheet(workbook: Any, place: str, reading: Reading) -> tuple[Any, str
             choices.append((spelled(records=sheet.name), f"{plural(sheet.height, 'row')}: {start}"))
     if len(choices) > 1:
         raise WhichRecords(f"{place}: {len(choices)} sheets have rows. Name the one that holds the records:", choices)
-    return chosen, f"sheet {chosen.name}" if chosen else ""
+    return chosen
 
 
 def _refuse_a_doubtful_title(rows: list[Row], place: str, reading: Reading) -> None:
@@ -135,23 +133,26 @@ def _as_text(cell: Any) -> str:
     return str(cell).upper() if isinstance(cell, bool) else str(getattr(cell, "value", cell))
 
 
-def _with_merged_values(rows: Iterator[Row], sheet: Any, table: Table) -> Iterator[Row]:
+def _with_merged_values(rows: Iterator[Row], table: Table, find_merged: Callable[[], Merged]) -> Iterator[Row]:
     """A label or a field that is merged down a column belongs to each of those rows, though only the first holds it."""
     wanted = {folded(table.reading.label_name), *table.reading.named_fields}
-    columns = {place for name, place in table.place_of.items() if folded(name) in wanted}
-    merged: dict[int, list[tuple[int, int]]] = {}  # by first row: each column, with the last row
-    with suppress(calamine.MergedCellsNotSupported):
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
-            if left in columns and bottom > top:
-                merged.setdefault(top, []).append((left, bottom))
-    open_cells: dict[int, tuple[int, str]] = {}
+    last_filled = {place: (-1, "") for name, place in table.place_of.items() if folded(name) in wanted}
+    merged = cache(find_merged)  # that reads the sheet again, so it waits until a value is missing
     for number, row in enumerate(rows):
-        for column, (bottom, value) in open_cells.items():
-            if number <= bottom and not is_blank(row):
+        for column, (top, value) in last_filled.items():
+            if row[column]:
+                last_filled[column] = number, row[column]
+            elif value and not is_blank(row) and number <= merged().get((top, column), -1):
                 row[column] = value
-        for column, bottom in merged.get(number, ()):
-            open_cells[column] = bottom, row[column]
         yield row
+
+
+def _merged_cells(workbook: Any, sheet_name: str) -> Merged:
+    try:
+        ranges = workbook.get_sheet_by_name(sheet_name, load_merged_cells=True).merged_cell_ranges
+    except calamine.MergedCellsNotSupported:  # in OpenDocument
+        return {}
+    return {first: last_row for first, (last_row, _) in ranges}
 
 
 def _batches(rows: Iterator[Row], batch_bytes: int) -> Iterator[RowBatch]:
