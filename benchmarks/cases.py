@@ -94,7 +94,7 @@ CASES = [
         for name in ("reviews", "dictionary", "linux")
         for suffix in ("jsonl", "csv", "parquet")
     ),
-    *map(serial_share, ["reviews-x10.jsonl", "linux.jsonl", "linux.csv", "linux.parquet", "linux-shards"]),
+    *map(serial_share, ["linux.jsonl", "linux.csv", "linux.parquet", "linux-shards"]),
     versus("main/folder", "reviews"),
     versus("main/novels", "novels", same=False),
     versus("input/pipe", JSONL, pipe=True),

@@ -25,7 +25,7 @@ MAY_IMPORT = {
     "execution": {"errors", "system", "__init__"},
     "text": {"errors", "options"},
     **dict.fromkeys(["model", "counting", "corpus", "analysis"], BASE),
-    "storage": BASE | {"corpus"},
+    "storage": BASE | {"corpus", "execution"},
     "pipeline": BELOW_PIPELINE,
     "checks": BELOW_PIPELINE | {"pipeline"},
     "tasks": BELOW_PIPELINE | {"pipeline", "analysis", "checks"},

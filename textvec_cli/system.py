@@ -123,3 +123,10 @@ def _group_folders() -> Iterator[tuple[str, str]]:
 def _read(folder: str, name: str) -> str:
     with open(os.path.join(folder, name), encoding="utf-8", errors="surrogateescape") as file:
         return file.read()
+
+
+def reserve_space(descriptor: int, offset: int, size: int) -> None:
+    """Has the file system set space aside, where it can. Several processes then write to the file far faster."""
+    if size and hasattr(os, "posix_fallocate"):
+        with suppress(OSError):  # if the disk is full, writing will say so
+            os.posix_fallocate(descriptor, offset, size)

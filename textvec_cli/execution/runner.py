@@ -111,6 +111,10 @@ class Runner:
         """A function with which a task can put a large value in the spool."""
         return self._spool.hold if self._workers is None else partial(store, folder=self._spool.folder)
 
+    @property
+    def has_local_workers(self) -> bool:
+        return self._processes is not None
+
     def on_each_process(self, task: Callable[..., T], *arguments: Any) -> list[T]:
         """Runs the task once in each process of this machine that has run tasks."""
         if (processes := self._processes) is None:

@@ -195,8 +195,12 @@ class Matrix:
         return self.documents * (length if self.form == "one-hot" else 1), self.width
 
     @cached_property
+    def stored_by_block(self) -> list[int]:
+        return [int(block.indptr[-1]) for block in self.sparse_blocks()]
+
+    @property
     def stored_elements(self) -> int:
-        return sum(int(block.indptr[-1]) for block in self.sparse_blocks())
+        return sum(self.stored_by_block)
 
     def sparse_blocks(self) -> Iterator[Rows]:
         if length := self.weighting.sequence:

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -12,6 +12,7 @@ from xxhash import xxh3_64_hexdigest
 
 from textvec_cli import system
 from textvec_cli.errors import TextvecError
+from textvec_cli.execution.runner import Runner
 from textvec_cli.model import sequences
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import Check, Matrix, NamedRows, RowNames, joined_arrays, matrix_checks
@@ -19,7 +20,7 @@ from textvec_cli.model.rows import Rows, index_type_for
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.options.declare import names_of
 from textvec_cli.options.reading import ReadingOptions
-from textvec_cli.storage.npz import NpzWriter, npz_writer, read_npz
+from textvec_cli.storage.npz import NpzWriter, Stretch, npz_writer, read_npz
 from textvec_cli.storage.schema import (
     Count,
     Damaged,
@@ -78,12 +79,14 @@ def write_matrix(
     file: BinaryIO,
     compress: bool = False,
     origin: Origin | None = None,
+    runner: Runner | None = None,
 ) -> None:
+    """If the runner that made the matrix has workers on this machine, they write its rows."""
     documents = (matrix.documents,)
     with npz_writer(file, compress) as archive:
         _add_json(archive, "textvec", lambda: _header(matrix, encoded_vocabulary, origin))
         if matrix.is_sparse:
-            _add_csr(archive, matrix)
+            _add_csr(archive, matrix, runner)
         else:
             archive.add_blocks("sequences", matrix.weighting.dtype, matrix.shape, matrix.dense_blocks())
         if matrix.form not in ("bag", "ids"):
@@ -128,7 +131,7 @@ def _add_json(archive: NpzWriter, name: str, chunks: Callable[[], Iterable[bytes
     archive.add_bytes(name, chunks(), sum(map(len, chunks())))
 
 
-def _add_csr(archive: NpzWriter, matrix: Matrix) -> None:
+def _add_csr(archive: NpzWriter, matrix: Matrix, runner: Runner | None) -> None:
     def indptr() -> Iterator[Array]:
         yield (ends := np.zeros(1, np.int64))
         for block in matrix.sparse_blocks():
@@ -142,7 +145,20 @@ def _add_csr(archive: NpzWriter, matrix: Matrix) -> None:
     archive.add("shape", np.array(matrix.shape, np.int64))
     archive.add_blocks("indptr", index_type, (matrix.shape[0] + 1,), indptr())
     for name, dtype in (("indices", index_type), ("data", matrix.weighting.dtype)):
-        archive.add_blocks(name, dtype, (stored,), (getattr(block, name) for block in matrix.sparse_blocks()))
+        if archive.path and runner and runner.has_local_workers and matrix.form == "bag":
+            archive.add_stretches(name, dtype, matrix.stored_by_block, partial(_fill_each, runner, matrix.blocks, name))
+        else:
+            archive.add_blocks(name, dtype, (stored,), (getattr(block, name) for block in matrix.sparse_blocks()))
+
+
+def _fill_each(runner: Runner, blocks: Sequence[Rows], member: str, stretches: list[Stretch]) -> Iterator[int]:
+    """Each task gets a slice with one block, since a slice of spooled blocks is sent without being loaded."""
+    return runner.map(_fill, ((blocks[at : at + 1], stretch) for at, stretch in enumerate(stretches)), member)
+
+
+def _fill(task: tuple[Sequence[Rows], Stretch], member: str) -> int:
+    [block], stretch = task
+    return stretch.fill(getattr(block, member))
 
 
 def read_header(file: str | bytes, name: str) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from textvec_cli.corpus.files.sources import STANDARD_STREAM
 from textvec_cli.errors import TextvecError
+from textvec_cli.execution.runner import Runner
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.sequences import require_dense_fits
 from textvec_cli.model.vocabulary import Vocabulary
@@ -68,7 +69,7 @@ class MatrixOutput:
             replacing.require_safe_output(self._beside, self._is_input)
             self._vocabulary_path = self._beside
 
-    def write(self, matrix: Matrix) -> dict[str, str]:
+    def write(self, matrix: Matrix, runner: Runner | None = None) -> dict[str, str]:
         """Writes the matrix. Returns the files written beside it, such as {"vocabulary": "x.vocab.json"}."""
         self._require_content_fits(matrix)
         self._settle_what_is_replaced(matrix)
@@ -80,7 +81,9 @@ class MatrixOutput:
             outputs.append((self._vocabulary_path, methodcaller("writelines", vocabulary)))
         if is_npz:
             named = replace(matrix, corpus=self._corpus or matrix.corpus)
-            write = partial(write_matrix, named, vocabulary, compress=self._file.compress, origin=self._origin)
+            write = partial(
+                write_matrix, named, vocabulary, compress=self._file.compress, origin=self._origin, runner=runner
+            )
             outputs.append((self.path, write))
         else:
             from textvec_cli.storage.exports import EXPORTS, write_row_names

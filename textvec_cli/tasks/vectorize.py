@@ -15,7 +15,7 @@ from textvec_cli.model.weighting import Weighting
 from textvec_cli.options.declare import names_of
 from textvec_cli.options.output import MatrixFile
 from textvec_cli.options.vectorizing import MatrixOptions, Rules, WordOptions
-from textvec_cli.pipeline.corpus_run import ReadingSummary, open_corpus
+from textvec_cli.pipeline.corpus_run import CorpusRun, ReadingSummary, open_corpus
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.recipe.build_rules import late_rules
 from textvec_cli.pipeline.recipe.build_weighting import build_weighting
@@ -48,7 +48,7 @@ def vectorize(job: Job, options: MatrixOptions, file: MatrixFile) -> Written:
         output.expect_vocabulary(recipe.vocabulary)
         scan = run.scan(recipe.needs)
         matrix = recipe.fit(scan).transform(scan)
-        return _write(matrix, output, run.summary())
+        return _write(matrix, output, run)
 
 
 def filter_saved(job: Job, rules: Rules, file: MatrixFile) -> Written | Vocabulary:
@@ -100,7 +100,7 @@ def _recast(matrix: Matrix, purpose: str, vocabulary: Vocabulary, weighting: Wei
     )
 
 
-def _write(matrix: Matrix, output: MatrixOutput, reading: ReadingSummary | None = None) -> Written:
-    beside = output.write(matrix)
+def _write(matrix: Matrix, output: MatrixOutput, run: CorpusRun | None = None) -> Written:
+    beside = output.write(matrix, run.runner if run else None)
     summaries = overview.of_matrix(matrix), overview.of_vocabulary(matrix.vocabulary)
-    return Written(output.path, beside, matrix.shape, *summaries, reading)
+    return Written(output.path, beside, matrix.shape, *summaries, run.summary() if run else None)
