@@ -79,7 +79,7 @@ def _examine_without_rules(documents: Documents) -> _Examined:
 def _facts_of(documents: Documents) -> Array:
     texts = [text.rstrip(b"\r\n") for text in documents.texts]
     facts = np.zeros(len(texts), FACTS)
-    facts["text_hash"] = documents.hashes()
+    facts["text_hash"] = facts["record_hash"] = documents.hashes()
     facts["characters"] = [len(text) if text.isascii() else len(text.decode()) for text in texts]
     facts["bytes"] = list(map(len, texts))
     facts["spaces"] = [text.count(b" ") for text in texts]

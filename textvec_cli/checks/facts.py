@@ -21,6 +21,7 @@ MOST_RECORDS_AT_A_TIME = 1 << 12
 FACTS = np.dtype(
     [
         ("text_hash", np.uint64),
+        ("record_hash", np.uint64),  # of all that is checked but the id and the label; for one text, its text hash
         ("label", np.int32),  # a place in the label names, or NO_LABEL
         ("characters", np.int32),
         ("bytes", np.int32),

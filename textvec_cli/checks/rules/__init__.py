@@ -1,8 +1,9 @@
 """The rules, a module for each family. To add one, write its class and list it here."""
 
 from textvec_cli.checks.rules.base import Rule
-from textvec_cli.checks.rules.copies import Duplicate, LabelConflict, Leak, NearDuplicate
+from textvec_cli.checks.rules.copies import Duplicate, LabelConflict, NearDuplicate
 from textvec_cli.checks.rules.labels import Giveaway, LabelShift, MissingLabel, OddLabel
+from textvec_cli.checks.rules.leak import Leak
 from textvec_cli.checks.rules.shapes import Boilerplate, Truncated, Unfamiliar
 from textvec_cli.checks.rules.structure import Broken, DuplicateId, Empty
 from textvec_cli.checks.rules.text import Markup, Mojibake, Secret
