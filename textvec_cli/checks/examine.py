@@ -47,7 +47,11 @@ class _Examined(NamedTuple):
 
 def read_records(job: Job, with_marks: bool = True) -> Records:
     """Reads the job's corpus for the rules. Broken records and bad bytes are recorded, and do not stop it."""
-    with open_corpus(job, _EVERY_WORD, ByRecord(goes_past_broken=True, reports_for_itself=True)) as run:
+    with open_corpus(
+        job,
+        _EVERY_WORD,
+        ByRecord(goes_past_broken=True, reports_for_itself=True, takes_all_prose=True, with_parts=True),
+    ) as run:
         scan, examined = run.scan_and_examine(_examine if with_marks else _examine_without_rules)
         run.runner.stop_workers()
         return _gathered(scan, examined)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum
 from itertools import compress
@@ -57,6 +57,8 @@ class Notes:
     found: set[str] = field(default_factory=set)  # the wanted fields that some record has
     nested: set[str] = field(default_factory=set)  # id and label fields that held a list or an object
     passed_over: set[tuple[str, str]] = field(default_factory=set)  # a text field `a.b`, with `a` if that was a text
+    text_fields: dict[str, None] = field(default_factory=dict)  # those that were read
+    like_labels: dict[str, None] = field(default_factory=dict)  # the fields that could be the label, if there is none
     origins: dict[str, None] = field(default_factory=dict)  # the sheets and keys that were chosen for the user
 
     def add(self, other: Notes) -> None:
@@ -73,6 +75,8 @@ class Notes:
         self.found |= other.found
         self.nested |= other.nested
         self.passed_over |= other.passed_over
+        self.text_fields |= other.text_fields
+        self.like_labels |= other.like_labels
         self.origins |= other.origins
         if len(self.fields) < _MOST_NAMES:
             self.fields |= other.fields
@@ -84,6 +88,7 @@ class Column(Enum):
     FILE = "file"
     NUMBER = "number"  # its line, or its place where the format has no lines
     RECORD = "record"  # the JSON object that it came from
+    PARTS = "parts"  # its fields and turns, if it has several
     DOCUMENT = "document"  # of a chunk: the id of the document that it was cut from
     CHUNKS_BEFORE = "chunks before"  # of a later part of a long document
 
@@ -109,7 +114,7 @@ class Documents:
     known_hashes: list[int] | None = None
     is_fragment: bool = False
     continues: bool = False  # the document goes on in the next shard, and its hash comes with the last
-    columns: dict[str | Column, list[Any]] = field(default_factory=dict)  # each has a value for every document
+    columns: dict[Hashable, list[Any]] = field(default_factory=dict)  # each has a value for every document
     broken: list[tuple[str, int, str]] = field(default_factory=list)  # file, line and cause, if places are wanted
     #: If a row has several texts: the rows' offsets among the texts, and which texts start a document.
     grouped: tuple[Array, Array] | None = None

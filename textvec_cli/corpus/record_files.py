@@ -25,10 +25,17 @@ from textvec_cli.corpus.records import (
     cells_as_texts,
     column,
     joined_texts,
+    readable_columns,
     text_passed_over,
 )
 from textvec_cli.corpus.settings import Reading
-from textvec_cli.corpus.text_field import choose_text_fields, fields_with_values, texts_by_field
+from textvec_cli.corpus.text_field import (
+    IN_A_LIST,
+    choose_text_fields,
+    fields_with_values,
+    may_lack_a_header,
+    texts_by_field,
+)
 from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.text.unicode import folded
 
@@ -47,13 +54,17 @@ class Fields:
     file_label: str | None = None
     #: If the text field was chosen for the user: the fields that had values in the records that it was chosen by.
     weighed: frozenset[str] | None = None
+    is_all_prose: bool = False  # then prose in a field that was not weighed is taken too
+    steady: frozenset[str] = frozenset()  # the text fields that hardly vary
+    like_labels: tuple[str, ...] = ()
 
     def documents(self, records: Records) -> Documents:
         reading, notes = self.reading, Notes(fields=dict.fromkeys(map(str, records.columns)))
         notes.left_out += records.left_out
         notes.origins = dict.fromkeys(filter(None, [records.origin]))
         notes.passed_over = {(name, outer) for name in self.text if (outer := text_passed_over(records.columns, name))}
-        self._require_no_rival_text(records)
+        text_fields = self._text_fields_in(records)
+        notes.text_fields, notes.like_labels = dict.fromkeys(text_fields), dict.fromkeys(self.like_labels)
 
         def read(name: str, convert: Converter) -> list[Any]:
             if (found := column(records.columns, name)) is None:
@@ -68,7 +79,7 @@ class Fields:
             notes.nested.add(name)
             return [None if each is NESTED else each for each in found]
 
-        parts = [read(name, self._text_converter(records)) for name in self.text]
+        parts = [read(name, self._text_converter(records)) for name in text_fields]
         texts = parts[0] if len(parts) == 1 else list(map(joined_texts, zip(*parts, strict=True)))
         ids = read_names(reading.id_name, as_names)
         labels = read_names(reading.label_name, label_converter(records, joins_lists=True))
@@ -86,6 +97,13 @@ class Fields:
         if reading.with_own_fields and records.objects:
             documents.columns[Column.RECORD] = list(records.objects)
 
+        if reading.with_parts and not records.is_utf8:
+            from textvec_cli.corpus.parts import other_fields, parts_of
+
+            documents.columns.update(other_fields(records, text_fields, reading).items())
+            if by_part := parts_of(records, text_fields, self.steady):
+                documents.columns[Column.PARTS] = by_part
+
         broken = records.broken
         if NESTED in texts:
             cause = (
@@ -102,15 +120,21 @@ class Fields:
             documents.texts = [text or b"" for text in documents.texts]
         return documents
 
-    def _require_no_rival_text(self, records: Records) -> None:
+    def _text_fields_in(self, records: Records) -> tuple[str, ...]:
+        """The fields were chosen by the first records. These may have text in others."""
         if self.weighed is None:
-            return
-        late = [name for name in records.columns if name not in self.weighed]
-        for rival in texts_by_field(LazyColumns(late, records.columns.__getitem__), self.reading):
+            return self.text
+        late = LazyColumns([name for name in records.columns if name not in self.weighed], records.columns.__getitem__)
+        if self.is_all_prose:
+            from textvec_cli.corpus.parts import prose_fields
+
+            return (*self.text, *prose_fields(late, self.reading))
+        for rival in texts_by_field(late, self.reading):
             raise TextvecError(
                 f"{self.place}: the first records have their text in {self.text[0]}, and later ones have text in "
                 f"{rival}. Name the one to read, as in {spelled(text_field=self.text[0])}."
             )
+        return self.text
 
     def _ids(self, own_ids: list[Any], numbers: Sequence[int]) -> list[str]:
         place, prefix = f"{self.name}:", self.id_prefix
@@ -120,6 +144,8 @@ class Fields:
 
     def without_other_fields(self, records: Records) -> Records:
         """Those keep their names, for messages, but their values need not be built or sent to a worker."""
+        if self.reading.with_parts:
+            return replace(records, columns=readable_columns(records.columns))
         late = [name for name in records.columns if self.weighed is not None and name not in self.weighed]
         names = (*self.text, *late, self.reading.id_name, self.reading.label_name, *self.reading.named_fields)
         wanted = {folded(each) for name in names for each in (name, name.partition(".")[0])}
@@ -132,7 +158,7 @@ class Fields:
         if records.header:
             return cells_as_texts
         # Unless it was asked for, a list could as well be a column of documents.
-        return as_texts_joining_lists if self.reading.text_field else as_texts
+        return as_texts_joining_lists if self.reading.text_field or self.is_all_prose else as_texts
 
     def _note_broken(self, broken: list[tuple[int, str]], documents: Documents) -> None:
         if broken and self.reading.on_error != "skip":
@@ -160,6 +186,19 @@ class RecordShard:
         return self.fields.documents(self.block.parse())
 
 
+def _all_prose(sample: Records, reading: Reading) -> tuple[str, ...]:
+    """The fields to read, if none is named and none is called text. Else nothing."""
+    if reading.text_field or not sample.numbers or column(sample.columns, "text") is not None:
+        return ()
+    from textvec_cli.corpus.parts import prose_fields
+
+    if may_lack_a_header(sample, reading):
+        return ()
+    texts = texts_by_field(sample.columns, reading)
+    longest = sorted(texts, key=lambda path: -sum(map(len, set(texts[path]))))[:1]  # if all are short, such as words
+    return prose_fields(sample.columns, reading) or tuple(path.replace(IN_A_LIST, "") for path in longest)
+
+
 class RecordFile(NamedTuple):
     file: File
     label: str | None  # from its path
@@ -177,14 +216,20 @@ class RecordFile(NamedTuple):
                 break
         if not start:
             return
-        text = ("text",) if sample.is_utf8 else choose_text_fields(sample, str(source), reading)
-        if sample.numbers and not reading.text_field:
+        prose = _all_prose(sample, reading) if reading.takes_all_prose else ()
+        text = prose or (("text",) if sample.is_utf8 else choose_text_fields(sample, str(source), reading))
+        if sample.numbers and not reading.text_field and not prose:
             yield text[0]
         has_own_labels = column(sample.columns, reading.label_name) is not None
         file_label = None if has_own_labels and not reading.label_from else self.label
         id_prefix = f"{file.name}/" if self.is_one_of_several else ""
         weighed = None if reading.text_field or text == ("text",) else fields_with_values(sample)
-        fields = Fields(source.place, file.name, reading, text, id_prefix, file_label, weighed)
+        fields = Fields(source.place, file.name, reading, text, id_prefix, file_label, weighed, bool(prose))
+        if reading.with_parts and not sample.is_utf8:
+            from textvec_cli.corpus.parts import fields_like_labels, steady_fields
+
+            like_labels = tuple(fields_like_labels(sample, text, reading))
+            fields = replace(fields, steady=steady_fields(sample, text), like_labels=like_labels)
         for block in chain(start, blocks):
             if not isinstance(block, Records):
                 yield RecordShard(block, fields)

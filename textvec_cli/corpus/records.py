@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice, repeat
@@ -107,6 +108,15 @@ class EncodedColumn(Sequence[str]):
 
 def columns_of(objects: Sequence[dict[str, Any]]) -> LazyColumns:
     return LazyColumns(dict.fromkeys(chain.from_iterable(objects)), lambda name: [each.get(name) for each in objects])
+
+
+def readable_columns(columns: Mapping[str, Sequence[Any]]) -> dict[str, Sequence[Any]]:
+    """Builds every column, so that they can be sent to a worker. Those of images or other bytes are left out."""
+    built = {}
+    for name in columns:
+        with suppress(BinaryColumn):
+            built[name] = columns[name]
+    return built
 
 
 def records_of(values: list[Any], first_number: int, size: int) -> Records:

@@ -20,6 +20,8 @@ LARGEST_RECORD = 256 << 20
 class Reading(ReadingOptions):
     with_places: bool = False  # whether each document needs its file and line
     with_own_fields: bool = False  # whether a JSON record is kept whole
+    takes_all_prose: bool = False  # if no field is named text, the text is every field that holds prose
+    with_parts: bool = False  # whether each field and turn is given by itself too, and so are the other fields
     is_in_a_folder: bool = False  # then no key of a JSON object is chosen for the user
     shard_bytes: int = 2 << 20
     cutting: Cutting | None = None  # without it, a long document is held whole

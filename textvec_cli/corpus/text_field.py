@@ -32,11 +32,20 @@ _NOT_PROSE = rf"""(?ix) \s*+ (
     | true | false |
 ) \s*+"""
 _USUAL_NAME = r"(?i)\W*(.*[\W_])?(abstract|ab|body|comment|content|description|message|review|text|tweet)s?"
-_IN_A_LIST = "[]"
+IN_A_LIST = "[]"
 _KINDS_OF_PARTS = ("text", "input_text", "output_text", "image", "image_url", "input_image")  # of a chat message
 _DEEPEST = 6
 _LONGEST_NAME = 200
 _TEXTS_WEIGHED, _CHARACTERS_WEIGHED = 200, 1500
+
+
+def may_lack_a_header(sample: Records, reading: Reading) -> bool:
+    """If a table's first row were a record, taking it for names would lose it without a word."""
+    return _has_odd_names(sample, reading) and _first_row_is_a_record(sample) is not False
+
+
+def _has_odd_names(sample: Records, reading: Reading) -> bool:
+    return bool(sample.header) and reading.header and not all(map(looks_like_a_name, sample.columns))
 
 
 def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[str, ...]:
@@ -49,7 +58,7 @@ def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[s
     if column(sample.columns, "text") is not None or not (sample.columns and sample.numbers):
         return ("text",)
     texts = texts_by_field(sample.columns, reading)
-    has_odd_names = bool(sample.header) and reading.header and not all(map(looks_like_a_name, sample.columns))
+    has_odd_names = _has_odd_names(sample, reading)
     if not texts and not has_odd_names:
         raise TextvecError(
             f"{place}: no field holds text. The fields are: {some(sample.columns, 20)}. To count one all the same, "
@@ -61,7 +70,6 @@ def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[s
             return (path,)
     ranked = sorted(texts, key=lambda path: -_prose_score(texts[path], path)) or list(sample.columns)
     choices = [choice for path in ranked for choice in _ways_to_read(path, texts.get(path, [""]), sample)]
-    # If a table's first row were data, taking it for names would lose a record without a word.
     if has_odd_names and (is_a_record := _first_row_is_a_record(sample)) is not False:
         by_number = [
             (spelled(header=False, text_field=str(sample.header.index(name) + 1)), f"with the first row: {name}")
@@ -76,12 +84,12 @@ def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[s
 def _ways_to_read(path: str, texts: list[str], sample: Records) -> Iterator[tuple[str, str]]:
     """Yields the options that read a field, each with what it gives. A list's texts may be joined, or kept apart."""
     example = max(texts[:10], key=lambda text: min(len(text), 60))
-    if path in sample.columns or _IN_A_LIST not in path:
+    if path in sample.columns or IN_A_LIST not in path:
         yield spelled(text_field=path), example
         return
-    key, _, inner = path.rpartition(_IN_A_LIST)
-    key, inner = key.replace(_IN_A_LIST, ""), inner.removeprefix(".")
-    ways = [(spelled(text_field=path.replace(_IN_A_LIST, "")), f"joined for each record: {example}")]
+    key, _, inner = path.rpartition(IN_A_LIST)
+    key, inner = key.replace(IN_A_LIST, ""), inner.removeprefix(".")
+    ways = [(spelled(text_field=path.replace(IN_A_LIST, "")), f"joined for each record: {example}")]
     if sample.objects:
         apart = spelled(
             records=f"{sample.key}.{key}" if sample.key else key,
@@ -168,4 +176,4 @@ def _strings(path: str, value: Any, depth: int = 0) -> Iterator[tuple[str, str]]
             if isinstance(item, str) or (isinstance(item, dict) and item.get("type") in _KINDS_OF_PARTS):
                 yield from _strings(path, part_as_text(item))
             else:
-                yield from _strings(path + _IN_A_LIST, item, depth + 1)
+                yield from _strings(path + IN_A_LIST, item, depth + 1)

@@ -34,6 +34,8 @@ class ByRecord(NamedTuple):
 
     goes_past_broken: bool = False  # then bad bytes spoil only the record that holds them, too
     with_own_fields: bool = False
+    takes_all_prose: bool = False  # as in `Reading`
+    with_parts: bool = False
     screen: Step | None = None  # a step of the command's own, which comes before `--where`
     reports_for_itself: bool = False  # then the run gives no warnings, and an empty corpus is no error
 
@@ -96,6 +98,7 @@ def _for_the_command(reading: Reading, by_record: ByRecord | None) -> Reading:
     if by_record is None:
         return replace(reading, with_places=bool(reading.where or reading.group_by))
     reading = replace(reading, cutting=None, with_places=True, with_own_fields=by_record.with_own_fields)
+    reading = replace(reading, takes_all_prose=by_record.takes_all_prose, with_parts=by_record.with_parts)
     if not by_record.goes_past_broken:
         return reading
     decode_error = MARK_BAD_BYTES if reading.decode_error == "strict" else reading.decode_error
