@@ -363,7 +363,7 @@ def test_gaps_as_pandas_and_csv_write_them():
 def test_a_list_of_spans_does_not_cost_the_text():
     result = textvec("vectorize", "-", "-o", "-", stdin=jsonl([{"text": "aa", "label": [[0, 2, "x"]]}]))
     assert (Saved(result.data).bags, Saved(result.data).labels) == ([{"aa": 1}], [None])
-    assert "label is a list" in result.err
+    assert "a list that is not of labels" in result.err
 
 
 def test_labels_are_not_joined_in_doubt():

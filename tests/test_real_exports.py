@@ -55,6 +55,22 @@ def test_a_key_is_not_chosen_in_json_lines_or_a_folder(name, given):
     assert after_each_hint(given) == [["doc one", "doc two"], ["doc one\ndoc two"]]
 
 
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_records_may_be_keyed_by_their_ids(wrapped):
+    keyed = {"a1": {"text": "doc one"}, "a2": {"text": "doc two"}}
+    assert vectorized(write("a.json", json.dumps({"data": keyed} if wrapped else keyed))).ids == ["a1", "a2"]
+
+
+def test_the_list_with_prose_comes_first():
+    write("a.json", json.dumps({"members": [{"text": "admin"}], "cards": RECORDS}))
+    assert after_each_hint("a.json") == [["doc one", "doc two"], ["admin"]]
+
+
+def test_a_list_of_strings_under_a_key():
+    write("a.json", json.dumps({"count": 2, "data": ["doc one", "doc two"]}))
+    assert after_each_hint("a.json") == [["doc one", "doc two"], ["doc one\ndoc two"]]
+
+
 def test_an_object_with_a_text_stays_one_document():
     assert texts_of(write("a.json", json.dumps({"text": "mine", "replies": RECORDS}))) == ["mine"]
 
@@ -131,6 +147,11 @@ def test_a_surveys_further_header_rows_are_no_records(survey):
     assert f"further header rows ({len(top) - 1})" in textvec("vocab", "a.csv", "--text-field", "Q1").err
     with tiny_limits():
         assert texts_of(write("a.csv", table * 3), "--text-field", "Q1") == ["so good", "so bad"] * 3
+
+
+def test_a_blank_line_between_records_does_not_make_notes_of_those_above():
+    write("a.csv", "label,review\npos,so good\n\nneg,bad\nneg,it was so bad\n")
+    assert texts_of("a.csv") == ["so good", "bad", "it was so bad"]
 
 
 def test_a_first_record_without_a_date_is_kept():

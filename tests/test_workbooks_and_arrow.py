@@ -102,6 +102,7 @@ TOPS = {
     "a title": [["Visitor survey"], []],
     "a title in the middle": [[None, "Visitor survey"], []],
     "notes": [["Visitor survey"], ["Saved:", datetime.date(2020, 1, 1)], [], []],
+    "notes of two words": [["Visitor survey"], ["Exported by", "Ann Lee"], []],
     "headings over columns": [["Who", None, "What", None]],
 }
 
@@ -116,6 +117,11 @@ def test_a_sheet_as_people_lay_it_out(top, text, margin):
         csv.writer(file).writerows(rows)
     for name in ("a.csv", workbook("a.xlsx", Data=rows, Empty=[])):
         assert rows_of(name) == (["1", "2"], ["x", "y"], [{"so": 1, "good": 1}, {"so": 1, "bad": 1}])
+
+
+def test_a_note_that_says_text_is_not_the_header():
+    workbook("a.xlsx", Data=[["Format", "Text"], ["Source", "web form"], [], ["id", "text", "label"], [1, "aa", "x"]])
+    assert rows_of("a.xlsx") == (["1"], ["x"], [{"aa": 1}])
 
 
 def test_a_place_is_the_row_that_the_spreadsheet_shows():
@@ -149,7 +155,22 @@ def test_several_sheets_are_listed():
 
 def test_a_title_above_one_column_is_not_taken_for_its_header():
     workbook("a.xlsx", Data=[["Visitor survey"], [], ["Remarks"], *[["it was so good"]] * 3])
-    assert [len(vectorized("a.xlsx", *hint).ids) for hint in hints(refusal("vocab", "a.xlsx"))] == [4, 3, 5]
+    assert [len(vectorized("a.xlsx", *hint).ids) for hint in hints(refusal("vocab", "a.xlsx"))] == [3, 4, 5]
+    workbook("a.xlsx", Data=[["great"], ["too slow for me"]])
+    assert [len(vectorized("a.xlsx", *hint).ids) for hint in hints(refusal("vocab", "a.xlsx"))] == [1, 2]
+    assert len(vectorized(workbook("a.xlsx", Data=[["Comments"], ["too slow for me"]])).ids) == 1
+
+
+def test_notes_above_a_table_that_is_no_wider():
+    workbook(
+        "a.xlsx", Data=[["Exported by", "Ann Lee"], [], ["No", "Comment"], [1, "it was so good"], [2, "it was so bad"]]
+    )
+    assert vectorized("a.xlsx").ids == vectorized("a.xlsx", "--text-field", "comment").ids == ["a.xlsx:4", "a.xlsx:5"]
+
+
+def test_a_header_of_two_rows():
+    rows = [["id", "text", "Coding", None], [None, None, "label", "day"], [1, "aa", "x", 3], [2, "bb", "y", 4]]
+    assert rows_of(workbook("a.xlsx", Data=rows)) == (["1", "2"], ["x", "y"], [{"aa": 1}, {"bb": 1}])
 
 
 def test_a_sheet_without_a_header():

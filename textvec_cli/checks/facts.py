@@ -22,6 +22,7 @@ FACTS = np.dtype(
     [
         ("text_hash", np.uint64),
         ("record_hash", np.uint64),  # of all that is checked but the id and the label; for one text, its text hash
+        ("copy_hash", np.uint64),  # of the text without system turns and fields that hardly vary
         ("label", np.int32),  # a place in the label names, or NO_LABEL
         ("characters", np.int32),
         ("bytes", np.int32),
@@ -38,6 +39,10 @@ class Marks(NamedTuple):
     rows: Array
     kinds: list[str]
     evidence: list[str]
+
+    def take(self, chosen: Array) -> Marks:
+        places = chosen.tolist()
+        return Marks(self.rows[chosen], [self.kinds[at] for at in places], [self.evidence[at] for at in places])
 
 
 class Broken(NamedTuple):
@@ -104,6 +109,22 @@ class Texts:
 
 
 @dataclass
+class Parts:
+    """The fields and turns whose words make up the records' texts. In most corpora, a record is one part."""
+
+    texts: Texts  # the records' words, cut at each part
+    offsets: Array  # record i has the parts from offsets[i] up to offsets[i + 1]
+
+    @cached_property
+    def rows(self) -> Array:
+        """The record of each part."""
+        return np.arange(len(self.offsets) - 1).repeat(sizes_of(self.offsets))
+
+    def of_rows(self, rows: Array) -> Array:
+        return ranges(self.offsets[rows], sizes_of(self.offsets)[rows])
+
+
+@dataclass
 class Records:
     """A row for each record that could be read. Under `--new-only`, the rows are only some of the input's records."""
 
@@ -116,6 +137,9 @@ class Records:
     names: Names
     in_input: Array  # each row's index among all the input's records, by which `names` is indexed
     first_with_id: Array  # for each row, the first of the input's records that has its id
+    parts: Parts
+    is_filled: dict[str, Array]  # for each text field, which rows have text in it
+    remarks: list[str]  # on how the corpus was read, for the report
 
     def __len__(self) -> int:
         return len(self.facts)
@@ -132,7 +156,7 @@ class Records:
     @cached_property
     def first_with_text(self) -> Array:
         """For each row, the first row with its text. Blank texts are not copies of one another."""
-        return np.where(self.facts["is_blank"], np.arange(len(self)), first_of_each(self.facts["text_hash"]))
+        return np.where(self.facts["is_blank"], np.arange(len(self)), first_of_each(self.facts["copy_hash"]))
 
     @cached_property
     def distinct(self) -> Array:
@@ -149,13 +173,16 @@ class Records:
     def take(self, rows: Array) -> Records:
         new_row = np.full(len(self), -1)
         new_row[rows] = np.arange(len(rows))
-        marks = {}
-        for rule, (old_rows, kinds, evidence) in self.marks.items():
-            kept = (new_row[old_rows] >= 0).nonzero()[0].tolist()
-            marks[rule] = Marks(new_row[old_rows[kept]], [kinds[at] for at in kept], [evidence[at] for at in kept])
+        marks = {
+            rule: each._replace(rows=new_row[each.rows]).take((new_row[each.rows] >= 0).nonzero()[0])
+            for rule, each in self.marks.items()
+        }
         texts = Texts(*self.texts.of(rows), self.texts.spellings)
+        ends_of_parts = offsets_of(self.parts.texts.lengths[self.parts.of_rows(rows)])
+        parts = Parts(replace(texts, offsets=ends_of_parts), offsets_of(sizes_of(self.parts.offsets)[rows]))
+        is_filled = {name: each[rows] for name, each in self.is_filled.items()}
         by_row = {name: getattr(self, name)[rows] for name in ("facts", "in_input", "first_with_id")}
-        return replace(self, texts=texts, marks=marks, **by_row)
+        return replace(self, texts=texts, marks=marks, parts=parts, is_filled=is_filled, **by_row)
 
 
 def first_of_each(values: Array) -> Array:

@@ -150,7 +150,7 @@ def _turns(name: str, messages: list[dict[str, Any]], inner: str) -> Iterator[Pa
 
 def other_fields(records: Records, text_fields: Sequence[str], reading: Reading) -> dict[OtherField, list[bytes]]:
     """The strings of every field that is not read whole as the text, the id or the label, joined for each record."""
-    found = {}
+    found: dict[OtherField, list[bytes]] = {}
     for name in records.columns:
         with suppress(BinaryColumn):
             is_read = folded(name) in map(folded, (*text_fields, reading.id_name, reading.label_name))

@@ -31,7 +31,8 @@ _NOT_PROSE = rf"""(?ix) \s*+ (
     | (?=\D*+\d) [\da-f-]{{16,}}+ | [a-z]++://\S++               # a hash, a UUID or an address
     | true | false |
 ) \s*+"""
-_USUAL_NAME = r"(?i)\W*(.*[\W_])?(abstract|ab|body|comment|content|description|message|review|text|tweet)s?"
+_USUAL_NAME = r"(?i)\W*(.*[\W_])?(abstract|ab|answer|body|comment|content|description|feedback|"
+_USUAL_NAME += "message|response|review|sentence|text|tweet)s?"
 IN_A_LIST = "[]"
 _KINDS_OF_PARTS = ("text", "input_text", "output_text", "image", "image_url", "input_image")  # of a chat message
 _DEEPEST = 6
@@ -68,7 +69,7 @@ def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[s
         [path] = texts
         if any(isinstance(value, str) for value in sample.columns.get(path, ())):
             return (path,)
-    ranked = sorted(texts, key=lambda path: -_prose_score(texts[path], path)) or list(sample.columns)
+    ranked = sorted(texts, key=lambda path: -prose_score(texts[path], path)) or list(sample.columns)
     choices = [choice for path in ranked for choice in _ways_to_read(path, texts.get(path, [""]), sample)]
     if has_odd_names and (is_a_record := _first_row_is_a_record(sample)) is not False:
         by_number = [
@@ -85,6 +86,10 @@ def _ways_to_read(path: str, texts: list[str], sample: Records) -> Iterator[tupl
     """Yields the options that read a field, each with what it gives. A list's texts may be joined, or kept apart."""
     example = max(texts[:10], key=lambda text: min(len(text), 60))
     if path in sample.columns or IN_A_LIST not in path:
+        are_lists = any(isinstance(value, list) for value in column(sample.columns, path) or ())
+        if are_lists and len(sample.objects) == 1 and not sample.key and any(" " in text for text in texts):
+            yield spelled(records=path), f"each by itself: {example}"
+            example = f"joined: {example}"
         yield spelled(text_field=path), example
         return
     key, _, inner = path.rpartition(IN_A_LIST)
@@ -119,7 +124,11 @@ def _first_row_is_a_record(sample: Records) -> bool | None:
     return None
 
 
-def _prose_score(texts: Sequence[str], name: str) -> float:
+def is_a_usual_name(name: str) -> bool:
+    return re.fullmatch(_USUAL_NAME, name) is not None
+
+
+def prose_score(texts: Sequence[str], name: str) -> float:
     """How much a field looks like prose: it has many different values, made of ordinary words in sentences.
 
     So a list of references scores low, although it is long, and so does an answer that everyone gave.
@@ -135,9 +144,7 @@ def _prose_score(texts: Sequence[str], name: str) -> float:
         tokens += len(words)
         length += max(len(words) - 1, 0) ** 0.5
     score: float = (ordinary / max(tokens, 1)) ** 3 * length * max(len(distinct) / _TEXTS_WEIGHED, 1)
-    return (
-        score * (10 if name.endswith(".text") else 3 if re.fullmatch(_USUAL_NAME, name) else 1) / (1 << name.count("."))
-    )
+    return score * (10 if name.endswith(".text") else 3 if is_a_usual_name(name) else 1) / (1 << name.count("."))
 
 
 def texts_by_field(columns: Mapping[str, Sequence[Any]], reading: Reading) -> dict[str, list[str]]:

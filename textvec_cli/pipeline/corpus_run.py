@@ -141,7 +141,7 @@ def _warnings(notes: Notes, steps: list[Step], shows_names: bool) -> Iterator[st
     if empty := notes.left_out.empty_rows:
         yield f"Passed over {plural(empty, 'row')} of empty cells between records; later rows move up."
     for name in sorted(notes.nested) if shows_names else ():
-        yield f"Where {name} is a list or an object, it is left out. A nested field is named as a.b."
+        yield f"Where {name} is an object, or a list that is not of labels, it is left out. Name a nested field a.b."
     for name, outer in sorted(notes.passed_over):
         yield (
             f"In some records {outer} is itself a text, and {name} passes over those. "

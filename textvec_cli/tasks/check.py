@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, is_baseline, read_baseline
-from textvec_cli.checks.examine import read_records
+from textvec_cli.checks.examine import examine_corpus
 from textvec_cli.checks.facts import Records
 from textvec_cli.checks.findings_file import is_findings, write_findings
 from textvec_cli.checks.rules import RULE_BY_NAME
@@ -41,7 +41,7 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
 
     reference, old_texts = _reference(job, options)
     holdout = _holdout(job, options.holdout) if options.holdout else None
-    whole = records = read_records(job)
+    whole = records = examine_corpus(job)
     notes, with_old = [], None
     if options.new_only and old_texts is not None:
         records = whole.take(_new_rows(whole.facts["text_hash"], old_texts))
@@ -100,7 +100,7 @@ def _reference(job: Job, options: CheckOptions) -> tuple[Baseline | None, Array 
                 f"{named('new_only')} needs the old corpus itself, and {source} is a baseline, which has no texts."
             )
         return read_baseline(source, list(RULE_BY_NAME)), None
-    records = read_records(_reading_other(job, [source]))
+    records = examine_corpus(_reading_other(job, [source]))
     if not len(records):
         raise TextvecError(f"{source} is no baseline, and has no records that can be read. Check {named('against')}.")
     return baseline_of(records), records.facts["text_hash"]
@@ -108,7 +108,7 @@ def _reference(job: Job, options: CheckOptions) -> tuple[Baseline | None, Array 
 
 def _holdout(job: Job, paths: tuple[str, ...]) -> Records:
     other = _reading_other(job, list(map(Source, paths)))
-    records = read_records(replace(other, reading=other.reading.without(_NOT_FOR_A_HOLDOUT, "")), with_marks=False)
+    records = examine_corpus(replace(other, reading=other.reading.without(_NOT_FOR_A_HOLDOUT, "")), with_marks=False)
     for file, number, cause in records.broken:
         raise TextvecError(f"{file}:{number}: broken record: {cause}. Mend it, since a leak of it could not be found.")
     if not len(records):

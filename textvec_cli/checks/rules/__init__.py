@@ -1,6 +1,7 @@
 """The rules, a module for each family. To add one, write its class and list it here."""
 
 from textvec_cli.checks.rules.base import Rule
+from textvec_cli.checks.rules.content import Forbidden, Placeholder
 from textvec_cli.checks.rules.copies import Duplicate, LabelConflict, NearDuplicate
 from textvec_cli.checks.rules.labels import Giveaway, LabelShift, MissingLabel, OddLabel
 from textvec_cli.checks.rules.leak import Leak
@@ -15,9 +16,11 @@ RULES: list[Rule] = [
     LabelConflict(),
     Mojibake(),
     Secret(),
+    Forbidden(),
     Leak(),
     OddLabel(),
     Empty(),
+    Placeholder(),
     Duplicate(),
     NearDuplicate(),
     Markup(),

@@ -2,13 +2,19 @@
 
 import numpy as np
 
-from textvec_cli.checks.rules.base import Batch, Found, Rule
+from textvec_cli.checks.baseline import Baseline, Kinds, Rate
+from textvec_cli.checks.facts import Records
+from textvec_cli.checks.rules.base import Batch, Found, Judged, Rule, excessive_kinds, highest_rate
+from textvec_cli.model.arrays import Array
+
+_IN_GENERAL = ""  # beside the fields' names: the kind of the records that have no text at all, or a blank turn
 
 
 class Broken(Rule):
     """Flags a record that cannot be parsed or decoded.
 
-    Other commands stop at such a record, and other programs may lose it without a word. No other rule sees it.
+    An example is a line of JSON that was cut in the middle. Other commands stop at such a record,
+    and other programs may lose it without a word. No other rule sees it.
 
     Mend the line. If the whole file has another encoding, name it with --encoding.
     """
@@ -24,7 +30,8 @@ class Broken(Rule):
 class DuplicateId(Rule):
     """Flags a record that has an earlier record's id.
 
-    A join on the id then gives one record the other's label, or keeps only one of them.
+    For example, two files that each count from 1 were joined. A join on the id then gives one record the other's
+    label, or keeps only one of them.
 
     Give each record an id of its own.
     """
@@ -38,10 +45,11 @@ class DuplicateId(Rule):
 
 
 class Empty(Rule):
-    """Flags a record that has no text, or only white space.
+    """Flags a record whose text is blank, null or missing, or that has such a field or turn.
 
-    It becomes a row of zeros, from which a model learns only its label. Many at once often mean that a field was
-    renamed, or that a download failed.
+    An example is {"question": "Why?", "answer": ""}. A turn that calls a tool may be blank. If over half of the records
+    leave one of several fields empty, it is taken to be optional, and the report gives that share. Against a reference,
+    each field is judged by itself. Many at once often mean that a field was renamed, or that a download failed.
 
     Fetch the text again, or leave the record out.
     """
@@ -49,4 +57,59 @@ class Empty(Rule):
     name, kind = "empty", "warning"
 
     def find(self, batch: Batch) -> Found:
-        return Found(batch.records.facts["is_blank"].nonzero()[0], lambda at: "has no text")
+        records, reference = batch.records, batch.reference
+        lacking = _lacking(records)
+        shares = {name: each.sum() / max(len(records), 1) for name, each in lacking.items()}
+        usual = shares
+        if reference and (known := _empty_by_field(reference)):
+            usual = shares | {name: count / reference.records for name, count in known.items()}
+        optional = [name for name in lacking if len(usual) > 1 and usual[name] > 0.5]
+        found = _empty_in(records, {name: each for name, each in lacking.items() if name not in optional})
+        found.note = "; ".join(
+            f"{name} is empty in {shares[name]:.0%}, so it is taken as optional" for name in optional
+        )
+        return found
+
+    def rate_in(self, records: Records) -> Rate:
+        counts = {name: int(each.sum()) for name, each in _lacking(records).items()}
+        if len(counts) > 1:
+            counts[_IN_GENERAL] = len(_empty_in(records, {}).rows)
+        return Rate(super().rate_in(records).count, Kinds(counts if len(counts) > 1 else {}))
+
+    def judge_against(self, found: Found, records: Records, reference: Baseline) -> Judged:
+        usual = reference.rules[self.name].kinds
+        if usual.counts.keys().isdisjoint(records.is_filled):
+            return super().judge_against(found, records, reference)
+        # A field that no record has filled was not even read.
+        lacking = dict.fromkeys(_empty_by_field(reference), np.ones(len(records), bool)) | _lacking(records)
+        counts = {name: int(each.sum()) for name, each in lacking.items() if name in usual.counts}
+        counts[_IN_GENERAL] = len(_empty_in(records, {}).rows)
+        if not (excessive := excessive_kinds(counts, len(records), usual, reference.records)):
+            return Judged(found, False, reference.rules[self.name].count / reference.records)
+        found = _empty_in(records, {name: each for name, each in lacking.items() if name in excessive})
+        return Judged(found, True, highest_rate(excessive, usual, reference.records))
+
+
+def _lacking(records: Records) -> dict[str, Array]:
+    return {name: ~is_filled for name, is_filled in records.is_filled.items()}
+
+
+def _empty_by_field(reference: Baseline) -> dict[str, int]:
+    counts = reference.rules[Empty.name].kinds.counts if Empty.name in reference.rules else {}
+    return {name: count for name, count in counts.items() if name != _IN_GENERAL}
+
+
+def _empty_in(records: Records, lacking: dict[str, Array]) -> Found:
+    """The records that have no text at all, have a blank turn, or lack one of these fields."""
+    is_blank, turns = records.facts["is_blank"], records.marks.get(Empty.name)
+    of_turn = dict(zip(turns.rows.tolist(), turns.evidence, strict=True)) if turns else {}
+    lacking = lacking if len(records.is_filled.keys() | lacking.keys()) > 1 else {}
+    is_flagged = np.logical_or.reduce([is_blank, *lacking.values()])
+    is_flagged[list(of_turn)] = True
+    rows = is_flagged.nonzero()[0]
+
+    def detail(at: int) -> str:
+        names = [name for name, each in lacking.items() if each[rows[at]]]
+        return "has no text" if is_blank[rows[at]] else f"has no {' or '.join(names)}" if names else of_turn[rows[at]]
+
+    return Found(rows, detail)

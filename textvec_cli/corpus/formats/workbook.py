@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache, partial
-from itertools import chain, compress, filterfalse, islice
+from itertools import chain, dropwhile, filterfalse, islice
 from typing import Any
 
 import python_calamine as calamine
@@ -16,6 +16,7 @@ from textvec_cli.corpus.formats.table.header import Row, find_header, is_blank
 from textvec_cli.corpus.formats.table.rows import RowBatch, Table
 from textvec_cli.corpus.records import Records, WhichRecords, looks_like_a_name
 from textvec_cli.corpus.settings import Reading
+from textvec_cli.corpus.text_field import is_a_usual_name
 from textvec_cli.errors import Choices, TextvecError, plural, some, spelled
 from textvec_cli.text.unicode import folded
 
@@ -35,9 +36,9 @@ def read_workbook(source: Source, reading: Reading) -> Iterator[Records]:
     with _explaining_faults(source, data):
         workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheet = _chosen_sheet(workbook, str(source), reading)
-    if not (sheet and (sample := list(islice(filterfalse(is_blank, _rows(sheet)), _SAMPLE_ROWS)))):
+    if not (sheet and (sample := list(islice(dropwhile(is_blank, _rows(sheet)), _SAMPLE_ROWS)))):
         return
-    _refuse_a_doubtful_title(sample, str(source), reading)
+    _require_a_sure_header(sample, str(source), reading)
     table = Table(str(source), find_header(sample, reading), reading)
     rows = _with_merged_values(_rows(sheet), table, partial(_merged_cells, workbook, sheet.name))
     origin = "" if reading.records else f"sheet {sheet.name}"
@@ -106,17 +107,19 @@ def _chosen_sheet(workbook: Any, place: str, reading: Reading) -> Any:
     return chosen
 
 
-def _refuse_a_doubtful_title(rows: list[Row], place: str, reading: Reading) -> None:
-    """In a sheet of one column, a title looks like a header, and the header under it like a short record."""
+def _require_a_sure_header(rows: list[Row], place: str, reading: Reading) -> None:
+    """In a sheet of one column, a title, a header and a short answer all look alike."""
+    rows = list(filterfalse(is_blank, rows))
     cells = [cell.strip() for row in rows for cell in row if cell.strip()]
     if len(cells) != len(rows) or reading.text_field or not reading.header or "text" in map(folded, cells[:3]):
         return
-    are_names = list(map(looks_like_a_name, cells[1:]))
-    if any(are_names[:2]) and 2 * sum(are_names[2:]) < len(are_names[2:]):
-        names = [cells[0], *compress(cells[1:3], are_names)]
-        choices = [(spelled(text_field=name), f"the first text: {cells[cells.index(name) + 1]}") for name in names]
+    are_names = list(map(looks_like_a_name, cells))
+    may_have_a_title = any(are_names[1:3]) and 2 * sum(are_names[3:]) < len(are_names[3:])
+    if len(cells) > 1 and (may_have_a_title or (are_names[0] and not is_a_usual_name(cells[0]))):
+        headers = [at for at in ([2, 1, 0] if may_have_a_title else [0]) if are_names[at]]
+        choices = [(spelled(text_field=cells[at]), f"the first text: {cells[at + 1]}") for at in headers]
         choices.append((spelled(header=False, text_field=str(len(rows[0]))), f"the first text: {cells[0]}"))
-        raise Choices(f"{place}: its one column may have a title above its header. Choose the header:", choices)
+        raise Choices(f"{place}: its one column does not show which row is the header. Choose one:", choices)
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

@@ -5,7 +5,7 @@ group comes in fragments, as a long document does.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import MAX_PREC, Decimal, localcontext
 from functools import lru_cache
@@ -47,7 +47,7 @@ class _Outline(NamedTuple):
     texts: Array  # how many texts each run has
     sizes: Array
     hashes: Array  # the sum of each run's text hashes
-    values: dict[str | Column, list[Any]]  # the label, the named fields and the first text's place
+    values: dict[Hashable, list[Any]]  # the label, the named fields and the first text's place
     notes: Notes
     continues: bool
     missing: str | None  # the place of a document that has no value
@@ -153,7 +153,7 @@ class GroupBy(Step):
 
     def _agreed(
         self, outlines: list[_Outline], order: Array, offsets: Array, notes: Notes
-    ) -> dict[str | Column, list[Any]]:
+    ) -> dict[Hashable, list[Any]]:
         agreed = {}
         for name in next(each for each in outlines if each.groups).values:
             by_run = [value for each in outlines if each.groups for value in each.values[name]]
@@ -164,7 +164,7 @@ class GroupBy(Step):
         return agreed
 
 
-def _common_values(name: str | Column, values: list[Any], order: Array, offsets: Array) -> list[Any]:
+def _common_values(name: Hashable, values: list[Any], order: Array, offsets: Array) -> list[Any]:
     """Returns the value that each group's members share, or _DISAGREE. For a file or line, the first member's."""
     ordered = np.array(values, object)[order]
     firsts = ordered[offsets[:-1]]
@@ -182,7 +182,7 @@ def _sort_by_group(shard: Shard, reading: Reading) -> tuple[_Outline, _Texts]:
     runs = offsets_of(np.bincount(groups.codes[order]))
     texts = list(map(documents.texts.__getitem__, order.tolist()))
     offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-    columns: dict[str | Column, list[Any]] = {_LABEL: documents.labels}
+    columns: dict[Hashable, list[Any]] = {_LABEL: documents.labels}
     columns |= {name: documents.values_of(name) for name in reading.saved_fields if name != "id"}
     if reading.with_places:
         columns |= {name: documents.columns.get(name) or [None] * len(keys) for name in (Column.FILE, Column.NUMBER)}

@@ -64,12 +64,16 @@ def possible_layouts(sample: list[str], is_tsv: bool, reading: Reading) -> list[
 def _with_header(layout: Layout, sample: list[str], reading: Reading) -> Layout:
     if not (rows := _non_blank_rows(layout, sample)):
         return layout
-    header = find_header(rows, reading, int(len(rows) > 1 and bool(_EXCEL_DELIMITER_LINE.fullmatch(sample[0]))))
+    header = find_header(
+        list(layout.rows(iter(sample), strict=False)),
+        reading,
+        int(len(rows) > 1 and bool(_EXCEL_DELIMITER_LINE.fullmatch(sample[0]))),
+    )
     showing_the_style = rows[header.rows_above :][: 1 if reading.header else None]
     pads_cells = len(header.names) > 1 and all(cell.startswith(" ") for row in showing_the_style for cell in row[1:])
     layout = layout._replace(pads_cells=pads_cells)
     if pads_cells:  # only now are the quotes of ` "a"` seen as quotes
-        header = find_header(_non_blank_rows(layout, sample), reading, header.rows_above)
+        header = find_header(list(layout.rows(iter(sample), strict=False)), reading, header.rows_above)
     return layout._replace(header=header)
 
 

@@ -1,0 +1,228 @@
+"""`check` on records of several fields and on chats: each field and turn, leaks, placeholders and forbidden text."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+from support import jsonl, refusal, textvec, tiny_limits, write
+
+TOKEN = "ghp_" + "Zq8Lm3Xv7Rt1Kp5Wn9Yc" + "2Hd6Jf0Bs4Ga8Ue7"
+
+
+def words(seed, number):
+    chance = random.Random(seed)
+    return [f"w{chance.randrange(10**6)}" for _ in range(number)]
+
+
+def sentence(seed, number=12):
+    return " ".join(words(seed, number))
+
+
+def chat(*turns, system=None):
+    messages = [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(turns)]
+    return {"messages": [{"role": "system", "content": system}] * bool(system) + messages}
+
+
+def checked(records, *options, name="a.jsonl"):
+    """The report, with each rule's findings as {line: detail}."""
+    write(name, records if isinstance(records, str) else jsonl(records))
+    report = textvec("check", name, *options, "--json", "--findings", "all.jsonl", status=None).json
+    report["rules"] = {rule["name"]: rule for rule in report["rules"]}
+    report["found"] = {}
+    for finding in map(json.loads, Path("all.jsonl").read_text().splitlines()):
+        report["found"].setdefault(finding["rule"], {})[int(finding["place"].rpartition(":")[2])] = finding["detail"]
+    return report
+
+
+def pairs(number, **more):
+    return [{"question": sentence(f"q{at}"), "answer": sentence(f"a{at}"), **more} for at in range(number)]
+
+
+def test_all_prose_is_taken_and_a_label_is_named():
+    records = [
+        {"post_id": f"p{at}x", "user": f"Ann Lee the {at}th", "kind": ["how to", "why"][at % 2], **pair}
+        for at, pair in enumerate(pairs(30))
+    ]
+    notes = checked(records)["notes"]
+    assert notes == [
+        "the text is in question, answer",
+        "there is no label, but kind could be one: see --label-field kind",
+    ]
+    assert "no field is named text" in refusal("vocab", "a.jsonl")
+
+
+@pytest.mark.parametrize("options", [(), ("--text-field", "question", "--text-field", "answer")])
+def test_a_finding_names_its_field(options):
+    records = pairs(6)
+    records[0]["answer"], records[1]["answer"], records[2]["question"] = "", None, "the cafÃ© was shut all day"
+    del records[3]["question"]
+    records[4]["answer"] = "N/A"
+    with tiny_limits(400):
+        found = checked(records, *options, "--jobs", 1)["found"]
+    assert found["empty"] == {1: "has no answer", 2: "has no answer", 4: "has no question"}
+    assert found["mojibake"][3].startswith("question was decoded wrongly")
+    assert found["placeholder"] == {5: "answer is only N/A"}
+
+
+def test_a_table_is_checked_by_field():
+    rows = "".join(f"{sentence(at)},{sentence(-at) * (at != 2)}\n" for at in range(1, 5))
+    assert checked(f"premise,hypothesis\n{rows}", name="a.csv")["found"] == {"empty": {3: "has no hypothesis"}}
+
+
+def test_a_field_that_comes_late_is_checked():
+    records = [*pairs(300), {**pairs(301)[-1], "context": "the cafÃ© was shut all day"}]
+    with tiny_limits(4000):
+        assert list(checked(records, "--jobs", 1)["found"]) == ["mojibake"]
+
+
+def test_turns_are_checked_one_by_one():
+    call = {"role": "assistant", "content": None, "tool_calls": [{"function": {"arguments": "{}"}}]}
+    image = {"role": "user", "content": [{"type": "image_url", "image_url": {"url": "a.png"}}]}
+    records = [chat(sentence(1), " "), chat(sentence(2), "[deleted]"), chat(sentence(3), sentence(4))]
+    records[2]["messages"] += [call, image]
+    assert checked(records)["found"] == {
+        "empty": {1: "turn 2 is blank"},
+        "placeholder": {2: "turn 2 is only [deleted]"},
+    }
+
+
+@pytest.mark.parametrize("form", ["messages", "conversations", "a field"])
+def test_one_long_system_prompt_makes_no_copies(form):
+    system = sentence("system", 300)
+    records = [chat(sentence(at, 5), sentence(-at, 5), system=system) for at in range(1, 200)]
+    records.append(chat(sentence(1, 5), sentence(-1, 5), system=system + " and more"))
+    if form == "conversations":
+        records = [{form: [{"from": m["role"], "value": m["content"]} for m in each["messages"]]} for each in records]
+    elif form == "a field":
+        records = [
+            dict(zip(("system", "prompt", "reply"), (m["content"] for m in each["messages"]), strict=True))
+            for each in records
+        ]
+    assert checked(records)["found"] == {"duplicate": {200: "has the text of a.jsonl:1"}}
+
+
+@pytest.mark.parametrize(("blank", "flagged"), [(10, 10), (11, 0)])
+def test_a_field_that_over_half_leave_empty_is_optional(blank, flagged):
+    records = [{**pair, "input": sentence(at) * (at >= blank)} for at, pair in enumerate(pairs(20))]
+    rule = checked(records)["rules"]["empty"]
+    assert (rule["count"], rule["note"]) == (
+        flagged,
+        None if flagged else "input is empty in 55%, so it is taken as optional",
+    )
+
+
+@pytest.mark.parametrize(("lost", "status"), [(0, "ok"), (30, "failed"), (100, "failed")])
+def test_against_a_reference_each_field_is_judged_by_itself(lost, status):
+    records = [{**pair, "input": sentence(at) * (at % 5 > 2)} for at, pair in enumerate(pairs(300))]
+    textvec("check", write("old.jsonl", jsonl(records[:200])), "--save-baseline", "b.json")
+    batch = [{**each, "answer": each["answer"] * (at >= lost)} for at, each in enumerate(records[200:])]
+    rule = checked(batch, "--against", "b.json")["rules"]["empty"]
+    assert (rule["status"], rule["count"]) == (status, lost)
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.csv"])
+def test_a_secret_in_any_field_is_found(name):
+    records = {"a.csv": f"text,source\naa,x\nbb,{TOKEN}\n"}.get(name) or [
+        "aa",
+        {"text": "bb", "source": {"keys": [TOKEN]}},
+    ]
+    report = checked(records, name=name)
+    assert list(report["found"]["secret"].values()) == ["source holds a GitHub token"]
+    assert TOKEN not in json.dumps(report)
+
+
+@pytest.mark.parametrize(("kept", "leaks"), [(21, True), (20, False)])
+def test_a_leak_holds_seven_tenths_of_the_runs(kept, leaks):
+    question = words("q", 27)  # 20 runs, of which 21 words have 14
+    write("test.jsonl", jsonl([{"question": " ".join(question), "answer": sentence("a")}]))
+    found = checked([chat(" ".join(question[:kept]), sentence(1, 200))], "--holdout", "test.jsonl")["found"]
+    assert found == ({"leak": {1: "holds 70% of a field or turn of test.jsonl:1"}} if leaks else {})
+
+
+@pytest.mark.parametrize(("sharing", "leaks"), [(4, True), (5, False)])
+def test_what_five_held_out_records_share_is_a_template(sharing, leaks):
+    template = sentence("template", 60)
+    tests = [f"{template} {sentence(at, 13)}" for at in range(sharing)]
+    write("test.jsonl", jsonl(tests + tests))  # a copy is no different record
+    found = checked([f"{template} {sentence('mine', 90)}"], "--holdout", "test.jsonl")["found"]
+    assert ("leak" in found) == leaks
+
+
+def test_a_short_field_leaks_if_it_equals_a_whole_turn():
+    six, five = sentence(6, 6), sentence(5, 5)
+    write("test.jsonl", jsonl([chat(six, system=sentence("s", 40)), chat(five)]))
+    records = [
+        chat(text, sentence(at, 50), system=sentence("s", 40))
+        for at, text in enumerate([six.upper() + "?", f"{six} more", five], 10)
+    ]
+    report = checked(records, "--holdout", "test.jsonl")
+    assert list(report["found"]["leak"]) == [1]
+    assert report["rules"]["leak"]["note"].startswith("1 held-out record too short")
+
+
+def test_a_holdout_without_the_text_field_is_read_by_its_own():
+    write("test.jsonl", jsonl(pairs(2)))
+    records = [{"body": f"{pairs(2)[1]['question']} {pairs(2)[1]['answer']}"}]
+    assert list(checked(records, "--text-field", "body", "--holdout", "test.jsonl")["found"]["leak"]) == [1]
+
+
+def test_placeholders_are_told_from_short_answers():
+    placeholders = ["[deleted]", "N/A", "Not Available", "#NAME?", "<noinput>", "No input.", "undefined", "@@"]
+    placeholders += ["[No abstract available]", *["[image omitted]"] * 5]
+    answers = [
+        "5",
+        "[1, 2, 3]",
+        "No.",
+        "No comment",
+        "deleted",
+        "None",
+        ":)",
+        "x[i]",
+        *["[Music]"] * 4,
+        *["(B)", "[a, b]"] * 5,
+    ]
+    assert list(checked(placeholders + answers)["found"]["placeholder"]) == list(range(1, len(placeholders) + 1))
+
+
+def test_a_forbidden_match_is_shown_nowhere():
+    records = [chat(f"write to ann@example.org cafÃ© {sentence(at)}", sentence(-at)) for at in range(1, 13)]
+    records[0]["id"] = "ann@example.org"
+    options = "--forbid", r"mail=\w+@\w+\.org", "--forbid", "refusal=(?i)as an AI"
+    report = checked([*records, chat(sentence(0), "As an AI, no"), chat("aa", "bb")], *options)
+    assert report["found"]["forbidden"] == dict.fromkeys(range(1, 13), "turn 1 matches mail") | {
+        13: "turn 2 matches refusal"
+    }
+    assert not report["passed"]
+    textvec("check", "a.jsonl", *options, "--save-baseline", "b.json")
+    assert "example" not in json.dumps(report) + Path("b.json").read_text()
+    assert checked(records)["rules"]["forbidden"]["status"] == "skipped"
+
+
+def test_a_baseline_waives_no_later_pattern():
+    records = ["aa bb", "cc dd"]
+    textvec("check", write("a.jsonl", jsonl(records)), "--forbid", "x=aa", "--save-baseline", "b.json")
+    assert checked(records, "--against", "b.json", "--forbid", "x=aa")["passed"]
+    assert not checked(records, "--against", "b.json", "--forbid", "x=aa", "--forbid", "y=cc")["passed"]
+    assert not checked(records, "--against", "b.json", "--forbid", "x=bb")["passed"]
+
+
+@pytest.mark.parametrize("entry", ["x=(", "x=a*", "no name", "=a"])
+def test_a_bad_pattern_stops_before_anything_is_read(entry):
+    assert "--forbid" in refusal("check", "absent.jsonl", "--forbid", entry)
+
+
+@pytest.mark.slow
+def test_gsm8k_and_alpaca(corpora):
+    def count(rule, *arguments):
+        rules = textvec("check", *arguments, "--json", status=None).json["rules"]
+        return next(each["count"] for each in rules if each["name"] == rule)
+
+    gsm8k, alpaca = corpora / "dirty/gsm8k", corpora / "dirty/alpaca"
+    assert count("leak", gsm8k / "with-model-answers.jsonl", "--holdout", gsm8k / "test.jsonl") == 1319
+    assert count("leak", gsm8k / "train.jsonl", "--holdout", gsm8k / "test.jsonl") == 0
+    found = checked((alpaca / "records.jsonl").read_text("utf-8"))["found"]
+    listed = json.loads((alpaca / "faulty-lines.json").read_text())
+    placeholders = {*listed["placeholder input"], *listed["placeholder output"]}
+    assert list(found["empty"]) == listed["empty output"]
+    assert len(placeholders & found["placeholder"].keys()) >= 0.85 * max(len(placeholders), len(found["placeholder"]))
