@@ -16,7 +16,7 @@ def words(seed, number):
 
 
 def sentence(seed, number=12):
-    return " ".join(words(seed, number))
+    return " ".join(words(seed, number)) + "."
 
 
 def chat(*turns, system=None):
@@ -209,7 +209,7 @@ def test_a_baseline_waives_no_later_pattern():
 
 @pytest.mark.parametrize("entry", ["x=(", "x=a*", "no name", "=a"])
 def test_a_bad_pattern_stops_before_anything_is_read(entry):
-    assert "--forbid" in refusal("check", "absent.jsonl", "--forbid", entry)
+    assert refusal("check", "absent.jsonl", "--forbid", entry).startswith("error: --forbid")
 
 
 @pytest.mark.slow
