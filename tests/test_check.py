@@ -70,11 +70,16 @@ DAMAGE = {
 }
 
 
-def spoiled(rule):
-    batch = records(300, seed=1)
+def spoiled(rule, seed=1):
+    batch = records(300, seed)
     for at in SPOILED:
         DAMAGE[rule](batch, at)
     return batch
+
+
+def at_fault(rule):
+    """Of a text with two labels, both records are."""
+    return sorted([*SPOILED, *(at - 1 for at in SPOILED if rule == "label-conflict")])
 
 
 def test_a_sound_corpus_has_no_findings():
@@ -85,8 +90,8 @@ def test_a_sound_corpus_has_no_findings():
 @pytest.mark.parametrize("rule", DAMAGE)
 def test_by_itself_an_error_fails_and_a_warning_is_listed(rule):
     report = checked(spoiled(rule))[rule]
-    assert (report["status"], flagged(rule)) == ("failed" if report["kind"] == "error" else "warning", SPOILED)
-    assert report["findings"][0]["place"] == "c.jsonl:101"
+    assert (report["status"], flagged(rule)) == ("failed" if report["kind"] == "error" else "warning", at_fault(rule))
+    assert report["findings"][0]["place"] == f"c.jsonl:{at_fault(rule)[0] + 1}"
 
 
 @pytest.mark.parametrize("rule", DAMAGE)
@@ -94,14 +99,14 @@ def test_by_itself_an_error_fails_and_a_warning_is_listed(rule):
 def test_against_a_sound_reference_each_fails_and_a_baseline_gives_the_same(rule):
     textvec("check", write("r.jsonl", jsonl(records(900))), "--save-baseline", "b.json")
     rules = checked(spoiled(rule), "--against", "r.jsonl", status=1)
-    assert (rules[rule]["status"], flagged(rule)) == ("failed", SPOILED)
+    assert (rules[rule]["status"], flagged(rule)) == ("failed", at_fault(rule))
     with tiny_limits(4000):
         assert checked(spoiled(rule), "--against", "b.json", "--jobs", 2) == rules
 
 
 @pytest.mark.parametrize("rule", DAMAGE)
 def test_what_the_reference_has_as_often_is_excused_unless_it_never_is(rule):
-    textvec("check", write("r.jsonl", jsonl(spoiled(rule))), "--save-baseline", "b.json")
+    textvec("check", write("r.jsonl", jsonl(spoiled(rule, seed=2))), "--save-baseline", "b.json")
     failed = with_findings(checked(spoiled(rule), "--against", "b.json"), "failed")
     assert failed == {rule} & {"duplicate-id", "secret"}
 
@@ -153,16 +158,6 @@ def test_limits_and_label_shift():
     checked(batch, "--ignore", "empty", status=0)
 
 
-def test_new_only_judges_what_was_added():
-    old, new = records(3000), spoiled("empty")[100:140]
-    write("old.jsonl", jsonl(old))
-    diluted = textvec("check", write("c.jsonl", jsonl(old + new)), "--against", "old.jsonl", "--json").json
-    assert "reference's own" in diluted["notes"][0]
-    assert checked(old + new, "--against", "old.jsonl", "--new-only", status=1)["empty"]["rate"] == 0.1
-    assert flagged("empty") == [3000, 3010, 3020, 3030]
-    assert "no new records" in textvec("check", "old.jsonl", "--against", "old.jsonl", "--new-only").out
-
-
 def runs(text):
     words = re.findall(r"\w+", text.lower())
     return {tuple(words[at : at + 3]) for at in range(max(len(words) - 2, 1))} if words else set()
@@ -196,9 +191,13 @@ def test_near_duplicates_and_leaks_equal_brute_force(lengths, edits):
     ]
 
 
-def test_a_capped_search_says_so(monkeypatch):
+def test_a_rule_that_gave_up_is_never_ok(monkeypatch):
     monkeypatch.setattr("textvec_cli.checks.near_duplicates._WORK_ALWAYS_ALLOWED", -(10**9))
-    assert "cap on candidates was reached" in checked(spoiled("near-duplicate"))["near-duplicate"]["note"]
+    rule = checked(spoiled("near-duplicate"), status=0)["near-duplicate"]
+    assert (rule["status"], rule["count"], rule["gave_up"]) == ("warning", 0, True)
+    assert "gave up on 20 records" in rule["note"]
+    assert checked("c.jsonl", "--max", "near-duplicate=5", status=1)["near-duplicate"]["status"] == "failed"
+    assert "could not search" in textvec("check", "c.jsonl", "--format", "github").out
 
 
 @given(st.lists(st.text("aZ .éÃÂ©€™â\x81\x9d\xa0вЂРсβΓ√±œ—°×²Ø§", max_size=9), min_size=1, max_size=30))
@@ -268,11 +267,8 @@ def test_corpus_text_stays_text_in_every_report():
         textvec("check", "a,b.jsonl", "--format", each, status=1).out for each in ("text", "github", "junit")
     )
     assert not {"\x1b", "\0"} & set(plain + github + junit)
-    assert [line.split("::")[1] for line in github.splitlines()] == [
-        "error title=mojibake",
-        "error file=a%2Cb.jsonl,line=1,title=mojibake",
-    ]
-    assert all(line.count("::") == 2 and "##[" not in line for line in github.splitlines())
+    [annotation] = github.splitlines()
+    assert annotation.startswith("::error file=a%2Cb.jsonl,line=1,title=mojibake::mojibake: a,b.jsonl:1 [")
     [suite] = ElementTree.fromstring(junit.encode())
     assert (suite.get("tests"), [case.get("name") for case in suite.findall("*[failure]")]) == ("17", ["mojibake"])
 
@@ -284,7 +280,7 @@ def test_a_corpus_with_no_records_fails():
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.name)
 def test_each_rule_explains_itself(rule):
-    assert textvec("check", "--explain", rule.name).out.count("\n\n") == 3
+    assert textvec("check", "--explain", rule.name).out.count("\n\n") >= 3
 
 
 @pytest.mark.parametrize(
@@ -296,19 +292,22 @@ def test_each_rule_explains_itself(rule):
         ("--max empty=lots", "neither a count nor a share"),
         ("--max empty=1 --ignore empty", "has no effect"),
         ("--new-only", "without --against"),
-        ("--against b.json --new-only", "needs the old corpus"),
         ("--against cut.json", "cut.json is damaged"),
-        ("--against newer.json", "format version 2"),
+        ("--against newer.json", "format version 3"),
         ("--against impossible.json", "more records than it has"),
         ("--holdout broken.jsonl", "broken.jsonl:1: broken record"),
         ("--findings c.jsonl", "is an input"),
+        ("--findings a.json --save-baseline ./a.json", "name the same file"),
+        ("--findings - --save-baseline /dev/stdout", "name the same file"),
+        ("--json --findings -", "would share standard output"),
+        ("--format junit --save-baseline -", "would share standard output"),
         ("--against b.json --save-baseline b.json", "is an input"),
     ],
 )
 def test_what_cannot_be_checked(options, message):
     textvec("check", write("c.jsonl", jsonl(records(20))), "--save-baseline", "b.json")
     baseline = Path("b.json").read_text()
-    write("cut.json", baseline[:-9]), write("newer.json", baseline.replace('"version": 1', '"version": 2'))
+    write("cut.json", baseline[:-9]), write("newer.json", baseline.replace('"version": 2', '"version": 3'))
     write("impossible.json", baseline.replace('"records": 20', '"records": 2')), write("broken.jsonl", '{"text\n')
     assert message in refusal("check", "c.jsonl", *options.split())
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from support import Saved, textvec
+from support import Saved, refusal, textvec
 
 import textvec_cli
 
@@ -50,6 +50,22 @@ def test_a_baseline_of_0_2_judges_as_it_did(monkeypatch):
     report = textvec("check", "v1-batch.jsonl", "--against", "v1-baseline.json", "--json", status=1).json
     failed = [rule["name"] for rule in report["rules"] if rule["status"] == "failed"]
     assert sorted(failed) == ["broken", "label-conflict", "missing-label", "mojibake", "odd-label"]
+    assert "save it again" in report["notes"][0]
+
+
+def test_a_baseline_of_0_2_knows_no_records(monkeypatch):
+    monkeypatch.chdir(FROZEN)
+    command = "check", "v1-reference.jsonl", "--against", "v1-baseline.json"
+    assert textvec(*command, "--json").json["new_records"] is None
+    assert "is too old" in refusal(*command, "--new-only")
+
+
+def test_a_baseline_of_version_2_knows_its_records_and_waivers(monkeypatch):
+    monkeypatch.chdir(FROZEN)
+    report = textvec("check", "v2-reference.jsonl", "--against", "v2-baseline.json", "--json").json
+    assert (report["new_records"], report["gone_records"]) == (0, 0)
+    waived = {rule["name"]: rule["waived"] for rule in report["rules"] if rule["kind"] == "error" and rule["count"]}
+    assert waived == {"duplicate-id": 1, "missing-label": 1, "label-conflict": 2, "mojibake": 1}
 
 
 def test_the_findings_of_0_2_leave_out_the_same_records(monkeypatch):

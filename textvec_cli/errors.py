@@ -94,10 +94,19 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        raise TextvecError(
-            f"{purpose} needs {_PACKAGE_OF_EXTRA[extra]}, which is not installed. Add it with "
-            f"`{_install_command(_PACKAGE_OF_EXTRA[extra])}` or, in textvec's checkout, `pip install '.[{extra}]'`."
-        ) from error
+        package = _PACKAGE_OF_EXTRA[extra]
+        if _is_in_pre_commit():
+            remedy = f"Give the hook `additional_dependencies: ['{package}']` in .pre-commit-config.yaml."
+        else:
+            remedy = f"Add it with `{_install_command(package)}` or, in textvec's checkout, `pip install '.[{extra}]'`."
+        raise TextvecError(f"{purpose} needs {package}, which is not installed. {remedy}") from error
+
+
+def _is_in_pre_commit() -> bool:
+    """Whether pre-commit made the environment that textvec runs in. It leaves a file there to say so."""
+    from pathlib import Path
+
+    return any(Path(sys.prefix).glob(".install_state_v*"))
 
 
 def _install_command(package: str) -> str:

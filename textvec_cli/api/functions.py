@@ -47,6 +47,9 @@ def check(corpus: PathLike | Iterable[PathLike], **options: Unpack[CheckKeywords
     `corpus`, `against` and `holdout` are paths. A failed rule raises no error, so look at the report's `passed`:
 
         assert textvec_cli.check("batch.jsonl", against="baseline.json", max={"duplicate": "1%"}).passed
+
+    If the corpus is the reference, grown or edited, the report has `new_records` and `gone_records`, and each rule
+    counts its `waived` findings. After `save_baseline`, look at `waived_secrets`.
     """
     from textvec_cli.tasks.check import check_corpus
 

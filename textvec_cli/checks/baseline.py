@@ -1,6 +1,8 @@
-"""The baseline: the statistics that stand for a reference corpus, and their file, which docs/formats.md specifies."""
+"""The baseline: what stands for a reference corpus, and its file, which docs/formats.md specifies."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Annotated, Any, BinaryIO, Self
 
 import msgspec
@@ -11,11 +13,10 @@ from textvec_cli.corpus.files.sources import Source
 from textvec_cli.model.arrays import Array, joined, row_sums
 from textvec_cli.storage.schema import Count, Damaged, converted, dumps, loading, parse_json, require_format
 
-FORMAT, VERSION = "textvec-baseline", 1
+FORMAT, VERSION = "textvec-baseline", 2
 
 _MOST_KINDS = 5000
-_SAMPLED_TEXTS = 256
-_FEWEST_TO_TELL = 5
+_HASHES_A_LINE = 16  # on average
 
 
 class Kinds(msgspec.Struct, omit_defaults=True, frozen=True):
@@ -48,28 +49,39 @@ class Baseline(msgspec.Struct):
     labels: dict[str, Count]
     words: Kinds
     familiarity: Annotated[float, msgspec.Meta(ge=0, le=1)]  # the median record's share of the commonest words
-    text_sample: list[Count]
     rules: dict[str, Rate]
-
-    def is_most_of(self, text_hashes: Array) -> bool:
-        """Whether most of these texts are in the reference, as estimated from its sample of text hashes."""
-        is_whole = len(self.text_sample) < _SAMPLED_TEXTS
-        comparable = _shortened(text_hashes)
-        comparable = comparable if is_whole else comparable[comparable <= max(self.text_sample)]
-        is_telling = is_whole or len(comparable) >= _FEWEST_TO_TELL
-        return bool(is_telling and 2 * np.isin(comparable, self.text_sample).sum() > len(comparable))
+    #: By rule, the errors that are waived, as `as_lines` writes them.
+    waivers: dict[str, list[str]] = {}
+    #: The key of each record, as `as_lines` writes them. Version 1 has none.
+    record_keys: list[str] = []
 
     def write(self, file: BinaryIO) -> None:
-        """Writes JSON with a line for each key and each rule, so that a diff shows what has changed."""
+        """Writes JSON with a line for each key, each rule and a few records, so that a diff shows what has changed."""
         entries: dict[str, Any] = {"format": FORMAT, "version": VERSION, **msgspec.structs.asdict(self)}
-        rules = b",\n  ".join(b"%s: %s" % (dumps(name), dumps(rate)) for name, rate in entries.pop("rules").items())
-        lines = [b"%s: %s" % (dumps(key), dumps(value)) for key, value in entries.items()]
-        file.write(b"{" + b",\n ".join([*lines, b'"rules": {\n  %s\n }' % rules]) + b"\n}\n")
+        texts = {key: dumps(value) for key, value in entries.items()}
+        rules = [b"%s: %s" % (dumps(name), dumps(rate)) for name, rate in self.rules.items()]
+        texts["rules"] = b"{\n  %s\n }" % b",\n  ".join(rules)
+        for key in ("waivers", "record_keys"):
+            texts[key] = msgspec.json.format(texts[key], indent=1).replace(b"\n", b"\n ")
+        file.write(b"{%s\n}\n" % b",\n ".join(b"%s: %s" % (dumps(key), text) for key, text in texts.items()))
 
 
-def text_sample(text_hashes: Array) -> list[int]:
-    """Samples the texts by taking the lowest hashes. Each is cut to 32 bits, too few to identify a text."""
-    return list(map(int, np.unique(_shortened(text_hashes))[:_SAMPLED_TEXTS]))
+def as_lines(hashes: Array) -> list[str]:
+    """Sorts the hashes, and writes them in base64. They decide where a line starts, so one more changes one line."""
+    hashes = np.sort(hashes)
+    starts_line = ((hashes[1:] >> np.uint64(16)) % np.uint64(_HASHES_A_LINE) == 0) & (hashes[1:] != hashes[:-1])
+    bounds, data = [0, *(starts_line.nonzero()[0] + 1).tolist(), len(hashes)], hashes.astype(">u8").tobytes()
+    return [b64encode(data[8 * start : 8 * end]).decode() for start, end in pairwise(bounds) if start < end]
+
+
+def from_lines(lines: list[str]) -> Array:
+    try:
+        hashes = np.frombuffer(b"".join(b64decode(line, validate=True) for line in lines), ">u8").astype(np.uint64)
+    except ValueError as error:
+        raise Damaged("a line of its hashes cannot be read") from error
+    if (hashes[1:] < hashes[:-1]).any():
+        raise Damaged("its hashes are out of order")
+    return hashes
 
 
 def is_baseline(source: Source) -> bool:
@@ -82,7 +94,7 @@ def is_baseline(source: Source) -> bool:
     return is_one_object and any(sign in head for sign in signs)
 
 
-def read_baseline(source: Source, rule_names: list[str]) -> Baseline:
+def read_baseline(source: Source) -> Baseline:
     with loading(str(source)):
         data = parse_json(source.read())
         require_format(data, (FORMAT,), VERSION)
@@ -95,13 +107,16 @@ def read_baseline(source: Source, rule_names: list[str]) -> Baseline:
         counts += [rate.count for name, rate in baseline.rules.items() if name != "broken"]
         if max(counts) > baseline.records:
             raise Damaged("it counts more records than it has")
-        if missing := [name for name in rule_names if name not in baseline.rules]:
-            raise Damaged(f"it has no rate for {missing[0]}")
+        if data["version"] > 1:
+            if (keys := len(from_lines(baseline.record_keys))) != baseline.records:
+                raise Damaged(f"it has hashes for {keys:,} of its {baseline.records:,} records")
+            if "waivers" not in data:
+                raise Damaged("its waivers are missing")
+        elif baseline.record_keys or baseline.waivers:
+            raise Damaged("it has hashes of records, which version 1 does not have")
+        for lines in baseline.waivers.values():
+            from_lines(lines)
         return baseline
-
-
-def _shortened(text_hashes: Array) -> Array:
-    return (text_hashes >> np.uint64(32)).astype(np.int64)
 
 
 FEWEST_WORDS = 5  # a shorter record is not judged by its share of common words

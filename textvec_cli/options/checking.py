@@ -13,7 +13,7 @@ class CheckOptions(Options):
     against: str | None = option(
         "input", "REFERENCE", "Fail only on what is worse than in this corpus or baseline.", once=True
     )
-    new_only: bool = switch("Judge only the records that the --against corpus lacks.")
+    new_only: bool = switch("Take the input for the reference, grown or edited, however little they share.")
     holdout: tuple[str, ...] = option(
         "input", "CORPUS", "Fail on copies of these records; repeatable.", repeatable=True
     )
@@ -25,7 +25,9 @@ class CheckOptions(Options):
         python_type="Mapping[str, int | float | str] | Iterable[str]",
     )
     ignore: tuple[str, ...] = option("text", "RULE", "Turn a rule off; repeatable.", repeatable=True)
-    save_baseline: str | None = option("output", "FILE", "Accept the corpus as it is, and save its rates.", once=True)
+    save_baseline: str | None = option(
+        "output", "FILE", "Accept the corpus as it is, and waive its findings.", once=True
+    )
     findings: str | None = option("output", "FILE", "Write every finding here, as JSON Lines.", once=True)
 
 

@@ -1,20 +1,20 @@
 """Checking a corpus, by itself or against a reference."""
 
+import os
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from textvec_cli.checks.baseline import Baseline, is_baseline, read_baseline
-from textvec_cli.checks.examine import examine_corpus
+from textvec_cli.checks.baseline import Baseline, from_lines, is_baseline, read_baseline
+from textvec_cli.checks.examine import read_records
 from textvec_cli.checks.facts import Records
 from textvec_cli.checks.findings_file import is_findings, write_findings
+from textvec_cli.checks.known_records import as_grown
 from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.checks.rules.base import Batch
-from textvec_cli.checks.verdict import CheckReport, baseline_of, judge, parse_limit, spelled_limit
-from textvec_cli.corpus.files.sources import Source
-from textvec_cli.errors import TextvecError, in_python, named, spelled, with_value
-from textvec_cli.model.arrays import Array
+from textvec_cli.checks.verdict import CheckReport, baseline_of, judge, parse_limit, secrets_in, spelled_limit
+from textvec_cli.checks.waivers import NEVER_WAIVED
+from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
+from textvec_cli.errors import TextvecError, in_python, named, plural, spelled, with_value
 from textvec_cli.options.checking import CheckOptions
 from textvec_cli.options.declare import require_choice
 from textvec_cli.options.reading import FORMAT_BY_SUFFIX
@@ -31,40 +31,75 @@ _NOT_FOR_A_HOLDOUT = (
 
 def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
     limits, ignored = _limits_and_ignored(options)
+    if not options.is_typed("against") and _is_one_file(options.against, options.save_baseline):
+        # The config names the baseline that is being saved again.
+        job = replace(job, helper_files=[path for path in job.helper_files if path != options.against])
+        options = options.without(["against"], "")
     if options.against is None:
         options = options.without(["new_only"], f"without {named('against')}")
     job.require_safe_outputs()
+    if _is_one_file(options.findings, options.save_baseline):
+        raise TextvecError(f"{named('findings')} and {named('save_baseline')} name the same file. Give each its own.")
     require_own_kind(named("findings"), options.findings, is_findings)
     require_own_kind(named("save_baseline"), options.save_baseline, is_baseline)
-    if options.findings is not None and options.findings == options.save_baseline:
-        raise TextvecError(f"{named('findings')} and {named('save_baseline')} name the same file. Give each its own.")
 
-    reference, old_texts = _reference(job, options)
+    reference = _reference(job, options)
     holdout = _holdout(job, options.holdout) if options.holdout else None
-    whole = records = examine_corpus(job)
-    notes, with_old = [], None
-    if options.new_only and old_texts is not None:
-        records = whole.take(_new_rows(whole.facts["text_hash"], old_texts))
-        with_old = whole.ending_with(records.in_input)
-        notes += [] if len(records) or not len(whole) else ["there are no new records"]
-    elif reference and reference.is_most_of(whole.facts["text_hash"][whole.distinct]):
-        notes.append(
-            f"most of these records are the reference's own, and may hide bad new ones: see {spelled(new_only=True)}"
-        )
-    notes += [] if len(whole) else ["there are no records"]
-
-    rules, findings = judge(Batch(records, reference, holdout, with_old), limits, ignored)
-    outputs: list[tuple[str, Writer]] = (
-        [(options.findings, partial(write_findings, findings))] if options.findings else []
-    )
+    records, growth = read_records(job), None
+    if options.save_baseline and not len(records):
+        raise TextvecError(f"{options.save_baseline}: a baseline needs records, and the corpus has none.")
+    outputs: list[tuple[str, Writer]] = []
+    secrets = []
     if options.save_baseline:
-        if not len(whole):
-            raise TextvecError(f"{options.save_baseline}: a baseline needs records, and the corpus has none.")
-        outputs.append((options.save_baseline, baseline_of(whole).write))
-        rules = [replace(rule, status="warning") if rule.status == "failed" else rule for rule in rules]
-        notes.append(f"accepted as it is, and saved in {options.save_baseline}")
-    write_outputs(outputs)
-    return CheckReport(len(whole) > 0 and all(rule.status != "failed" for rule in rules), len(records), rules, notes)
+        outputs, secrets = [(options.save_baseline, baseline_of(records, is_saved=True).write)], secrets_in(records)
+    if reference and reference.record_keys:
+        known = from_lines(reference.record_keys)
+        records, growth = as_grown(records, known, bool(reference.labels), options.new_only)
+
+    rules, findings = judge(Batch(records, reference, holdout, growth), limits, ignored, options.new_only)
+    report = CheckReport(False, len(records), rules, waived_secrets=secrets)
+    if growth:
+        report.new_records, report.gone_records = len(records) - growth.old, growth.gone
+        report.notes.append(_how_it_grew(report.new_records, growth.gone, options.new_only))
+    elif reference and not reference.record_keys:
+        report.notes.append(f"this baseline is too old to know its records: {_save_again()}")
+    if not len(records):
+        report.notes.append("there are no records")
+    if options.save_baseline:
+        _accept(report, options.save_baseline)
+    write_outputs([(options.findings, partial(write_findings, findings)), *outputs] if options.findings else outputs)
+    report.passed = len(records) > 0 and all(rule.status != "failed" for rule in rules)
+    return report
+
+
+def _is_one_file(first: str | None, second: str | None) -> bool:
+    if first is None or second is None:
+        return False
+    first, second = ("/dev/stdout" if path == STANDARD_STREAM else path for path in (first, second))
+    return os.path.normcase(os.path.realpath(first)) == os.path.normcase(os.path.realpath(second))
+
+
+def _how_it_grew(new: int, gone: int, is_forced: bool) -> str:
+    start = "the input is taken for the reference" if is_forced else "the input is the reference"
+    if not (new or gone):
+        return f"{start}, with no new records"
+    counts = plural(new, "new or changed record") if new else "no new records"
+    missing = f"{plural(gone, 'old record')} {'is' if gone == 1 else 'are'}" if gone else "none is"
+    return f"{start}, grown or edited: it has {counts}, and {missing} gone"
+
+
+def _save_again() -> str:
+    return f"save it again with {named('save_baseline')}"
+
+
+def _accept(report: CheckReport, path: str) -> None:
+    """Nothing fails in the run that saves a baseline."""
+    for rule in report.rules:
+        if rule.status == "failed":
+            rule.status = "warning"
+            if rule.name in NEVER_WAIVED:
+                report.notes.append(f"{rule.name} is never waived, so it will fail the next check")
+    report.notes.append(f"accepted as it is, and saved in {path}")
 
 
 def _limits_and_ignored(options: CheckOptions) -> tuple[dict[str, str], set[str]]:
@@ -90,25 +125,26 @@ def _limits_and_ignored(options: CheckOptions) -> tuple[dict[str, str], set[str]
     return {name: limit for name, limit in limits.items() if name not in ignored}, ignored
 
 
-def _reference(job: Job, options: CheckOptions) -> tuple[Baseline | None, Array | None]:
-    """Loads `--against`. Returns its baseline and, if it is a corpus and not a saved baseline, its text hashes."""
+def _reference(job: Job, options: CheckOptions) -> Baseline | None:
     if options.against is None:
-        return None, None
+        return None
     if is_baseline(source := Source(options.against)):
-        if options.new_only:
+        baseline = read_baseline(source)
+        if options.new_only and not baseline.record_keys:
             raise TextvecError(
-                f"{named('new_only')} needs the old corpus itself, and {source} is a baseline, which has no texts."
+                f"{named('new_only')} needs a baseline that knows its records, and {source} is too old. "
+                f"Check the old corpus, and {_save_again()}."
             )
-        return read_baseline(source, list(RULE_BY_NAME)), None
-    records = examine_corpus(_reading_other(job, [source]))
+        return baseline
+    records = read_records(_reading_other(job, [source]))
     if not len(records):
         raise TextvecError(f"{source} is no baseline, and has no records that can be read. Check {named('against')}.")
-    return baseline_of(records), records.facts["text_hash"]
+    return baseline_of(records, is_saved=False)
 
 
 def _holdout(job: Job, paths: tuple[str, ...]) -> Records:
     other = _reading_other(job, list(map(Source, paths)))
-    records = examine_corpus(replace(other, reading=other.reading.without(_NOT_FOR_A_HOLDOUT, "")), with_marks=False)
+    records = read_records(replace(other, reading=other.reading.without(_NOT_FOR_A_HOLDOUT, "")), with_marks=False)
     for file, number, cause in records.broken:
         raise TextvecError(f"{file}:{number}: broken record: {cause}. Mend it, since a leak of it could not be found.")
     if not len(records):
@@ -120,8 +156,13 @@ def _reading_other(job: Job, sources: list[Source]) -> Job:
     """Returns the job for reading a reference or a holdout, with the input's reading options as defaults.
 
     If its file names tell their format and the input's do not, `--input-format` and `--lines` are not passed on.
+    A file of labels is the input's alone, and a sheet or key is looked for only in the input's own format.
     """
     reading = job.reading.as_defaults()
+    if reading.labels:
+        reading = reading.without(["labels", "label_order", "label_field"], "")
+    if not all(_may_share_a_part(job, source) for source in sources):
+        reading = reading.without(["records"], "")
     if all(source.suffix in FORMAT_BY_SUFFIX for source in sources) and not any(
         source.suffix in FORMAT_BY_SUFFIX for source in job.sources
     ):
@@ -131,9 +172,9 @@ def _reading_other(job: Job, sources: list[Source]) -> Job:
     )
 
 
-def _new_rows(text_hashes: Array, old: Array) -> Array:
-    """Returns the rows that `old` does not account for: hashes [7, 7, 3] with old [7] give rows [1, 2]."""
-    order, old = text_hashes.argsort(kind="stable"), np.sort(old)
-    ordered = text_hashes[order]
-    earlier_copies = np.arange(len(order)) - ordered.searchsorted(ordered)
-    return np.sort(order[earlier_copies >= old.searchsorted(ordered, "right") - old.searchsorted(ordered)])
+def _may_share_a_part(job: Job, other: Source) -> bool:
+    """Whether the sheet or key that `--records` names in the input may be in this other corpus too."""
+    if (theirs := FORMAT_BY_SUFFIX.get(other.suffix)) is None:
+        return True
+    ours = {job.reading.input_format or FORMAT_BY_SUFFIX.get(source.suffix) for source in job.sources}
+    return theirs in ours or (None in ours and theirs in ("json", "excel"))

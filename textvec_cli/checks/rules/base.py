@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import inspect
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from math import exp, lgamma, log
 from typing import ClassVar, Literal, NamedTuple
 
@@ -16,6 +16,7 @@ import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, Kinds, Rate
 from textvec_cli.checks.facts import Records
+from textvec_cli.checks.known_records import Growth
 from textvec_cli.model.arrays import Array
 
 TIMES_THE_REFERENCE = 1.5
@@ -32,18 +33,28 @@ class Batch(NamedTuple):
     records: Records
     reference: Baseline | None = None
     holdout: Records | None = None
-    #: Under `--new-only`: the input's old records, followed by `records`.
-    with_old: Records | None = None
+    #: If the input is the reference, grown or edited: which of `records` are old.
+    growth: Growth | None = None
 
 
 @dataclass
 class Found:
     rows: Array  # the flagged rows, ascending
     detail: Callable[[int], str]  # takes an index into `rows`, and describes that finding on demand
-    note: str = ""
+    note: str = ""  # a remark, which has no bearing on the verdict
     value: float | None = None  # for a rule that measures the whole batch
     #: For a rule that flags copies: the earlier row that each flagged one is a copy of. Old records are below 0.
     originals: Array = field(default_factory=lambda: np.zeros(0, np.int64))
+    #: Why the search was cut short, if it was. The rule is then never `ok`, and an error or a limit fails.
+    gave_up: str = ""
+
+
+class Faults(NamedTuple):
+    """What a waiver is needed for. A row is listed once for each kind of fault that it has."""
+
+    rows: Array
+    kinds: Sequence[str] = ()  # none, if the rule knows only one
+    evidence: Sequence[str] = ()
 
 
 class Judged(NamedTuple):
@@ -55,7 +66,7 @@ class Judged(NamedTuple):
 class Rule:
     name: ClassVar[str]
     kind: ClassVar[Literal["error", "warning", "note"]]
-    #: Whether it fails at its first finding even if the reference has some too.
+    #: Whether a batch fails at its first finding, even if the reference has some too.
     is_never_excused: ClassVar[bool] = False
 
     @property
@@ -91,9 +102,19 @@ class Rule:
             found, is_excessive(len(found.rows), len(records), usual, reference.records), usual / reference.records
         )
 
+    def judge_new(self, new: Batch, in_all: Found, old: int) -> Judged:
+        """Judges the new records of a grown corpus. `in_all` is what was found in the `old` records and these."""
+        return self.judge(new)
+
+    def faults(self, found: Found, records: Records) -> Faults:
+        return Faults(found.rows)
+
 
 class TextRule(Rule):
     """A rule that examines one text at a time, on a worker. Each kind of finding, such as a tag, is judged apart."""
+
+    #: Whether each kind is as good as a rule of its own, so that one which the reference lacks fails a batch at once.
+    kinds_stand_alone: ClassVar[bool] = False
 
     def kinds_in(self, text: bytes) -> Iterable[tuple[str, str]]:
         """Each kind that the text holds, with its evidence."""
@@ -107,15 +128,24 @@ class TextRule(Rule):
 
     def judge_against(self, found: Found, records: Records, reference: Baseline) -> Judged:
         usual = reference.rules[self.name].kinds
-        if excessive := excessive_kinds(self._counts(records), len(records), usual, reference.records):
+        counts = self._counts(records)
+        excessive = excessive_kinds(counts, len(records), usual, reference.records)
+        excessive += [kind for kind in counts if self.kinds_stand_alone and not usual.at_most(kind)]
+        if excessive:
             return Judged(self._holding(records, excessive), True, highest_rate(excessive, usual, reference.records))
         return super().judge_against(found, records, reference)
 
+    def faults(self, found: Found, records: Records) -> Faults:
+        if not len(found.rows):
+            return Faults(found.rows)
+        marks = records.marks[self.name]
+        return Faults(marks.rows, marks.kinds, marks.evidence)
+
     def _counts(self, records: Records) -> Counter[str]:
-        return Counter(records.marks[self.name].kinds if records.marks else ())
+        return Counter(records.marks[self.name].kinds if self.name in records.marks else ())
 
     def _holding(self, records: Records, kinds: list[str] | None) -> Found:
-        if not records.marks:
+        if self.name not in records.marks:
             return nothing()
         marks, wanted = records.marks[self.name], set(kinds or ())
         chosen = np.array([at for at, kind in enumerate(marks.kinds) if kinds is None or kind in wanted], np.int64)
@@ -126,16 +156,12 @@ class TextRule(Rule):
 class CopyRule(Rule):
     """A rule that flags copies. A larger corpus has more by chance, so rates are compared at equal sizes."""
 
-    def copies_in(self, records: Records) -> Found:
-        raise NotImplementedError
-
-    def find(self, batch: Batch) -> Found:
-        if batch.with_old is None:
-            return self.copies_in(batch.records)
-        found, old = self.copies_in(batch.with_old), len(batch.with_old) - len(batch.records)
-        first = int(found.rows.searchsorted(old))
-        rows, originals = found.rows[first:] - old, found.originals[first:] - old
-        return Found(rows, lambda at: found.detail(first + at), found.note, originals=originals)
+    def judge_new(self, new: Batch, in_all: Found, old: int) -> Judged:
+        """A new record may be a copy of an old one, so the search among all the records counts."""
+        first = int(in_all.rows.searchsorted(old))
+        rows, originals = in_all.rows[first:] - old, in_all.originals[first:] - old
+        found = replace(in_all, rows=rows, detail=lambda at: in_all.detail(first + at), originals=originals)
+        return self.judge_against(found, new.records, new.reference) if new.reference else Judged(found, False)
 
     def rate_in(self, records: Records) -> Rate:
         try:
