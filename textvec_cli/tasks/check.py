@@ -27,6 +27,7 @@ _NOT_FOR_A_HOLDOUT = (
     *("labels", "label_order", "label_field", "label_from", "glob", "exclude", "dedupe", "part"),
     *("where", "id_pattern", "field"),
 )
+_WITH_PARTS = ("json", "excel")  # the formats that may have several keys or sheets
 
 
 def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
@@ -177,4 +178,6 @@ def _may_share_a_part(job: Job, other: Source) -> bool:
     if (theirs := FORMAT_BY_SUFFIX.get(other.suffix)) is None:
         return True
     ours = {job.reading.input_format or FORMAT_BY_SUFFIX.get(source.suffix) for source in job.sources}
-    return theirs in ours or (None in ours and theirs in ("json", "excel"))
+    if FORMAT_BY_SUFFIX.get(Source(job.reading.labels or "").suffix) in _WITH_PARTS and ours.isdisjoint(_WITH_PARTS):
+        return False  # it is the labels' sheet or key
+    return theirs in ours or (None in ours and theirs in _WITH_PARTS)
