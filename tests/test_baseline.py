@@ -159,10 +159,7 @@ def test_a_corpus_waives_no_secret_or_shared_id(rule):
     assert failed(corpus, against="r.jsonl") == {rule} - {"mojibake"}
 
 
-_NOT_HASHED = pytest.mark.xfail(strict=True, reason="a record's hash does not cover a secret in its id or label")
-
-
-@pytest.mark.parametrize("field", ["text", *(pytest.param(name, marks=_NOT_HASHED) for name in ("id", "label"))])
+@pytest.mark.parametrize("field", ["text", "id", "label"])
 def test_a_secret_is_listed_and_waived_until_it_changes(field):
     def corpus(secret):
         return [*records(9), {"id": "key", "label": "pos", "text": "some words"} | {field: f"my {secret}"}]

@@ -163,6 +163,12 @@ def runs(text):
     return {tuple(words[at : at + 3]) for at in range(max(len(words) - 2, 1))} if words else set()
 
 
+def holds(text, held_out):
+    ours, theirs = (re.findall(r"\w+", each.lower()) for each in (text, held_out))
+    our_runs, runs = ({tuple(words[at : at + 8]) for at in range(len(words) - 7)} for words in (ours, theirs))
+    return 10 * len(runs & our_runs) >= 7 * len(runs) if len(runs) >= 6 else len(theirs) >= 6 and ours == theirs
+
+
 def is_near(one, other):
     return bool(runs(one)) and 5 * len(runs(one) & runs(other)) >= 4 * len(runs(one) | runs(other))
 
@@ -187,7 +193,9 @@ def test_near_duplicates_and_leaks_equal_brute_force(lengths, edits):
         at for at, one in enumerate(texts) if one not in texts[:at] and any(is_near(one, other) for other in texts[:at])
     ]
     assert flagged("leak") == [
-        at for at, one in enumerate(texts) if any(one == other or is_near(one, other) for other in holdout)
+        at
+        for at, one in enumerate(texts)
+        if any(one == other or is_near(one, other) or holds(one, other) for other in holdout)
     ]
 
 
@@ -270,7 +278,7 @@ def test_corpus_text_stays_text_in_every_report():
     [annotation] = github.splitlines()
     assert annotation.startswith("::error file=a%2Cb.jsonl,line=1,title=mojibake::mojibake: a,b.jsonl:1 [")
     [suite] = ElementTree.fromstring(junit.encode())
-    assert (suite.get("tests"), [case.get("name") for case in suite.findall("*[failure]")]) == ("17", ["mojibake"])
+    assert (suite.get("tests"), [case.get("name") for case in suite.findall("*[failure]")]) == ("19", ["mojibake"])
 
 
 def test_a_corpus_with_no_records_fails():

@@ -134,6 +134,7 @@ class CheckKeywords(TypedDict, total=False):
     against: Path | None
     new_only: bool
     holdout: Path | Iterable[Path] | None
+    forbid: str | Iterable[str] | None
     max: Mapping[str, int | float | str] | Iterable[str] | None
     ignore: str | Iterable[str] | None
     save_baseline: Path | None

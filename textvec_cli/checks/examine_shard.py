@@ -155,15 +155,21 @@ def _take_secrets_out(parts: _Parts, documents: Documents, facts: Array) -> list
             for row in secrets.may_hold_secrets([value or b"" for value in values]):
                 if kinds := secrets.without_secrets(values[row])[1]:
                     found += [(row, kind, f"{secrets.masked(other.name)} holds {kind}") for kind in kinds]
-                    # If this secret changes, the record is no longer the one that a baseline has accepted.
-                    facts["record_hash"][row] = xxhash.xxh3_64_intdigest(values[row], int(facts["record_hash"][row]))
+                    _tie_to_the_record(values[row], facts, row)
     for field, names in (("id", documents.ids), ("label", documents.labels)):
         encoded = [(name or "").encode() for name in names]
         for row in secrets.may_hold_secrets(encoded):
             name, kinds = secrets.without_secrets(encoded[row], secrets.MASK.encode())
             names[row] = name.decode()
+            if kinds:
+                _tie_to_the_record(encoded[row], facts, row)
             found += [(row, kind, f"its {field} holds {kind}") for kind in kinds]
     return found
+
+
+def _tie_to_the_record(value: bytes, facts: Array, row: int) -> None:
+    """If a secret outside the text changes, the record is no longer the one that a baseline has accepted."""
+    facts["record_hash"][row] = xxhash.xxh3_64_intdigest(value, int(facts["record_hash"][row]))
 
 
 def _take_matches_out(parts: _Parts, documents: Documents, forbidden: Sequence[ForbiddenPattern]) -> list[_Mark]:

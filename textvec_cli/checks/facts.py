@@ -167,9 +167,6 @@ class Records:
     def place(self, row: int) -> str:
         return self.names.place(self.in_input[row])
 
-    def ending_with(self, rows: Array) -> Records:
-        return self.take(np.append(np.delete(np.arange(len(self)), rows), rows))
-
     def take(self, rows: Array) -> Records:
         new_row = np.full(len(self), -1)
         new_row[rows] = np.arange(len(rows))

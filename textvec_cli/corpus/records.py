@@ -25,6 +25,10 @@ class BinaryColumn(TextvecError):
     """A column that holds images or other bytes. That is a fault only if it is asked for."""
 
 
+class NoSuchField(TextvecError):
+    """An option names a field that no record has."""
+
+
 class WhichRecords(Choices):
     """A file has several sheets or keys that could hold the records."""
 
@@ -186,8 +190,8 @@ def broken_record(place: str, line: int, cause: str, remedy: str) -> TextvecErro
     return TextvecError(f"{place}:{line}: broken record: {cause}. {remedy}")
 
 
-def no_such_field(place: str, option: str, name: str, fields: list[str]) -> TextvecError:
-    return TextvecError(
+def no_such_field(place: str, option: str, name: str, fields: list[str]) -> NoSuchField:
+    return NoSuchField(
         f"{place}: no record has the field {name}. For {named(option)}, the fields are: {some(fields, 20)}."
     )
 

@@ -17,6 +17,9 @@ class CheckOptions(Options):
     holdout: tuple[str, ...] = option(
         "input", "CORPUS", "Fail on copies of these records; repeatable.", repeatable=True
     )
+    forbid: tuple[str, ...] = option(
+        "text", "NAME=REGEX", "Fail on texts that match this pattern; repeatable.", repeatable=True
+    )
     max: tuple[str, ...] = option(
         "text",
         "RULE=X",

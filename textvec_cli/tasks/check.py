@@ -1,19 +1,22 @@
 """Checking a corpus, by itself or against a reference."""
 
 import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from textvec_cli.checks.baseline import Baseline, from_lines, is_baseline, read_baseline
-from textvec_cli.checks.examine import read_records
+from textvec_cli.checks.examine import examine_corpus
 from textvec_cli.checks.facts import Records
 from textvec_cli.checks.findings_file import is_findings, write_findings
 from textvec_cli.checks.known_records import as_grown
 from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.checks.rules.base import Batch
+from textvec_cli.checks.rules.content import forbidden_patterns
 from textvec_cli.checks.verdict import CheckReport, baseline_of, judge, parse_limit, secrets_in, spelled_limit
 from textvec_cli.checks.waivers import NEVER_WAIVED
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
+from textvec_cli.corpus.records import NoSuchField
 from textvec_cli.errors import TextvecError, in_python, named, plural, spelled, with_value
 from textvec_cli.options.checking import CheckOptions
 from textvec_cli.options.declare import require_choice
@@ -32,6 +35,7 @@ _WITH_PARTS = ("json", "excel")  # the formats that may have several keys or she
 
 def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
     limits, ignored = _limits_and_ignored(options)
+    examine = partial(examine_corpus, forbidden=forbidden_patterns(options.forbid))
     if not options.is_typed("against") and _is_one_file(options.against, options.save_baseline):
         # The config names the baseline that is being saved again.
         job = replace(job, helper_files=[path for path in job.helper_files if path != options.against])
@@ -44,9 +48,9 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
     require_own_kind(named("findings"), options.findings, is_findings)
     require_own_kind(named("save_baseline"), options.save_baseline, is_baseline)
 
-    reference = _reference(job, options)
-    holdout = _holdout(job, options.holdout) if options.holdout else None
-    records, growth = read_records(job), None
+    reference = _reference(job, options, examine)
+    holdout = _holdout(job, options.holdout, examine) if options.holdout else None
+    records, growth = examine(job), None
     if options.save_baseline and not len(records):
         raise TextvecError(f"{options.save_baseline}: a baseline needs records, and the corpus has none.")
     outputs: list[tuple[str, Writer]] = []
@@ -58,7 +62,7 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
         records, growth = as_grown(records, known, bool(reference.labels), options.new_only)
 
     rules, findings = judge(Batch(records, reference, holdout, growth), limits, ignored, options.new_only)
-    report = CheckReport(False, len(records), rules, waived_secrets=secrets)
+    report = CheckReport(False, len(records), rules, list(records.remarks), waived_secrets=secrets)
     if growth:
         report.new_records, report.gone_records = len(records) - growth.old, growth.gone
         report.notes.append(_how_it_grew(report.new_records, growth.gone, options.new_only))
@@ -126,7 +130,7 @@ def _limits_and_ignored(options: CheckOptions) -> tuple[dict[str, str], set[str]
     return {name: limit for name, limit in limits.items() if name not in ignored}, ignored
 
 
-def _reference(job: Job, options: CheckOptions) -> Baseline | None:
+def _reference(job: Job, options: CheckOptions, examine: Callable[..., Records]) -> Baseline | None:
     if options.against is None:
         return None
     if is_baseline(source := Source(options.against)):
@@ -137,15 +141,21 @@ def _reference(job: Job, options: CheckOptions) -> Baseline | None:
                 f"Check the old corpus, and {_save_again()}."
             )
         return baseline
-    records = read_records(_reading_other(job, [source]))
+    records = examine(_reading_other(job, [source]))
     if not len(records):
         raise TextvecError(f"{source} is no baseline, and has no records that can be read. Check {named('against')}.")
     return baseline_of(records, is_saved=False)
 
 
-def _holdout(job: Job, paths: tuple[str, ...]) -> Records:
+def _holdout(job: Job, paths: tuple[str, ...], examine: Callable[..., Records]) -> Records:
     other = _reading_other(job, list(map(Source, paths)))
-    records = read_records(replace(other, reading=other.reading.without(_NOT_FOR_A_HOLDOUT, "")), with_marks=False)
+    reading = other.reading.without(_NOT_FOR_A_HOLDOUT, "")
+    try:
+        records = examine(replace(other, reading=reading), with_marks=False)
+    except NoSuchField:  # then it is read by its own fields
+        if not all(source.is_file or source.is_folder for source in other.sources):
+            raise
+        records = examine(replace(other, reading=reading.without(["text_field", "id_field"], "")), with_marks=False)
     for file, number, cause in records.broken:
         raise TextvecError(f"{file}:{number}: broken record: {cause}. Mend it, since a leak of it could not be found.")
     if not len(records):

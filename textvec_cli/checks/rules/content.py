@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from textvec_cli.checks.baseline import Baseline, Rate
-from textvec_cli.checks.facts import Marks, Records
-from textvec_cli.checks.rules.base import Batch, Found, Judged, Skipped, TextRule
+from textvec_cli.checks.facts import Marks
+from textvec_cli.checks.rules.base import Batch, Found, Skipped, TextRule
 from textvec_cli.errors import TextvecError, named, with_value
 from textvec_cli.text.patterns import compile_pattern
 
@@ -102,19 +101,10 @@ class Forbidden(TextRule):
     Change the text, or leave the record out.
     """
 
-    name, kind = "forbidden", "error"
+    name, kind, kinds_stand_alone = "forbidden", "error", True
     # It has no `kinds_in`: `checks/examine_shard.py` finds the matches while it takes them out.
 
     def find(self, batch: Batch) -> Found:
         if self.name not in batch.records.marks:
             raise Skipped(f"it needs {named('forbid')}")
         return super().find(batch)
-
-    def rate_in(self, records: Records) -> Rate:
-        return super().rate_in(records) if self.name in records.marks else Rate(0)
-
-    def judge_against(self, found: Found, records: Records, reference: Baseline) -> Judged:
-        """A pattern that the reference never matched fails at its first finding, as any new error does."""
-        if set(records.marks[self.name].kinds) - reference.rules[self.name].kinds.counts.keys():
-            return Judged(found, True, 0)
-        return super().judge_against(found, records, reference)

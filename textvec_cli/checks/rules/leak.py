@@ -54,9 +54,7 @@ class Leak(Rule):
             return f"{likeness} {place}" + ("" if name in place else f" (id {name})")
 
         too_short = f"{plural(contained.too_short, 'held-out record')} too short to find inside others"
-        return Found(
-            rows, detail, "; ".join(filter(None, [note_on_cap(matches), too_short * bool(contained.too_short)]))
-        )
+        return Found(rows, detail, too_short if contained.too_short else "", gave_up=note_on_cap(matches))
 
 
 def _one_after_the_other(first: Records, second: Records) -> tuple[Texts, Array]:
