@@ -1,4 +1,4 @@
-"""The options of `check` and `export`."""
+"""The options of `check`."""
 
 from textvec_cli.options.declare import Options, choice, option, switch
 from textvec_cli.options.output import Report
@@ -37,16 +37,3 @@ class CheckOptions(Options):
 class CheckOutput(Report):
     format: str = choice(("text", "github", "junit"), "text (default), github for annotations, or junit.", "text")
     explain: str | None = option("text", "RULE", "Say what a rule means, and check nothing.", once=True)
-
-
-class ExportOptions(Options):
-    title = "Export"
-
-    output: str | None = option(
-        "output", "FILE", "A .jsonl, .csv or .txt (default: JSON Lines on standard output).", flag="-o --output"
-    )
-    findings: str | None = option(
-        "input", "FINDINGS", "Leave out the records in which `check` found an error.", once=True, flag="--without"
-    )
-    without_rule: tuple[str, ...] = option("text", "RULE", "And those with this warning; repeatable.", repeatable=True)
-    tokens: bool = switch("Write the kept words in place of the text.")

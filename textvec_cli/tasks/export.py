@@ -14,8 +14,8 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array, offsets_of, row_sums
 from textvec_cli.model.strings import Spans
-from textvec_cli.options.checking import ExportOptions
 from textvec_cli.options.declare import require_choice
+from textvec_cli.options.exporting import ExportOptions
 from textvec_cli.options.vectorizing import MatrixOptions
 from textvec_cli.pipeline.corpus_run import CorpusRun, ReadingSummary, open_corpus
 from textvec_cli.pipeline.job import Job
