@@ -26,9 +26,8 @@ def test_a_folder_comes_back_the_same(name):
 def test_a_json_record_keeps_its_own_fields():
     record = {"id": 7, "label": 1, "text": "aa \ud800", "meta": {"n": [10**30, 0.1]}}
     assert exported("-", stdin=jsonl([record | {"text": "aa"}])) == [record | {"text": "aa"}]
-    assert exported("-", "--text-field", "body", stdin=jsonl([{"body": "bb", "text": "aa"}])) == [
-        {"body": "bb", "text": "bb", "original_text": "aa", "id": "stdin:1", "label": None}
-    ]
+    named = {"body": "bb", "text": "aa", "cat": "x", "label": "y", "original_label": "z"}
+    assert exported("-", "--text-field", "body", "--label-field", "cat", stdin=jsonl([named])) == [named]
     assert exported("-", stdin=jsonl([record]))[0]["meta"] == record["meta"]
 
 
@@ -37,7 +36,7 @@ def test_lines_and_spreadsheets():
     textvec("export", corpus, "-o", "out.txt"), textvec("export", corpus, "-o", "out.csv")
     assert Path("out.txt").read_text() == "=1+1 bb cc\n\n"
     with open("out.csv", encoding="utf-8-sig", newline="") as file:
-        assert list(csv.reader(file))[:2] == [["id", "label", "text"], ["c.jsonl:1", "-1", "'=1+1\r\nbb\u2028cc"]]
+        assert list(csv.reader(file))[:2] == [["text", "label"], ["'=1+1\r\nbb\u2028cc", "-1"]]
 
 
 def test_check_export_check_comes_out_clean():
@@ -78,7 +77,8 @@ def test_tokens_are_the_kept_words_in_order():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("-o out.xlsx", ".jsonl, .csv, .txt"),
+        ("-o out.xlsx", ".jsonl, .csv, .tsv, .parquet, .txt"),
+        ("--verbatim", "unless -o ends in .csv or .tsv"),
         ("-o c.jsonl", "is an input"),
         ("--min-df 2", "without --tokens"),
         ("--tokens --tokenizer char", "single words"),

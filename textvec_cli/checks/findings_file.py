@@ -10,6 +10,8 @@ import msgspec
 import numpy as np
 import xxhash
 
+from textvec_cli.checks.checked_fields import fields_with_hashes
+from textvec_cli.checks.mending import Mending, is_garbled
 from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.checks.secrets import masked
 from textvec_cli.checks.verdict import AllFindings
@@ -17,15 +19,17 @@ from textvec_cli.corpus.decoding import line_blocks
 from textvec_cli.corpus.documents import Column, Documents, Notes
 from textvec_cli.corpus.files.folders import File
 from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.originals import originals_of
 from textvec_cli.corpus.records import broken_record
 from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
+from textvec_cli.options.reading import ReadingOptions
 from textvec_cli.pipeline.choosing import Step
 from textvec_cli.storage.schema import dumps
 
 _RULE_NAMES = list(RULE_BY_NAME)
-_BROKEN = _RULE_NAMES.index("broken")
+_BROKEN, _MOJIBAKE = _RULE_NAMES.index("broken"), _RULE_NAMES.index("mojibake")
 _REMEDY = "Run `textvec check --findings` again, from the same folder and with the same reading options."
 
 
@@ -54,9 +58,11 @@ class Unwanted(Step):
     text_hashes: Array
     rules: Array  # the first rule that flagged each record, as an index into the list of rules
     skips_other_broken: bool
+    may_be_of_other_fields: bool  # so that `check` may have had a `--text-field` that this run lacks
+    mending: Mending | None  # it comes after the texts were compared, and before any record is left out
 
     @classmethod
-    def read(cls, source: Source, warnings: tuple[str, ...], skips_other_broken: bool) -> Self:
+    def read(cls, source: Source, warnings: tuple[str, ...], reading: ReadingOptions, mending: Mending | None) -> Self:
         """Reads a findings file, and keeps the findings of every error rule and of the rules named in `warnings`."""
         decoder, found = msgspec.json.Decoder(_Line), []
         for block in line_blocks(source, Reading()):
@@ -67,11 +73,14 @@ class Unwanted(Step):
                         found.append(line)
                 except (msgspec.DecodeError, KeyError, RecursionError) as error:
                     raise TextvecError(f"{source}:{number}: this is not a finding ({error}). {_REMEDY}") from error
+        if mending:  # then `mojibake` is a record's first rule only if it has no other
+            found.sort(key=lambda line: line.rule == "mojibake")
         files, _, numbers = zip(*(line.place.rpartition(":") for line in found), strict=True) if found else ((), (), ())
         places, firsts = np.unique(_place_hashes(list(files), list(map(int, numbers))), return_index=True)
         text_hashes = np.array([int(found[at].text_hash or "0", 16) for at in firsts], np.uint64)
         rules = np.array([_RULE_NAMES.index(found[at].rule) for at in firsts], np.int64)
-        return cls(str(source), list(dict.fromkeys(files)), places, text_hashes, rules, skips_other_broken)
+        names, skips = list(dict.fromkeys(files)), reading.on_error == "skip"
+        return cls(str(source), names, places, text_hashes, rules, skips, not reading.text_field, mending)
 
     def require_files_among(self, files: Iterable[File]) -> None:
         """Refuses findings in files that the corpus lacks. Call it first: output to a pipe cannot be taken back."""
@@ -86,9 +95,17 @@ class Unwanted(Step):
     def change(self, documents: Documents) -> Documents:
         files, numbers = documents.columns.get(Column.FILE, []), documents.columns.get(Column.NUMBER, [])
         rows, entries = self._find(files, numbers)
-        has_changed = (self.text_hashes[entries] != documents.hashes()[rows]) | (self.rules[entries] == _BROKEN)
-        for row in rows[has_changed].tolist():
-            raise TextvecError(f"{files[row]}:{numbers[row]}: the text is not the one in {self.name}. {_REMEDY}")
+        checked_fields = self._fields_that_were_checked(documents, rows, entries)
+        if self.mending:
+            mended, originals = set(self.mending.mend(documents)), originals_of(documents)
+            is_flagged = [
+                rule != _MOJIBAKE
+                or row not in mended
+                or is_garbled(documents.texts[row], originals[row], checked_fields)
+                for row, rule in zip(rows.tolist(), self.rules[entries].tolist(), strict=True)
+            ]
+            documents.notes.mending["no longer flagged"] += is_flagged.count(False)
+            rows, entries = rows[is_flagged], entries[is_flagged]
         broken_rows, broken_entries = self._find(
             [each[0] for each in documents.broken], [each[1] for each in documents.broken]
         )
@@ -104,11 +121,25 @@ class Unwanted(Step):
         is_kept[rows] = False
         return documents.kept(is_kept.tolist())
 
+    def _fields_that_were_checked(self, documents: Documents, rows: Array, entries: Array) -> tuple[str, ...]:
+        """Returns nothing if `check` read the same text as this run. Raises an error if a record has changed."""
+        hashes, was_broken = self.text_hashes[entries], self.rules[entries] == _BROKEN
+        changed = rows[(hashes != documents.hashes()[rows]) | was_broken].tolist()
+        if not changed:
+            return ()
+        if (
+            self.may_be_of_other_fields
+            and not was_broken.any()
+            and (found := fields_with_hashes(documents, rows, hashes))
+        ):
+            return found
+        raise TextvecError(f"{documents.place(changed[0])}: the text is not the one in {self.name}. {_REMEDY}")
+
     def why_none_are_left(self, notes: Notes) -> str | None:
         return ": the findings flag every record." if notes.left_out.flagged else None
 
     def require_success(self, notes: Notes) -> None:
-        if (met := notes.left_out.flagged.total()) < len(self.places):
+        if (met := notes.left_out.flagged.total() + notes.mending["no longer flagged"]) < len(self.places):
             raise TextvecError(
                 f"{len(self.places) - met:,} of the records in {self.name} are not in the corpus. {_REMEDY}"
             )

@@ -34,6 +34,7 @@ _LEFT_OUT = {
     "further_headers": "further header rows",
     "repeated_headers": "repeated headers",
 }
+_MOST_COLUMNS = 30
 _UNIT_OF_CUTOFF = {"min-df": "df >=", "max-sparsity": "df >=", "max-df": "df <="}
 
 
@@ -156,16 +157,23 @@ def show_written(written: Written, output: Summary) -> None:
 
 
 def show_exported(exported: Exported, output: Summary) -> None:
-    flagged = ", ".join(
-        f"{rule} ({records:,})" for rule, records in sorted(exported.reading.notes.left_out.flagged.items())
-    )
-    facts = [*([("flagged", flagged)] if flagged else []), *reading_facts(exported.reading)]
+    notes, guarded = exported.reading.notes, exported.written.apostrophes
+    mended, garbled = (plural(notes.mending[outcome], "record") for outcome in ("mended", "garbled"))
+    facts = [
+        ("columns", some(exported.written.columns, _MOST_COLUMNS)),
+        ("flagged", ", ".join(f"{rule} ({records:,})" for rule, records in sorted(notes.left_out.flagged.items()))),
+        ("mended", mended if exported.was_mended else ""),
+        ("not mended", f"{garbled}, for want of a sure repair" if notes.mending["garbled"] else ""),
+        (
+            "apostrophes",
+            f"{plural(guarded, 'cell')} that a spreadsheet would run; --verbatim adds none" * bool(guarded),
+        ),
+        *reading_facts(exported.reading),
+    ]
+    facts = [(name, value) for name, value in facts if value]
     name = "" if is_stream(exported.path) else f"{exported.path}: "
-    summarize(
-        [Heading(name + plural(exported.documents, "document")), *[Facts(facts)] * bool(facts)],
-        output,
-        is_stream(exported.path),
-    )
+    title = Heading(name + plural(exported.documents, "document"))
+    summarize([title, *[Facts(facts)] * bool(facts)], output, is_stream(exported.path))
 
 
 def _step(step: Step) -> Fact:

@@ -60,6 +60,7 @@ class Notes:
     text_fields: dict[str, None] = field(default_factory=dict)  # those that were read
     like_labels: dict[str, None] = field(default_factory=dict)  # the fields that could be the label, if there is none
     origins: dict[str, None] = field(default_factory=dict)  # the sheets and keys that were chosen for the user
+    mending: Counter[str] = field(default_factory=Counter)  # records, by what `export --mend` made of them
 
     def add(self, other: Notes) -> None:
         self.left_out += other.left_out
@@ -78,6 +79,7 @@ class Notes:
         self.text_fields |= other.text_fields
         self.like_labels |= other.like_labels
         self.origins |= other.origins
+        self.mending += other.mending
         if len(self.fields) < _MOST_NAMES:
             self.fields |= other.fields
 
@@ -87,7 +89,7 @@ class Column(Enum):
 
     FILE = "file"
     NUMBER = "number"  # its line, or its place where the format has no lines
-    RECORD = "record"  # the JSON object that it came from
+    RECORD = "record"  # the `Original` that it came from
     PARTS = "parts"  # its fields and turns, if it has several
     DOCUMENT = "document"  # of a chunk: the id of the document that it was cut from
     CHUNKS_BEFORE = "chunks before"  # of a later part of a long document

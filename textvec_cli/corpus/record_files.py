@@ -9,7 +9,7 @@ from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
 from textvec_cli.corpus.files.folders import File
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.formats import read_records
-from textvec_cli.corpus.path_labels import add_folder_fields
+from textvec_cli.corpus.path_labels import add_folder_fields, folder_fields
 from textvec_cli.corpus.records import (
     NESTED,
     LazyColumns,
@@ -82,7 +82,7 @@ class Fields:
         parts = [read(name, self._text_converter(records)) for name in text_fields]
         texts = parts[0] if len(parts) == 1 else list(map(joined_texts, zip(*parts, strict=True)))
         ids = read_names(reading.id_name, as_names)
-        labels = read_names(reading.label_name, label_converter(records, joins_lists=True))
+        labels = own_labels = read_names(reading.label_name, label_converter(records, joins_lists=True))
         if reading.label_from:
             labels = [self.file_label] * len(labels)
         elif self.file_label is not None:
@@ -94,8 +94,8 @@ class Fields:
                 documents.add_field(name, read_names(name, label_converter(records)))
         if reading.with_places:
             documents.columns |= {Column.FILE: [self.place] * len(texts), Column.NUMBER: list(records.numbers)}
-        if reading.with_own_fields and records.objects:
-            documents.columns[Column.RECORD] = list(records.objects)
+        if reading.with_own_fields and not records.is_utf8:
+            documents.columns[Column.RECORD] = self._originals(records, text_fields, own_labels)
 
         if reading.with_parts and not records.is_utf8:
             from textvec_cli.corpus.parts import other_fields, parts_of
@@ -119,6 +119,13 @@ class Fields:
             notes.without_text = missing
             documents.texts = [text or b"" for text in documents.texts]
         return documents
+
+    def _originals(self, records: Records, text_fields: tuple[str, ...], labels: list[str | None]) -> list[Any]:
+        from textvec_cli.corpus.originals import Original, Originals
+
+        of_folders = folder_fields(self.name.rpartition("/")[0])
+        block = Originals(replace(records, columns={}), text_fields, labels, bool(self.id_prefix), of_folders)
+        return [Original(block, row) for row in range(len(labels))]
 
     def _text_fields_in(self, records: Records) -> tuple[str, ...]:
         """The fields were chosen by the first records. These may have text in others."""

@@ -55,6 +55,9 @@ class Records:
     objects: Sequence[dict[str, Any]] = ()  # the records themselves, if they are JSON
     key: str = ""  # of the JSON object that held them in a list
     origin: str = ""  # the sheet or the key that they were found under, if it was chosen for the user
+    written: Sequence[bytes] = ()  # the JSON of each object as the file has it, where that is known
+    rows: Sequence[Sequence[str]] = ()  # all the cells of a table, if records are kept whole
+    arrow: Any = None  # the `ArrowRows` of Parquet or Arrow, if records are kept whole
 
     def parse(self, sample: bool = False) -> Records:
         return self
@@ -123,10 +126,11 @@ def readable_columns(columns: Mapping[str, Sequence[Any]]) -> dict[str, Sequence
     return built
 
 
-def records_of(values: list[Any], first_number: int, size: int) -> Records:
+def records_of(values: list[Any], first_number: int, size: int, written: Sequence[bytes] = ()) -> Records:
     """Makes records of JSON values. In place of a value there may be the error of its line, or `BLANK_LINE`."""
     if set(map(type, values)) <= {dict}:
-        return Records(columns_of(values), range(first_number, first_number + len(values)), size, objects=values)
+        every_number = range(first_number, first_number + len(values))
+        return Records(columns_of(values), every_number, size, objects=values, written=written)
     objects, numbers, broken = [], [], []
     for number, value in enumerate(values, first_number):
         if isinstance(value, dict | str):
@@ -138,7 +142,8 @@ def records_of(values: list[Any], first_number: int, size: int) -> Records:
             broken.append((number, f"it is not JSON ({value})"))
         elif value is not BLANK_LINE:
             broken.append((number, "it is not a JSON object"))
-    return Records(columns_of(objects), numbers, size, broken, objects=objects)
+    written = written and [written[number - first_number] for number in numbers]
+    return Records(columns_of(objects), numbers, size, broken, objects=objects, written=written)
 
 
 def looks_like_a_name(cell: str) -> bool:

@@ -1,96 +1,110 @@
-"""Writing documents for `export`: as JSON Lines, as CSV, or as one text on each line."""
+"""Writing documents for `export`: choosing the format, and the two formats that need no columns."""
 
-import json
 import os
 import re
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, BinaryIO, Protocol, TypeVar
 
-from textvec_cli.corpus.documents import Column, Documents
-from textvec_cli.corpus.records import MISSING_CELLS, as_names
+from textvec_cli.corpus.documents import Documents
+from textvec_cli.corpus.originals import Record, key_for, unused_key
+from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError
+from textvec_cli.execution.runner import Runner
+from textvec_cli.execution.spool import Ref
 from textvec_cli.storage.atomic import is_stream
-from textvec_cli.storage.schema import dumps
+from textvec_cli.storage.json_values import as_json
+from textvec_cli.storage.outgoing import Completing, Outgoing, Written
 
+T = TypeVar("T")
+Kept = TypeVar("Kept")
+
+SUFFIXES = (".jsonl", ".csv", ".tsv", ".parquet", ".txt")
 _LINE_BREAKS = r"[\r\n\v\f\x1c-\x1e\x85\u2028\u2029]+"
-_FORMULA = r"(?s)[\t\r].*|\s*[=+@-](?!\d+(\.\d+)?$).*"
 
 
-class DocumentFormat(NamedTuple):
-    """How to write one format. Both functions take the names of the fields to add to the id, label and text."""
+class Shards(Protocol):
+    """The documents to write. They can be gone through once, as a `DocumentStream` can."""
 
-    header: Callable[[tuple[str, ...]], bytes]
-    encode: Callable[[Documents, tuple[str, ...]], bytes]
+    @property
+    def runner(self) -> Runner: ...
+
+    def map(self, function: Callable[[Documents], T]) -> Iterator[T]: ...
+
+    def map_keeping(self, function: Callable[[Documents], tuple[T, Kept]]) -> Iterator[tuple[T, Ref[Kept]]]: ...
 
 
-def document_format(path: str, fields: tuple[str, ...]) -> DocumentFormat:
+def output_suffix(path: str, fields: tuple[str, ...]) -> str:
     suffix = os.path.splitext(path)[1].lower() or (".jsonl" if is_stream(path) else "")
-    if suffix not in _FORMATS:
-        raise TextvecError(f"-o {path}: the name must end in one of {', '.join(_FORMATS)}.")
+    if suffix not in SUFFIXES:
+        raise TextvecError(f"-o {path}: the name must end in one of {', '.join(SUFFIXES)}.")
     if fields and suffix == ".txt":
         raise TextvecError(f"-o {path}: a text a line has no room for --field {fields[0]}. Write .jsonl or .csv.")
-    return _FORMATS[suffix]
+    return suffix
 
 
-def _no_header(fields: tuple[str, ...]) -> bytes:
-    return b""
+def write_json_lines(shards: Shards, reading: Reading, fields: tuple[str, ...], file: BinaryIO) -> Written:
+    columns: dict[str, Any] = {}
+    for lines, keys in shards.map(_JsonLines(Completing(reading, fields, "json"))):
+        file.write(lines)
+        columns |= keys
+    return Written(list(columns))
 
 
-def _as_json_lines(documents: Documents, fields: tuple[str, ...]) -> bytes:
-    own_records = documents.columns.get(Column.RECORD) or [None] * len(documents.texts)
-    names = ("id", "label", *fields)
-    columns = zip(documents.ids, documents.labels, *(documents.values_of(name) for name in fields), strict=True)
-    lines = []
-    for own, values, text in zip(own_records, columns, documents.texts, strict=True):
-        record = dict(zip(names, values, strict=True)) | {"text": text.decode()}
-        lines.append(dumps(record) if own is None else _with_own_fields(own, record))
-    return b"\n".join([*lines, b""])
+def write_text_lines(shards: Shards, reading: Reading, file: BinaryIO) -> Written:
+    file.writelines(shards.map(_TextLines(reading)))
+    return Written([])
 
 
-def _with_own_fields(own: dict[str, Any], record: dict[str, Any]) -> bytes:
-    """Encodes the input's record, `own`, with the id, label, text and fields of `record` merged in.
-
-    The id 7 stays a number if ours is "7". If ours is "8", the input's value is kept as `original_id`.
-    """
-    for name, value in record.items():
-        if name not in own:
-            own[name] = value
-        elif own[name] != value and as_names([own[name]]) != [value or None] and value is not None:
-            own |= {f"original_{name}": own[name], name: value}
-    try:
-        return json.dumps(own, ensure_ascii=False, separators=(",", ":")).encode()
-    except UnicodeEncodeError:  # a lone surrogate
-        return json.dumps(own, separators=(",", ":")).encode()
+def require_no_nul(data: bytes, ids: Iterable[str], texts: Iterable[str], reading: Reading) -> None:
+    """textvec takes a file with a NUL for binary, unless it is told to read past bad bytes."""
+    if 0 in data and reading.decode_error not in ("ignore", "replace"):
+        name = next((name for name, text in zip(ids, texts, strict=True) if "\0" in text), "The header")
+        raise TextvecError(
+            f"{name} holds a NUL character, and a text file or a table with one could not be read again. "
+            "Write .jsonl or .parquet, which can hold it."
+        )
 
 
-def _csv_header(fields: tuple[str, ...]) -> bytes:
-    return "\ufeff".encode() + _csv_row(("id", "label", "text", *fields))  # without the mark, Excel misreads UTF-8
+@dataclass
+class _TextLines:
+    reading: Reading
+
+    def __call__(self, documents: Documents) -> bytes:
+        lines = [re.sub(_LINE_BREAKS, " ", text.decode()).strip() + "\n" for text in documents.texts]
+        require_no_nul(data := "".join(lines).encode(), map(documents.place, range(len(lines))), lines, self.reading)
+        return data
 
 
-def _as_csv(documents: Documents, fields: tuple[str, ...]) -> bytes:
-    columns = documents.ids, documents.labels, map(_text_cell, documents.texts)
-    return b"".join(map(_csv_row, zip(*columns, *(documents.values_of(name) for name in fields), strict=True)))
+@dataclass
+class _JsonLines:
+    completing: Completing
+
+    def __call__(self, documents: Documents) -> tuple[bytes, dict[str, Any]]:
+        """Returns the lines, and the keys in them."""
+        keys: Record = {}
+        lines = [_line(each, keys) for each in self.completing(documents)]
+        return b"\n".join([*lines, b""]), dict.fromkeys(keys)
 
 
-def _text_cell(text: bytes) -> str:
-    """A space after a text such as NA keeps it from being read back as a missing value."""
-    cell = text.decode()
-    return f"{cell} " if cell and cell in MISSING_CELLS else cell
-
-
-def _csv_row(cells: tuple[str | None, ...]) -> bytes:
-    """A cell that a spreadsheet would run as a formula gets an apostrophe in front."""
-    guarded = (f"'{cell}" if cell and re.fullmatch(_FORMULA, cell) else cell or "" for cell in cells)
-    quoted = ('"' + cell.replace('"', '""') + '"' if re.search('[",;|\t\r\n]', cell) else cell for cell in guarded)
-    return (",".join(quoted) + "\n").encode()
-
-
-def _as_lines(documents: Documents, fields: tuple[str, ...]) -> bytes:
-    return "".join(re.sub(_LINE_BREAKS, " ", text.decode()).strip() + "\n" for text in documents.texts).encode()
-
-
-_FORMATS = {
-    ".jsonl": DocumentFormat(_no_header, _as_json_lines),
-    ".csv": DocumentFormat(_csv_header, _as_csv),
-    ".txt": DocumentFormat(_no_header, _as_lines),
-}
+def _line(outgoing: Outgoing, keys: Record) -> bytes:
+    """A record is written as the input had it, if that is possible. Its keys are put into `keys`."""
+    original, added = outgoing
+    if original is None:
+        keys |= added
+        return as_json(added)
+    record, written = original.record, original.written
+    if written and record and not (added and any(key_for(name, record) for name in added)):
+        keys |= record
+        keys |= added
+        if b"\n" in written or b"\r" in written:  # it is an element of an indented array
+            written = as_json(original.with_numerals())
+        return written[:-1] + b"," + as_json(added)[1:] if added else written
+    record = dict(original.with_numerals())
+    for name, value in added.items():
+        key = key_for(name, record) or name
+        if record.get(key) not in (None, ""):
+            record[unused_key(key, record | added)] = record[key]
+        record[key] = value
+    keys |= record
+    return as_json(record)

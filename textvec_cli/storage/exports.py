@@ -12,23 +12,24 @@ from textvec_cli.model.arrays import Array, row_groups, row_numbers, sizes_of
 from textvec_cli.model.matrix import NO_LABEL, Matrix
 from textvec_cli.model.strings import Spans
 from textvec_cli.model.vocabulary import are_whole_numbers
+from textvec_cli.storage.cells import FORMULA_START, quoted
 from textvec_cli.storage.replacing import LONG_TABLE_HEADER
 from textvec_cli.storage.schema import dumps
 
 _ENTRIES_AT_A_TIME = 1 << 15
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # all that are exact
+_QUOTED_IN_CSV, _QUOTED_IN_TSV = re.compile('[",;\t\r\n]'), re.compile('["\t\r\n]')
 # What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
 _MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _NOT_TAKEN_AS_TEXT = re.compile(
-    rf"(?is)\s*[=+@'-].*|[\t\r].*|\s*(true|false)\s*|[\s.$€£(]*\d[\d\s.,:/%$€£)e+-]*+([ap]m)?"
+    rf"(?is)({FORMULA_START}|\s*').*|\s*(true|false)\s*|[\s.$€£(]*\d[\d\s.,:/%$€£)e+-]*+([ap]m)?"
     rf"|\d*[\s-]*({_MONTH})[a-z]*[\s-]*\d+|\d+[\s-]*({_MONTH})[a-z]*"
 )
 
 
 def csv_cell(text: str) -> str:
     """Escapes a CSV cell. It gets a leading apostrophe if a spreadsheet would not take it for text."""
-    cell = f"'{text}" if _NOT_TAKEN_AS_TEXT.fullmatch(text) else text
-    return '"' + cell.replace('"', '""') + '"' if re.search('[",;\t\r\n]', cell) else cell
+    return quoted(f"'{text}" if _NOT_TAKEN_AS_TEXT.fullmatch(text) else text, _QUOTED_IN_CSV)
 
 
 def tsv_cell(text: str) -> str:
@@ -112,8 +113,7 @@ def write_long_table(matrix: Matrix, file: BinaryIO) -> None:
 
 
 def _long_table_cell(text: str) -> str:
-    cell = tsv_cell(text).replace("\0", "\ufffd")
-    return '"' + cell.replace('"', '""') + '"' if re.search('["\t\r\n]', cell) else cell
+    return quoted(tsv_cell(text).replace("\0", "\ufffd"), _QUOTED_IN_TSV)
 
 
 EXPORTS: dict[str, Callable[[Matrix, BinaryIO], None]] = {

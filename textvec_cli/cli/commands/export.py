@@ -18,15 +18,19 @@ _NOT_OFFERED = (*names_of(WeightOptions), "ngram_range", "ngram_breaks", "dictio
 
 
 @defines(
-    "CORPUS...", ("output", "findings", "without_rule", "dedupe", "part", "tokens"), _NOT_OFFERED, reads_corpus=True
+    "CORPUS...",
+    ("output", "findings", "without_rule", "mend", "dedupe", "part", "tokens"),
+    _NOT_OFFERED,
+    reads_corpus=True,
 )
 def command(job: Job, options: ExportOptions, summary: Summary, words: MatrixOptions) -> None:
     """Write a corpus's documents back out, without those that you do not want.
 
-    The word options, the rules and --vocab go with --tokens.
+    A record keeps all its fields. The word options, the rules and --vocab go with --tokens.
 
     Examples:
         textvec export train.jsonl --without bad.jsonl -o clean.jsonl
+        textvec export reviews.csv --mend -o mended.csv
         textvec export corpus/ --dedupe --part 0..80 -o train.csv
         textvec export corpus/ --tokens --stop-words english -o words.txt
     """

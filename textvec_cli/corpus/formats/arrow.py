@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
 from functools import partial
 from typing import IO, Any, NamedTuple
 
@@ -33,7 +34,11 @@ def read_columns(source: Source, reading: Reading, is_parquet: bool) -> Iterator
                 for start in range(0, len(batch), step):
                     some = batch.slice(start, step)
                     by_name = LazyColumns(some.schema.names, partial(columns.values, some))
-                    yield Records(by_name, range(first_row, first_row + len(some)), some.nbytes)
+                    # A slice is copied, or else the whole batch would be sent to a worker with it.
+                    whole = (
+                        ArrowRows(schema, pyarrow.concat_batches([some]), columns) if reading.with_own_fields else None
+                    )
+                    yield Records(by_name, range(first_row, first_row + len(some)), some.nbytes, arrow=whole)
                     first_row += len(some)
     except TextvecError:
         raise
@@ -160,6 +165,40 @@ class _Columns(NamedTuple):
                 f"{self.place}: {name} holds {value}, which its schema has no class for. Write it again."
             )
         return None if value == _NO_CLASS else self.classes[name][value]
+
+
+class ArrowRows(NamedTuple):
+    """Some rows of a file with all their columns, for `export`."""
+
+    schema: Any  # the file's
+    batch: Any
+    columns: _Columns
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        names = self.schema.names
+        return (dict(zip(names, row, strict=True)) for row in zip(*map(self._values, names), strict=True))
+
+    def _values(self, name: str) -> Sequence[Any]:
+        try:
+            values = self.columns.values(self.batch, name)
+        except BinaryColumn:
+            return list(self.batch.column(name).to_pylist())
+        if folded(name) in map(folded, (self.columns.reading.id_name, self.columns.reading.label_name)):
+            return [
+                str(each) if isinstance(each, datetime | timedelta) else each for each in values
+            ]  # as they are read
+        return values
+
+    def array_of(self, name: str, values: list[Any]) -> Any:
+        """A column of new values, with the type of the old ones if they fit it."""
+        import pyarrow
+        from pyarrow import types
+
+        kind = self.batch.schema.field(name).type if name in self.schema.names else pyarrow.string()
+        is_for_text = types.is_dictionary(kind) or "string" in str(kind) or "binary" in str(kind)
+        if (types.is_nested(kind) or not is_for_text) and any(isinstance(each, str) for each in values):
+            kind = pyarrow.string()
+        return pyarrow.array(values, _without_nanoseconds(kind)).cast(kind)
 
 
 def _as_name(value: bytes | None) -> str | None:

@@ -72,10 +72,10 @@ class JsonLines:
         if not sample:
             # Nearly every block is strict JSON with no blank line, and the decoder checks its UTF-8 too.
             with suppress(*_NOT_STRICT_JSON):
-                values = list(map(_DECODER.decode, io.BytesIO(self.lines.raw())))
-                return records_of(values, self.lines.first_line, self.size)
-        values = list(map(_parse_line, self.lines.split(SAMPLE_LINES if sample else None)))
-        return records_of(values, self.lines.first_line, self.size)
+                lines = list(io.BytesIO(self.lines.raw()))
+                return records_of(list(map(_DECODER.decode, lines)), self.lines.first_line, self.size, lines)
+        lines = self.lines.split(SAMPLE_LINES if sample else None)
+        return records_of(list(map(_parse_line, lines)), self.lines.first_line, self.size, lines)
 
 
 @dataclass
@@ -90,7 +90,8 @@ class JsonValues:
         return len(self.values)
 
     def parse(self, sample: bool = False) -> Records:
-        return records_of(list(map(_parse_line, self.values.split(b"\0"))), self.first_number, self.size)
+        values = self.values.split(b"\0")
+        return records_of(list(map(_parse_line, values)), self.first_number, self.size, values)
 
 
 def _parse_line(line: bytes) -> Any:

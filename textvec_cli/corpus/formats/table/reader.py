@@ -55,7 +55,8 @@ class _TableBlock:
         if (cells := cells_of(lines, self.layout, table.width)) and self._are_plain_records(cells):
             columns = LazyColumns(table.place_of, lambda name: cells.column(table.place_of[name]))
             numbers = (cells.lines_before + lines.first_line).tolist()
-            return Records(columns, numbers, lines.size, header=table.header.names)
+            rows = [*zip(*map(cells.column, range(table.width)), strict=True)] if table.reading.with_own_fields else ()
+            return Records(columns, numbers, lines.size, header=table.header.names, rows=rows)
         csv.field_size_limit(LARGEST_RECORD)  # this may be another process
         [batch] = row_batches(table.place, self.layout, iter([lines]), lines.first_line)
         return table.records(batch)

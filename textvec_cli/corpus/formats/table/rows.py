@@ -52,7 +52,8 @@ class Table:
         left_out = LeftOut()
         rows, lines = (batch.rows, batch.lines) if self._is_clean(batch) else self._sifted(batch, broken, left_out)
         columns = LazyColumns(self.place_of, lambda name: list(map(itemgetter(self.place_of[name]), rows)))
-        return Records(columns, lines, batch.size, broken, self.header.names, left_out)
+        whole = rows if self.reading.with_own_fields else ()
+        return Records(columns, lines, batch.size, broken, self.header.names, left_out, rows=whole)
 
     def _is_clean(self, batch: RowBatch) -> bool:
         """Whether every row is plainly a record. That is true of most batches, which can then skip `_sifted`."""
