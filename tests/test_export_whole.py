@@ -214,3 +214,15 @@ def test_only_a_sure_repair_is_made(text, mended):
 def test_each_turn_is_mended_by_itself():
     [record] = exported(write("in.jsonl", jsonl([{"id": "Ã©", "messages": CHAT}])), "--mend")
     assert record == {"id": "Ã©", "messages": [CHAT[0] | {"content": "where is the café"}, CHAT[1]]}
+
+
+def test_the_sentiment_treebank_is_mended_as_others_mended_it(corpora):
+    sst = corpora / "dirty" / "sst"
+    assert "104 records" in textvec("export", sst / "garbled.tsv", "--mend", "--verbatim", "-o", "out.tsv").out
+    assert Path("out.tsv").read_bytes() == (sst / "mended.tsv").read_bytes()
+
+
+def test_tweets_that_were_garbled_twice_stay_as_they_are(corpora):
+    tweets = corpora / "dirty" / "disaster-tweets.csv"
+    assert "686 records, for want of" in textvec("export", tweets, "--mend", "--verbatim", "-o", "out.csv").out
+    assert rows_of("out.csv") == rows_of(str(tweets))

@@ -92,7 +92,7 @@ class _Kept(tuple[Any]):
 
 def _mended(value: Any) -> Any:
     if isinstance(value, _Kept):
-        return value[0]
+        return _mended(value[0]) if isinstance(value[0], _Kept) else value[0]  # it may be named twice
     if isinstance(value, dict):
         return {key: _mended(each) for key, each in value.items()}
     if isinstance(value, list):

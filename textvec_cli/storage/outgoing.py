@@ -72,10 +72,10 @@ class Completing:
         """A nested value becomes JSON in a cell, where no option can name it. So it gets a column of its own too."""
         reading, record = self.reading, original.record
         added: Record = {}
-        is_blank = len(record) != 1 and not text.strip() and all(_is_blank(each) for each in record.values())
+        is_blank = not text.strip() and all(_is_blank(each) for each in record.values())
         if is_blank or ("." in reading.id_name and _is_nested(original, reading.id_name)):
             added[reading.id_name] = name  # a row of empty cells would be no record
-        if label is not None and _is_nested(original, reading.label_name):
+        if _is_nested(original, reading.label_name):
             added[reading.label_name] = label
         if nested := [field for field in original.block.text_fields if _is_nested(original, field)]:
             texts = {field: original.text_in(field) for field in nested} if reading.text_field else {"text": text}
