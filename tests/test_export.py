@@ -36,7 +36,7 @@ def test_lines_and_spreadsheets():
     textvec("export", corpus, "-o", "out.txt"), textvec("export", corpus, "-o", "out.csv")
     assert Path("out.txt").read_text() == "=1+1 bb cc\n\n"
     with open("out.csv", encoding="utf-8-sig", newline="") as file:
-        assert list(csv.reader(file))[:2] == [["text", "label"], ["'=1+1\r\nbb\u2028cc", "-1"]]
+        assert list(csv.reader(file))[:2] == [["text", "label", "id"], ["'=1+1\r\nbb\u2028cc", "-1", ""]]
 
 
 def test_check_export_check_comes_out_clean():

@@ -226,3 +226,13 @@ def test_tweets_that_were_garbled_twice_stay_as_they_are(corpora):
     tweets = corpora / "dirty" / "disaster-tweets.csv"
     assert "686 records, for want of" in textvec("export", tweets, "--mend", "--verbatim", "-o", "out.csv").out
     assert rows_of("out.csv") == rows_of(str(tweets))
+
+
+def test_chosen_rows_of_arrow_views_keep_their_values():
+    columns = {
+        "text": pa.array(["aa", "aa", "bb"], pa.string_view()),
+        "b": pa.array([b"\xff", b"", b"c"], pa.binary_view()),
+    }
+    feather.write_feather(pa.table(columns), "in.arrow")
+    textvec("export", "in.arrow", "--dedupe", "-o", "out.parquet")
+    assert parquet.read_table("out.parquet").to_pydict() == {"text": ["aa", "bb"], "b": [b"\xff", b"c"]}

@@ -94,7 +94,7 @@ def _copied(originals: list[Original], outgoing: list[Outgoing], columns: Column
     block = originals[0].block
     source = block.source.arrow
     with _explaining(source.columns.place):
-        table = pyarrow.Table.from_batches([source.batch.take([each.row for each in originals])])
+        table = _rows_of(source.batch, [each.row for each in originals])
         fields = {field.name: field for field in source.schema}
         arrays = dict(zip(fields, table.columns, strict=True))
         for key in set().union(*block.changed.values()):
@@ -112,6 +112,12 @@ def _copied(originals: list[Original], outgoing: list[Outgoing], columns: Column
         # What pandas and Hugging Face noted of a column is untrue once it has moved.
         schema = pyarrow.schema(fields.values(), None if moved else source.schema.metadata)
         return pyarrow.table([arrays[key] for key in fields], schema=schema)
+
+
+def _rows_of(batch: Any, rows: list[int]) -> Any:
+    """Slices work for every type, and `take` does not work for the views that Polars writes."""
+    runs = [[row for _, row in run] for _, run in groupby(enumerate(rows), lambda pair: pair[1] - pair[0])]
+    return pyarrow.Table.from_batches([batch.slice(run[0], len(run)) for run in runs]).combine_chunks()
 
 
 def _strings(values: list[Any]) -> Any:
