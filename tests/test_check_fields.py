@@ -91,7 +91,7 @@ def test_turns_are_checked_one_by_one():
 def test_one_long_system_prompt_makes_no_copies(form):
     system = sentence("system", 300)
     records = [chat(sentence(at, 5), sentence(-at, 5), system=system) for at in range(1, 200)]
-    records.append(chat(sentence(1, 5), sentence(-1, 5), system=system + " and more"))
+    records.append(chat(sentence(1, 5), sentence(-1, 5), system=system + " And more." * (form != "a field")))
     if form == "conversations":
         records = [{form: [{"from": m["role"], "value": m["content"]} for m in each["messages"]]} for each in records]
     elif form == "a field":
@@ -100,6 +100,13 @@ def test_one_long_system_prompt_makes_no_copies(form):
             for each in records
         ]
     assert checked(records)["found"] == {"duplicate": {200: "has the text of a.jsonl:1"}}
+
+
+def test_a_field_that_begins_to_vary_counts_from_then_on():
+    records = [
+        {"question": sentence("same" if at < 250 else at), "answer": sentence(min(at, 250))} for at in range(260)
+    ]
+    assert "duplicate" not in checked(records)["found"]
 
 
 @pytest.mark.parametrize(("blank", "flagged"), [(10, 10), (11, 0)])

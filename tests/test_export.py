@@ -42,15 +42,15 @@ def test_lines_and_spreadsheets():
 def test_check_export_check_comes_out_clean():
     textvec("check", SPOILED, "--findings", "bad.jsonl", status=1)
     summary = textvec("export", SPOILED, "--without", "bad.jsonl", "--without-rule", "empty", "-o", "clean.jsonl").out
-    assert "broken (1), empty (1), label-conflict (1), missing-label (1), mojibake (1)" in summary
-    assert vectorized("clean.jsonl").ids == ["n01", "n02", "n04", "n06", "n10", "n11", "n12"]
+    assert "broken (1), empty (1), label-conflict (2), missing-label (1), mojibake (1)" in summary
+    assert vectorized("clean.jsonl").ids == ["n01", "n04", "n06", "n10", "n11", "n12"]
     textvec("check", "clean.jsonl")
 
 
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda lines: lines[1:], "c.jsonl:3: the text is not the one"),
+        (lambda lines: lines[1:], "c.jsonl:2: the text is not the one"),
         (lambda lines: lines[:4], "not in the corpus"),
         (lambda lines: [*lines, b"{"], "c.jsonl:13: broken record"),
         (lambda lines: [*lines[:4], b'"mended"', *lines[5:]], "c.jsonl:5: the text is not the one"),

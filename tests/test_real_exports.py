@@ -12,7 +12,7 @@ RECORDS = [{"id": "a", "text": "doc one"}, {"id": "b", "text": "doc two"}]
 
 
 def texts_of(*arguments):
-    return [json.loads(line)["text"] for line in textvec("export", *arguments).out.splitlines()]
+    return [json.loads(line)["text"] for line in textvec("export", *arguments, "--chunk", 10**6).out.splitlines()]
 
 
 def after_each_hint(*arguments):
@@ -165,7 +165,7 @@ def test_a_table_named_txt_stops_however_long_its_rows(encoding, ending):
     write("a.txt", ("PT\tAU\tAB\tPY\r\n" + f"J\tLee, K\t{abstract}\t2020{ending}" * 3).encode(encoding))
     options = "a.txt", "--encoding", encoding
     as_table, as_text = hints(refusal("vocab", *options))
-    assert after_each_hint(*options, *as_table)[0] == [abstract] * 3
+    assert after_each_hint(*options, *as_table)[0] == [abstract.strip()] * 3
     assert len(texts_of(*options, *as_text)) == 1
 
 

@@ -9,7 +9,7 @@ from textvec_cli.model.arrays import Array
 from textvec_cli.model.tally import elbow, ranked
 from textvec_cli.model.vocabulary import Vocabulary
 
-FEWEST_TERMS = 50  # with fewer, the estimate of the exponent is unreliable
+FEWEST_TERMS = 50  # with fewer, the exponent is unreliable (Clauset, Shalizi and Newman, 2009)
 FEWEST_DISTINCT_COUNTS = 8
 
 _ALPHA_RANGE = (1.01, 8.0)

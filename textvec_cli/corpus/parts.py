@@ -35,6 +35,10 @@ _FEWEST_WORDS = 4  # of a value that shows its field to be prose
 _MOST_WORDS_OF_A_CATEGORY = 8
 _FEWEST_TO_TELL = 10
 _MOST_LABELS = 100
+_FEWEST_REPEATS = 3
+
+#: The fields that hardly vary, each with its usual values.
+Steady = Mapping[str, frozenset[str]]
 
 
 class Part(NamedTuple):
@@ -77,15 +81,15 @@ def _first_items(values: Sequence[Any]) -> list[Any]:
     return [items[0] for items in values if isinstance(items, list) and items]
 
 
-def steady_fields(sample: Records, names: Sequence[str]) -> frozenset[str]:
-    """Those of the fields that hardly vary, such as one system prompt or a few instructions that take turns."""
-    steady = set()
+def steady_values(sample: Records, names: Sequence[str]) -> Steady:
+    """Finds the fields that hardly vary, such as one system prompt or a few instructions that take turns."""
+    steady = {}
     for name in names:
         counts = Counter(value for value in column(sample.columns, name) or () if isinstance(value, str) and value)
-        few = sum(number for _, number in counts.most_common(max(counts.total() // 20, 1)))
-        if counts.total() >= 3 and 10 * few >= 9 * counts.total():
-            steady.add(name)
-    return frozenset(steady if len(steady) < len(names) else ())
+        usual = dict(counts.most_common(max(counts.total() // 20, 1)))
+        if counts.total() >= _FEWEST_REPEATS and 10 * sum(usual.values()) >= 9 * counts.total():
+            steady[name] = frozenset(usual)
+    return steady if len(steady) < len(names) else {}
 
 
 def fields_like_labels(sample: Records, text_fields: Sequence[str], reading: Reading) -> list[str]:
@@ -106,11 +110,11 @@ def fields_like_labels(sample: Records, text_fields: Sequence[str], reading: Rea
     return [name for rank, name in found if rank == min(found)[0]]
 
 
-def parts_of(records: Records, names: Sequence[str], steady: frozenset[str]) -> list[list[Part]] | None:
+def parts_of(records: Records, names: Sequence[str], steady: Steady) -> list[list[Part]] | None:
     """Each record's parts, or None if every record is just one text."""
     if len(names) == 1 and (records.is_utf8 or not _has_lists(column(records.columns, names[0]) or ())):
         return None
-    by_field = [_parts_of_field(records, name, name in steady) for name in names]
+    by_field = [_parts_of_field(records, name, steady.get(name)) for name in names]
     return [[part for parts in of_record for part in parts] for of_record in zip(*by_field, strict=True)]
 
 
@@ -118,10 +122,17 @@ def _has_lists(values: Sequence[Any]) -> bool:
     return not isinstance(values, EncodedColumn) and list in set(map(type, values))
 
 
-def _parts_of_field(records: Records, name: str, is_steady: bool) -> list[list[Part]]:
+def _parts_of_field(records: Records, name: str, usual: frozenset[str] | None) -> list[list[Part]]:
     values = column(records.columns, name) or [None] * len(records.numbers)
     texts = cells_as_texts(values) if records.header else as_texts_joining_lists(values)
-    parts = [[Part(name, 0, text if isinstance(text, bytes) else b"", is_steady)] for text in texts]
+    background = set()
+    if usual:  # in a sorted file, the field may go on with another value, or begin to vary
+        repeats = Counter(value for value in values if isinstance(value, str))
+        background = {value for value, number in repeats.items() if number >= _FEWEST_REPEATS} | usual
+    parts = [
+        [Part(name, 0, text if isinstance(text, bytes) else b"", isinstance(value, str) and value in background)]
+        for value, text in zip(values, texts, strict=True)
+    ]
     if not _has_lists(values):
         return parts
     key, _, inner = name.rpartition(".")

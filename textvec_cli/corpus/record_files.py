@@ -1,9 +1,9 @@
 """Files of records: from one file to its shards, and from records to documents."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
 from textvec_cli.corpus.files.folders import File
@@ -39,6 +39,9 @@ from textvec_cli.corpus.text_field import (
 from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.text.unicode import folded
 
+if TYPE_CHECKING:
+    from textvec_cli.corpus.parts import Steady
+
 Converter = Callable[[Sequence[Any]], list[Any]]
 
 
@@ -55,7 +58,7 @@ class Fields:
     #: If the text field was chosen for the user: the fields that had values in the records that it was chosen by.
     weighed: frozenset[str] | None = None
     is_all_prose: bool = False  # then prose in a field that was not weighed is taken too
-    steady: frozenset[str] = frozenset()  # the text fields that hardly vary
+    steady: "Steady" = field(default_factory=dict)
     like_labels: tuple[str, ...] = ()
 
     def documents(self, records: Records) -> Documents:
@@ -233,10 +236,10 @@ class RecordFile(NamedTuple):
         weighed = None if reading.text_field or text == ("text",) else fields_with_values(sample)
         fields = Fields(source.place, file.name, reading, text, id_prefix, file_label, weighed, bool(prose))
         if reading.with_parts and not sample.is_utf8:
-            from textvec_cli.corpus.parts import fields_like_labels, steady_fields
+            from textvec_cli.corpus.parts import fields_like_labels, steady_values
 
             like_labels = tuple(fields_like_labels(sample, text, reading))
-            fields = replace(fields, steady=steady_fields(sample, text), like_labels=like_labels)
+            fields = replace(fields, steady=steady_values(sample, text), like_labels=like_labels)
         for block in chain(start, blocks):
             if not isinstance(block, Records):
                 yield RecordShard(block, fields)
