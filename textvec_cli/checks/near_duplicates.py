@@ -3,7 +3,7 @@
 The share is Jaccard's: the runs that both have, over the runs that either has. Put every record's runs in one common
 order, rare words first. Two records that are so alike must then have a run in common among the first fifth of each
 (Chaudhuri, Ganti and Kaushik, 2006). So only those runs are indexed, and only records that share one are candidates.
-Most candidates fail on their sizes or on a sketch. The rest are compared in full.
+Most candidates fail on their sizes or on a sketch, and long ones on a wider sketch. The rest are compared in full.
 """
 
 from typing import NamedTuple
@@ -20,6 +20,7 @@ NO_MATCH = -1
 _ROW_SHIFT = np.uint64(64 - (MOST_RECORDS_AT_A_TIME - 1).bit_length())
 _COMMONNESS_SHIFT = _ROW_SHIFT - np.uint64(8)
 _SKETCH_BITS = 256
+_LONG = 500  # runs; with more, a record fills that sketch and needs a wider one
 _CANDIDATES_AT_A_TIME = 1 << 18
 _WORDS_AT_A_TIME = 1 << 17
 # The search ends when it has done this much work, counted in candidates that were tried and words that were compared.
@@ -59,6 +60,7 @@ class _Search:
         self._sketches = np.zeros((len(rows), sketch_words), np.uint64)
         self._other, self._share = np.full(len(rows), NO_MATCH), np.zeros(len(rows), np.float32)
         self._tried = KeyTable()
+        self._wide_sketches: dict[tuple[int, int], int] = {}
         self._work_left = _WORK_ALWAYS_ALLOWED + _WORK_PER_WORD * int(texts.lengths[rows].sum())
 
     def run(self, targets: int | None) -> Matches:
@@ -163,7 +165,25 @@ class _Search:
             is_open = (self._other[later] == NO_MATCH) & (earlier != partner_now)
             later, earlier = later[is_open], earlier[is_open]
 
+    def _wide_sketch(self, record: int, bits: int) -> int:
+        if (record, bits) not in self._wide_sketches:
+            keys = self._keys(*self._texts.of(self._rows[record : record + 1]))[0]
+            flips = np.bincount((keys & np.uint64(bits - 1)).view(np.int64), minlength=bits).astype(np.uint8) & 1
+            self._wide_sketches[record, bits] = int.from_bytes(np.packbits(flips).tobytes())
+        return self._wide_sketches[record, bits]
+
+    def _may_match_widely(self, later: int, earlier: int) -> bool:
+        """Compares two long records by sketches that have a bit or more for each run."""
+        both_sizes = int(self._sizes[later]) + int(self._sizes[earlier])
+        bits = 1 << (both_sizes // 2).bit_length()
+        self._work_left -= 30 + bits // 512  # it takes about as long as that many candidates
+        return 9 * (self._wide_sketch(later, bits) ^ self._wide_sketch(earlier, bits)).bit_count() <= both_sizes
+
     def _compare(self, later: Array, earlier: Array) -> None:
+        may_match = self._sizes[later] <= _LONG
+        long = ~may_match
+        may_match[long] = list(map(self._may_match_widely, later[long].tolist(), earlier[long].tolist()))
+        later, earlier = later[may_match], earlier[may_match]
         lengths = self._texts.lengths[self._rows[later]] + self._texts.lengths[self._rows[earlier]]
         self._work_left -= int(lengths.sum())
         for first, last in row_groups(offsets_of(lengths), _WORDS_AT_A_TIME, MOST_RECORDS_AT_A_TIME):

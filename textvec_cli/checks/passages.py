@@ -1,6 +1,11 @@
-"""Finding the six-word passages that many records share."""
+"""Finding the six-word passages that many records share.
 
-from collections.abc import Iterator
+Long texts share many by chance, such as "I should be glad to see". So in the middle of a long text, a passage counts
+only if it starts twelve words that as many long texts share.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +17,7 @@ from textvec_cli.model.arrays import Array, with_room
 PASSAGE_WORDS = 6
 
 _MOST_TABLE_BITS = 25
+_LONG_TEXT, _EDGE, _LONG_PASSAGE = 500, 100, 12  # in words
 
 
 class Held(NamedTuple):
@@ -22,16 +28,24 @@ class Held(NamedTuple):
     starts: Array  # among the words of the row
 
 
+#: Yields the passages of some rows.
+_Reader = Callable[[Array], Iterator[Held]]
+
+
 def shared_passages(records: Records, fewest: int) -> dict[int, int]:
     """Maps the hash of each passage that `fewest` or more distinct texts hold to the number of those texts."""
+    return _shared(_reader(records, fewest), records.distinct, len(records.texts.words), fewest)
+
+
+def _shared(passages: _Reader, rows: Array, words: int, fewest: int) -> dict[int, int]:
     # A first pass counts in a table where passages may collide. That is too high at worst, and rules nearly all out.
-    bits = min((4 * len(records.texts.words) // fewest + 1024).bit_length(), _MOST_TABLE_BITS)
+    bits = min((4 * words // fewest + 1024).bit_length(), _MOST_TABLE_BITS)
     shift, rough_counts = np.uint64(64 - bits), np.zeros(1 << bits, np.int32)
-    for held in _passages(records, records.distinct, fewest):
+    for held in passages(rows):
         np.add.at(rough_counts, (held.hashes >> shift).view(np.int64), np.int32(1))
     is_likely = rough_counts >= fewest
     table, counts = KeyTable(), np.zeros(0, np.int64)
-    for held in _passages(records, records.distinct, fewest) if is_likely.any() else ():
+    for held in passages(rows) if is_likely.any() else ():
         likely = is_likely[(held.hashes >> shift).view(np.int64)]
         ids = table.intern([held.hashes[likely]])
         counts = with_room(counts, table.size)
@@ -45,23 +59,37 @@ def first_held(records: Records, hashes: list[int], fewest: int) -> Held:
     table = KeyTable()
     table.intern([np.array(hashes, np.uint64)])
     parts = [Held(np.zeros(0, np.uint64), np.zeros(0, np.int64), np.zeros(0, np.int64))]
-    for held in _passages(records, np.arange(len(records)), fewest) if hashes else ():
+    for held in _reader(records, fewest)(np.arange(len(records))) if hashes else ():
         found = (table.find([held.hashes]) != ABSENT).nonzero()[0]
         firsts = found[np.unique(held.rows[found], return_index=True)[1]]
         parts.append(Held(*(column[firsts] for column in held)))
     return Held(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _passages(records: Records, rows: Array, fewest: int) -> Iterator[Held]:
-    """Yields the passages of these rows, except those with a word that is in fewer than `fewest` records."""
-    is_common, hashes = records.df >= fewest, records.texts.word_hashes
-    for some, words, offsets in records.texts.in_groups(rows):
-        room = max(len(words) - PASSAGE_WORDS + 1, 0)
-        common = is_common.take(words)
-        starts = np.logical_and.reduce([common[at : at + room] for at in range(PASSAGE_WORDS)]).nonzero()[0]
-        first_starts = starts.searchsorted(offsets)
-        row_of = np.arange(len(some)).repeat(np.diff(first_starts))
-        fits = starts + PASSAGE_WORDS <= offsets[1:].take(row_of)
-        starts, row_of = starts[fits], row_of[fits]
-        keys = mixed([hashes.take(words.take(starts + at)) for at in range(PASSAGE_WORDS)])
-        yield Held(keys, some.take(row_of), starts - offsets.take(row_of))
+def _reader(records: Records, fewest: int) -> _Reader:
+    """Returns a reader of the passages that count. Those with a word that is in under `fewest` records cannot."""
+    texts, is_common = records.texts, records.df >= fewest
+
+    def hashed(words: Array, starts: Array, size: int) -> Array:
+        return mixed([texts.word_hashes.take(words.take(starts + at)) for at in range(size)])
+
+    def of_size(size: int, rows: Array) -> Iterator[Held]:
+        for some, words, offsets in texts.in_groups(rows):
+            room = max(len(words) - size + 1, 0)
+            common = is_common.take(words)
+            starts = np.logical_and.reduce([common[at : at + room] for at in range(size)]).nonzero()[0]
+            row_of = np.arange(len(some)).repeat(np.diff(starts.searchsorted(offsets)))
+            before, left = starts - offsets.take(row_of), offsets[1:].take(row_of) - starts
+            counts = left >= size
+            if size == PASSAGE_WORDS:
+                in_middle = (before + left > _LONG_TEXT) & (before + size > _EDGE) & (left > _EDGE)
+                counts &= ~in_middle
+                if long_shared.size:
+                    counts[in_middle] = long_shared.find([hashed(words, starts[in_middle], _LONG_PASSAGE)]) != ABSENT
+            yield Held(hashed(words, starts[counts], size), some.take(row_of[counts]), before[counts])
+
+    long_shared, long = KeyTable(), records.distinct[texts.lengths[records.distinct] > _LONG_TEXT]
+    if len(long) >= fewest:
+        shared = _shared(partial(of_size, _LONG_PASSAGE), long, int(texts.lengths[long].sum()), fewest)
+        long_shared.intern([np.array(list(shared), np.uint64)])
+    return partial(of_size, PASSAGE_WORDS)

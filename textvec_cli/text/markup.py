@@ -1,4 +1,4 @@
-"""Stripping HTML and XML from text.
+"""Stripping HTML and XML from text, and naming the markup that a text holds.
 
 Python's `html.parser` is not used, since it would lose CDATA sections, and the words of `i<n and k>0`.
 """
@@ -33,6 +33,19 @@ _HTML_TAG_NAMES = """
 """
 _HTML_TAGS = frozenset(_HTML_TAG_NAMES.split())
 _COMMON_TAG = r"(?i)</[a-z][a-z0-9]*>|<br ?/?>|<p>"
+_QUOTED_CODE = r"(?s)```.*?```|`[<&\\][^`\n]{0,80}`"
+_ESCAPES = {
+    r"\u escapes": r"\\(?:u(?!00[01])[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5})",
+    r"\x escapes": r"\\x(?:[c-fC-F][0-9a-fA-F]\\x[89abAB][0-9a-fA-F]|[aA]0)",
+    # Only between sentences, since a path or a LaTeX command may start with \n too.
+    r"\n escapes": r"\\n(?:\\n|(?<=[.!?:,]\\n)[A-Z ])|\\r\\n",
+}
+# Signs that a text means its escapes: it has code, quotes an escape by itself, or speaks of them.
+_MEANS_ESCAPES = r"""(?x)
+    (?: \w\( | [=+]\ ? | \[ | ":\ ? | (?:return|echo|printf?|-e|<<)\  ) [bfru]{0,2} ["']
+    | \[ \^? [\w-]{0,20} \\[ux] | \\u[0-9a-fA-F]{4} - \\u | ["'/] (?:\\\w{1,9}){1,2} ["'/] | \);
+    | (?i: unicode | code\ ?point | escape\ (?:seq|char|code) | regex | newline | line\ (?:break|ending) )
+"""
 
 
 def strip_html(text: str) -> str:
@@ -53,7 +66,7 @@ def strip_html(text: str) -> str:
 
 def tags_and_entities(text: str) -> list[str]:
     """The kinds of markup in a text, such as `<br>` and `&amp;`. A bare `<name>` counts only if HTML has that tag."""
-    kinds = set()
+    kinds, text = set(), _without_quoted_code(text)
     for slash, name, closes_itself in set(re.findall(_TAG, text)) if "<" in text else ():
         if name.lower() in _HTML_TAGS:
             kinds.add(f"<{name.lower()}>")
@@ -66,6 +79,19 @@ def tags_and_entities(text: str) -> list[str]:
             if name[0] == "#" or name in html5:
                 kinds.add("numeric entities" if name[0] == "#" else f"&{name}")
     return sorted(kinds)
+
+
+def undecoded_escapes(text: str) -> list[str]:
+    """The kinds of backslash escapes that stand in a text where their characters should."""
+    if "\\" not in text:
+        return []
+    text = _without_quoted_code(text)
+    kinds = [kind for kind, pattern in _ESCAPES.items() if re.search(pattern, text)]
+    return [] if kinds and re.search(_MEANS_ESCAPES, text) else kinds
+
+
+def _without_quoted_code(text: str) -> str:
+    return re.sub(_QUOTED_CODE, " ", text) if "`" in text else text
 
 
 def has_markup(text: str) -> bool:

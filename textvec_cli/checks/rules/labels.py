@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.checks.baseline import Baseline
+from textvec_cli.checks.baseline import Baseline, Rate
 from textvec_cli.checks.facts import Records
 from textvec_cli.checks.rules.base import (
     Batch,
@@ -20,16 +21,18 @@ from textvec_cli.checks.rules.base import (
     nothing,
 )
 from textvec_cli.errors import named
-from textvec_cli.model.arrays import Array, joined
+from textvec_cli.model.arrays import Array, joined, offsets_of, row_groups, sizes_of
 from textvec_cli.model.matrix import NO_LABEL
 
 _NO_LABELS = "the records have no labels"
+_WORDS_AT_A_TIME = 1 << 16
 
 
 class MissingLabel(Rule):
     """Flags a record that has no label, where other records or the reference's have one.
 
-    Training leaves it out or, worse, takes the gap for a class.
+    An example is a row whose label cell is blank, among rows of pos and neg. Training leaves it out or, worse, takes
+    the gap for a class.
 
     Label the record, or leave it out.
     """
@@ -43,10 +46,12 @@ class MissingLabel(Rule):
 
 
 class OddLabel(Rule):
-    """Flags a record whose label is rare, and differs from a common one only by case or by one edit.
+    """Flags a record whose label seems to be another spelling of a commoner one.
 
-    Labels that differ in a number, as class1 and class2 do, are left alone. With a reference, it flags every label
-    that the reference lacks instead. A misspelt label makes a class of its own.
+    A label that differs only in case, or in the spaces, hyphens and underscores between its words, is flagged however
+    common it is, as Pos is beside pos. A label that differs by one edit, as postive does, is flagged if the other is
+    four times as common. Labels that differ in a number, as class1 and class2 do, are left alone. With a reference, the
+    rule flags every label that the reference lacks instead. A misspelt label makes a class of its own.
 
     Mend the label. If it is a new class, save the baseline again.
     """
@@ -70,22 +75,25 @@ class OddLabel(Rule):
         return Found(rows, lambda at: details[records.label_names[records.labels[rows[at]]]])
 
     def _misspelt(self, counts: dict[str, int]) -> dict[str, str]:
-        """Maps each rare label to a common label that it seems to misspell.
+        """Maps each label to a commoner label that it seems to misspell.
 
         To avoid trying all pairs, labels are indexed by their spellings with one letter left out. Two labels that are
         one edit apart share such a spelling, or one is such a spelling of the other.
         """
-        common_by_spelling = defaultdict(list)
-        for name in sorted(counts, key=lambda name: -counts[name]):
+        common_by_spelling, found = defaultdict(list), {}
+        commonest: dict[str, str] = {}
+        for name in sorted(counts, key=lambda name: (-counts[name], not name.islower())):
+            plain = re.sub(r"(?<=[^\W\d_])[\s_-]+(?=[^\W\d_])", " ", name.strip().casefold())
+            if commonest.setdefault(plain, name) != name:
+                found[name] = commonest[plain]
             for spelling in self._shortenings(name) if counts[name] >= self._TIMES_AS_COMMON else ():
                 common_by_spelling[spelling].append(name)
-        found = {}
         for name, count in counts.items():
             for common in (
                 each for spelling in self._shortenings(name) for each in common_by_spelling.get(spelling, ())
             ):
                 if counts[common] >= self._TIMES_AS_COMMON * count and _is_one_slip(name.casefold(), common.casefold()):
-                    found[name] = common
+                    found.setdefault(name, common)
                     break
         return found
 
@@ -115,21 +123,31 @@ class _Word(NamedTuple):
 class Giveaway(Rule):
     """Flags a record that holds a word which gives its label away.
 
-    Such a word is in a quarter of its class and ten texts at least, and 98% of the texts that hold it have that
-    label, beyond chance. Often it is the label itself, or a mark of the source that one class came from. A model
-    learns that word and little else. Against a reference, the word has to be ten times as frequent as it is there.
+    An example is Reuters at the start of every true story and of no false one. Such a word is in nine tenths of its
+    class and in ten texts at least, and 98% of the texts that hold it have that label, beyond chance (p < 0.000001).
+    Often it is the label itself, or a mark of the source that one class came from. A model learns that word and little
+    else. With a reference, a quarter of the class is enough, and the rule fails if the word is over ten times as
+    frequent as it is there. For a word too rare for a baseline to list, the factor is a third of that, times the most
+    that the word could have.
 
     Take the word out of the texts, or vectorize with --drop.
     """
 
     name, kind = "giveaway", "warning"
 
-    _FEWEST_TEXTS, _SHARE_OF_CLASS, _PURITY = 10, 0.25, 0.98
+    _FEWEST_TEXTS, _PURITY = 10, 0.98
+    # Shares of the class. By itself, a word in less of it is most often just the class's topic.
+    _BY_ITSELF, _WITH_A_REFERENCE = 0.9, 0.25
     _BEYOND_CHANCE = 1e-6  # strict, since every word is tested against every class
     _TIMES_THE_REFERENCE = 10
 
     def find(self, batch: Batch) -> Found:
-        return self._holding(batch.records, self._words(batch.records))
+        share = self._WITH_A_REFERENCE if batch.reference else self._BY_ITSELF
+        return self._holding(batch.records, self._words(batch.records, share))
+
+    def rate_in(self, records: Records) -> Rate:
+        words = self._words(records, self._WITH_A_REFERENCE) if len(records.label_counts) > 1 else []
+        return Rate(len(self._holding(records, words).rows))
 
     def judge_against(self, found: Found, records: Records, reference: Baseline) -> Judged:
         spellings, usual = records.texts.spellings, reference.words
@@ -141,31 +159,30 @@ class Giveaway(Rule):
                 int(word.records), len(records.distinct), usual.at_most(spellings[word.id]), reference.records, times
             )
 
-        if new := list(filter(is_new, self._words(records) if len(found.rows) else ())):
+        if new := list(filter(is_new, self._words(records, self._WITH_A_REFERENCE) if len(found.rows) else ())):
             rate = highest_rate((spellings[word.id] for word in new), usual, reference.records)
             return Judged(self._holding(records, new), True, rate)
         return Judged(found, False, reference.rules[self.name].count / reference.records)
 
-    def _words(self, records: Records) -> list[_Word]:
+    def _words(self, records: Records, share: float) -> list[_Word]:
         if len(records.label_counts) < 2:
             raise Skipped("it needs two labels" if records.label_counts else _NO_LABELS)
         rows = records.distinct[records.labels[records.distinct] != NO_LABEL]
         rows = rows[records.labels[rows].argsort(kind="stable")]
-        labels, starts, sizes = np.unique(records.labels[rows], return_index=True, return_counts=True)
+        sizes = np.bincount(records.labels[rows])
         everywhere, likely = np.zeros(len(records.df), np.int64), []
-        for label, start, size in zip(labels.tolist(), starts.tolist(), sizes.tolist(), strict=True):
-            if size < self._FEWEST_TEXTS:
-                continue
-            in_class = _texts_holding(records, rows[start : start + size])
-            everywhere += in_class
-            frequent = (in_class >= max(self._FEWEST_TEXTS, self._SHARE_OF_CLASS * size)).nonzero()[0]
-            likely += [(word, label, int(in_class[word]), size) for word in frequent.tolist()]
-        everywhere += _texts_holding(records, rows[(sizes < self._FEWEST_TEXTS).repeat(sizes)])
+        for labels, words, inside in _words_by_class(records, rows, sizes):
+            np.add.at(everywhere, words, inside)
+            is_frequent = inside >= np.maximum(self._FEWEST_TEXTS, share * sizes[labels])
+            likely.append(np.stack([labels, words, inside])[:, is_frequent])
+        table = np.concatenate([np.zeros((3, 0), np.int64), *likely], axis=1)
+        table = table[:, table[2] >= self._PURITY * everywhere[table[1]]]
         return [
-            _Word(word, label, int(everywhere[word]))
-            for word, label, inside, size in likely
-            if inside >= self._PURITY * everywhere[word]
-            and fisher_p(inside, size, int(everywhere[word]) - inside, len(rows) - size) < self._BEYOND_CHANCE
+            _Word(word, label, total)
+            for label, word, some, total, size in zip(
+                *table.tolist(), everywhere[table[1]].tolist(), sizes[table[0]].tolist(), strict=True
+            )
+            if fisher_p(some, size, total - some, len(rows) - size) < self._BEYOND_CHANCE
         ]
 
     def _holding(self, records: Records, words: list[_Word]) -> Found:
@@ -189,19 +206,34 @@ class Giveaway(Rule):
         return Found(rows, detail)
 
 
-def _texts_holding(records: Records, rows: Array) -> Array:
-    """Returns how many of these rows hold each word, by word id."""
-    df = np.zeros(len(records.df), np.int64)
-    for _, bags in records.texts.bags(rows):
-        np.add.at(df, bags.indices, 1)
-    return df
+def _words_by_class(records: Records, rows: Array, sizes: Array) -> Iterator[tuple[Array, Array, Array]]:
+    """Yields labels, word ids, and how many texts of that label hold that word. `rows` are in order of label."""
+    starts = offsets_of(sizes)
+    word_starts = offsets_of(records.texts.lengths[rows])[starts]
+    for first, last in row_groups(word_starts, _WORDS_AT_A_TIME, _WORDS_AT_A_TIME):
+        bags = records.texts.bags(rows[starts[first] : starts[last]])
+        # A count for every word is quicker than sorting, but only a large class repays it.
+        if last - first == 1 and word_starts[last] - word_starts[first] > len(records.df):
+            df = np.zeros(len(records.df), np.int64)
+            for _, bag in bags:
+                np.add.at(df, bag.indices, 1)
+            words = df.nonzero()[0]
+            yield np.full(len(words), first), words, df[words]
+        else:
+            keys = [
+                records.labels[some].astype(np.int64).repeat(sizes_of(bag.indptr)) << 32 | bag.indices
+                for some, bag in bags
+            ]
+            pairs, counts = np.unique(joined(keys), return_counts=True)
+            yield pairs >> 32, pairs & 0xFFFFFFFF, counts
 
 
 class LabelShift(Rule):
     """Measures how far the shares of the labels are from the reference's, as their total variation distance.
 
-    That is the share of the records that would need another label for the two to agree, from 0 to 1. It flags no
-    record, and fails only under --max, since a batch may well be about one topic.
+    That is the share of the records that would need another label for the two to agree, from 0 to 1. For example, a
+    batch that is all pos is 0.5 from a reference that is half pos. The rule flags no record, and fails only under
+    --max, since a batch may well be about one topic.
 
     Check how the batch was drawn.
     """

@@ -1,5 +1,9 @@
 """Rules about texts that stand out from the rest of the corpus, or are too much like it."""
 
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
 from math import ceil
 from typing import NamedTuple
 
@@ -15,8 +19,10 @@ from textvec_cli.model.arrays import Array
 class Boilerplate(Rule):
     """Flags a record that holds a six-word passage which 2% of the distinct texts, and at least ten, share.
 
-    That is a banner, a signature or a bot's template. It makes unrelated texts look alike, and may mark one source.
-    Against a reference, each passage is judged by itself, and has to be five times as frequent as it is there.
+    That is a banner, a signature or a bot's template, such as "Sent from my phone, please excuse mistakes". It makes
+    unrelated texts look alike, and may mark one source. Long texts share common phrases by chance. So in a text of over
+    500 words, a passage needs twelve words, unless it is among the first or last 100. Against a reference, each passage
+    is judged by itself, and fails if it is over five times as frequent as it is there.
 
     Cut the passage out where the text is collected.
     """
@@ -72,10 +78,14 @@ class _Pile(NamedTuple):
 class Truncated(Rule):
     """Flags a record with a length at which texts pile up, as when a column or a form has cut them.
 
-    A pile is five or more distinct texts of one length, in characters, bytes or words. It has twice the mean of the
-    ten lengths on its fuller side, beyond chance. Where many texts have that length anyway, only those that stop short
-    of a sentence's end are flagged. Against a reference, each length is judged by itself. Without one, a pile of under
-    30 words is left alone, since short texts pile up by nature.
+    For example, 40 texts have exactly 255 characters, and end as in "we waited for the deliv". A pile is five or more
+    distinct texts of one length, in characters, bytes or words. It has twice the mean of the ten lengths on its fuller
+    side, beyond chance (p < 0.000001). People also write up to a limit, so the pile has to look cut: a third of its
+    texts end inside a word, or nearly all stop short of a sentence's end while most other texts do not. Where many
+    texts have that length anyway, only those that stop short are flagged. A pile of under 30 words is left alone, since
+    short texts pile up by nature. Against a reference, any pile fails that has 1.5 times that mean (p < 0.001) and over
+    1.5 times the reference's rate of that length (p < 0.00001). Under 30 words, it also needs twice the texts of the
+    lengths next to it.
 
     Fetch the whole texts, and widen whatever cut them.
     """
@@ -88,10 +98,13 @@ class Truncated(Rule):
     _BY_ITSELF, _WITH_A_REFERENCE = (2.0, 1e-6), (1.5, 1e-3)  # least ratio to neighbours; p-value limit
     _CHANCE_AGAINST_THE_REFERENCE = 1e-5  # strict, since every length is tested
     _SHARE_TO_REMEMBER = 0.001
+    _SHARE_INSIDE_A_WORD = 1 / 3
 
     def find(self, batch: Batch) -> Found:
-        piles = self._piles(batch.records, *self._BY_ITSELF)
-        return self._in_piles(batch.records, [pile for pile in piles if not self._is_short(pile.measure, pile.length)])
+        records = batch.records
+        piles = self._piles(records, *self._BY_ITSELF)
+        piles = [pile for pile in piles if not self._is_short(pile.measure, pile.length)]
+        return self._in_piles(records, self._cut(records, piles) if piles else [])
 
     def rate_in(self, records: Records) -> Rate:
         counts: dict[str, int] = {}
@@ -141,6 +154,22 @@ class Truncated(Rule):
                     piles.append(_Pile(measure, length, found, float(max(usual[at], beside))))
         return piles
 
+    def _cut(self, records: Records, piles: list[_Pile]) -> list[_Pile]:
+        """Returns the piles whose texts were cut, and not just written up to a limit."""
+        rows, is_finished = records.distinct, records.facts["is_finished"][records.distinct]
+        lengths = {measure: self._lengths(records, measure)[rows] for measure in _UNIT_OF}
+        ends_inside_a_word, cut = _word_cut_test(records), []
+        for pile in piles:
+            is_in, distances = lengths[pile.measure] == pile.length, abs(lengths[_UNIT_OF[pile.measure]] - pile.length)
+            # Texts that were written to fit make a pile of finished ones too.
+            finished = np.bincount(distances[is_finished & (distances <= 2)], minlength=3)
+            few_finish = finished[0] <= pile.texts / 10 + finished[1:].sum() / 3
+            others_finish = 2 * is_finished[~is_in].sum() > (~is_in).sum()
+            inside_a_word = map(ends_inside_a_word, rows[is_in & ~is_finished].tolist())
+            if (few_finish and others_finish) or sum(inside_a_word) >= self._SHARE_INSIDE_A_WORD * pile.texts:
+                cut.append(pile)
+        return cut
+
     def _in_piles(self, records: Records, piles: list[_Pile]) -> Found:
         pile_of = np.full(len(records), -1)
         unfinished = {(_UNIT_OF[pile.measure], pile.length) for pile in piles if pile.measure not in _UNITS}
@@ -164,6 +193,21 @@ class Truncated(Rule):
         return Found(rows, detail)
 
 
+def _word_cut_test(records: Records) -> Callable[[int], bool]:
+    """Returns a test of whether a row's last word is the start of a longer word that is at least as common."""
+    texts = records.texts
+    order = sorted(range(len(texts.spellings)), key=texts.spellings.__getitem__)
+    spellings, df = [texts.spellings[word] for word in order], records.df[order]
+
+    @cache
+    def is_a_start(word: int) -> bool:
+        start = texts.spellings[word]
+        longer = df[bisect(spellings, start) : bisect(spellings, start + "\U0010ffff")]
+        return not start.isdigit() and bool(longer.max(initial=0) >= records.df[word])
+
+    return lambda row: bool(texts.lengths[row]) and is_a_start(int(texts.words[texts.offsets[row + 1] - 1]))
+
+
 _UNITS = ("characters", "bytes", "words")
 #: The unit of each measure of length. The `unfinished` measures count only texts that stop in mid-sentence.
 _UNIT_OF = {unit: unit for unit in _UNITS} | {"unfinished": "characters", "unfinished words": "words"}
@@ -172,8 +216,11 @@ _UNIT_OF = {unit: unit for unit in _UNITS} | {"unfinished": "characters", "unfin
 class Unfamiliar(Rule):
     """Flags a record that has far fewer of the common words than the usual record.
 
-    It has five words or more, and under a third of the median record's share of the 1,000 commonest words. Those are
-    the reference's, if there is one. Such a record is in another language, or is code, a table or noise.
+    An example is "Wszyscy ludzie rodzą się wolni i równi" among English texts. Such a record has five words or more,
+    and under a third of the median record's share of the 1,000 commonest words. Those are the reference's, if there is
+    one. Lists and terse sentences have few common words too. So with no reference, the spelling has to be strange as
+    well: the record's share of rare three-letter runs is 35 points above that of the corpus's words. Most such records
+    are in another language, or are noise.
 
     Look at where the record came from, and leave it out if it does not belong.
     """
@@ -182,18 +229,64 @@ class Unfamiliar(Rule):
 
     _LEAST_MEDIAN = 0.2  # below it, ordinary records have no common word by chance
     _WORDS_SHOWN = 8
+    _STRANGER_BY = 0.35
+    _MOST_WORDS_TO_LEARN, _MOST_WORDS_TO_JUDGE = 20_000, 200
+    _RARE_RUN = 1 / 15_000  # of all the runs in the corpus's words
 
     def find(self, batch: Batch) -> Found:
-        records, reference, texts = batch.records, batch.reference, batch.records.texts
-        judged, shares = familiar_shares(records, reference.words if reference else frequent_words(records))
-        median = reference.familiarity if reference else median_share(shares)
-        if median < self._LEAST_MEDIAN:
-            raise Skipped(f"the {'reference' if reference else 'corpus'} has too few common words")
-        is_odd = shares < median / 3
-        rows, shares = judged[is_odd], shares[is_odd]
+        texts = batch.records.texts
+        rows, shares, median = self._with_few_common_words(batch.records, batch.reference)
+        if batch.reference is None and len(rows):
+            is_strange = self._is_spelled_strangely(batch.records, rows)
+            rows, shares = rows[is_strange], shares[is_strange]
 
         def detail(at: int) -> str:
             start = texts.spelled(texts.of(rows[at : at + 1])[0][: self._WORDS_SHOWN])[:60]
             return f"{shares[at]:.0%} common words, not {median:.0%}: {start}"
 
         return Found(rows, detail)
+
+    def rate_in(self, records: Records) -> Rate:
+        # A baseline has no spellings, so a batch is judged without them, and the reference has to be as well.
+        try:
+            return Rate(len(self._with_few_common_words(records, None)[0]))
+        except Skipped:
+            return Rate(0)
+
+    def _with_few_common_words(self, records: Records, reference: Baseline | None) -> tuple[Array, Array, float]:
+        """Returns those rows, the share of common words in each, and the median share."""
+        judged, shares = familiar_shares(records, reference.words if reference else frequent_words(records))
+        median = reference.familiarity if reference else median_share(shares)
+        if median < self._LEAST_MEDIAN:
+            raise Skipped(f"the {'reference' if reference else 'corpus'} has too few common words")
+        is_odd = shares < median / 3
+        return judged[is_odd], shares[is_odd], median
+
+    def _is_spelled_strangely(self, records: Records, rows: Array) -> Array:
+        texts, elsewhere = records.texts, records.df.copy()
+        for _, bags in texts.bags(rows):
+            np.subtract.at(elsewhere, bags.indices, 1)
+        # Hashes break the ties, since word ids may depend on how the input was split.
+        words = np.lexsort((texts.word_hashes, -elsewhere))[: self._MOST_WORDS_TO_LEARN]
+        runs = Counter(run for word in words[elsewhere[words] > 0].tolist() for run in _runs(texts.spellings[word]))
+        fewest = max(self._RARE_RUN * runs.total(), 1)
+        # A word that the corpus lacks does not count towards its own runs, so those at the limit would be rare.
+        usual = sum(count for count in runs.values() if count - 1 < fewest) / max(runs.total(), 1)
+
+        @cache
+        def rare_and_all(word: int) -> tuple[int, int]:
+            its_runs = _runs(texts.spellings[word])
+            return sum(runs[run] < fewest for run in its_runs), len(its_runs)
+
+        def is_strange(row: int) -> bool:
+            its_words = texts.words[texts.offsets[row] : texts.offsets[row + 1]][: self._MOST_WORDS_TO_JUDGE]
+            rare, total = map(sum, zip(*map(rare_and_all, its_words.tolist()), strict=True))
+            return bool(rare > min(usual + self._STRANGER_BY, 0.9) * total)
+
+        return np.fromiter(map(is_strange, rows.tolist()), bool, len(rows))
+
+
+def _runs(word: str) -> list[str]:
+    """Returns a word's runs of three letters, where a space marks each end. A number has no spelling to judge."""
+    padded = f" {word[:40]} "
+    return [] if word.isdigit() else [padded[at : at + 3] for at in range(len(padded) - 2)]

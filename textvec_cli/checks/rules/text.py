@@ -3,19 +3,20 @@
 import re
 from collections.abc import Iterable
 
+from textvec_cli.checks.garbling import first_garbled
 from textvec_cli.checks.rules.base import TextRule
-from textvec_cli.text.markup import tags_and_entities
+from textvec_cli.text.markup import tags_and_entities, undecoded_escapes
 
 _CONTEXT = 12
-# Every sequence that ftfy finds unlikely holds one of these. Asking it about their surroundings alone is far quicker.
-_SUSPECTS = r"[\x80-\u02ff\u0384-\u0390\u0402-\u040f\u0452-\u045f\u1e00-\u25ff\uf8ff\ufb01\ufb02\ufffd]+"
 
 
 class Mojibake(TextRule):
-    """Flags a record that was decoded wrongly somewhere on its way here, as ftfy judges it, or holds U+FFFD or NUL.
+    """Flags a record that was decoded wrongly on its way here, or holds U+FFFD, NUL or a stray control character.
 
     For example, UTF-8 that is read as Latin-1 turns café into cafÃ©, and UTF-16 that is read as UTF-8 has a NUL after
-    each letter. The garbled words get columns of their own, and the right ones lose their counts.
+    each letter. The garbled words get columns of their own, and the right ones lose their counts. A sequence counts if
+    ftfy finds it unlikely and a wrong decoding explains it, so the Swedish ”Är du här?” passes. The control characters
+    are U+0080 to U+009F.
 
     Export the text again as UTF-8, or mend it with ftfy.
     """
@@ -30,7 +31,7 @@ class Mojibake(TextRule):
         decoded = text.decode()
         if (lost := decoded.find("\ufffd")) >= 0:
             return [("lost characters", f"has lost a character: {_around(decoded, lost)}")]
-        if (unlikely := _first_unlikely(decoded)) is None:
+        if (unlikely := first_garbled(decoded)) is None:
             return ()
         evidence = _around(decoded, unlikely.start())
         # By itself, a control character is most often a dash or a quote from Windows.
@@ -42,9 +43,13 @@ class Mojibake(TextRule):
 class Secret(TextRule):
     """Flags a record that holds a private key, or an access token in a provider's documented format.
 
-    Whoever gets the data gets the secret, and a model may learn it by heart. The secret is taken out of the text
-    before any other rule looks, and masked in ids and labels, so no report or baseline shows it. Only the text, the id
-    and the label are searched: a secret in another field is not found, and export writes it out.
+    An example is ghp_ and 36 random letters and digits. Whoever gets the data gets the secret, and a model may learn it
+    by heart. Every field of a record is searched. The secret is taken out before any other rule looks, and masked in
+    ids and labels, so no report or baseline shows it. The rule covers private keys in PEM or PGP form, JSON web tokens,
+    Slack's webhooks, and the keys and tokens of Anthropic, AWS (with Bedrock), GitHub, GitLab, Google's APIs, Hugging
+    Face, npm, OpenAI, PyPI, SendGrid, Slack and Stripe (live keys only). It does not find passwords. A stand-in passes,
+    such as AKIAIOSFODNN7EXAMPLE, a row of x's, or a key's heading with no body. So does a token with under 3 bits of
+    entropy a character, unless it mixes capitals, small letters and digits.
 
     Revoke the secret, and take it out of the data and of its history.
     """
@@ -54,29 +59,23 @@ class Secret(TextRule):
 
 
 class Markup(TextRule):
-    """Flags a record that holds HTML tags or entities.
+    r"""Flags a record that holds HTML tags, entities, or escapes that were never decoded.
 
-    Their names become words, such as div and nbsp. Against a reference, each tag is judged by itself, so that a corpus
+    Examples are <div>, an ampersand followed by nbsp and a semicolon, and it\u2019s for it’s. Their names become words,
+    such as div and u2019s. Code that is set in backticks passes, and so do the escapes in a text that looks like source
+    code or speaks of escapes. Against a reference, each tag or kind of escape is judged by itself, so that a corpus
     full of <br> does not hide a new <div>.
 
-    Extract the text where it is collected, or vectorize with --strip-html.
+    Extract and decode the text where it is collected. For tags and entities, you can also vectorize with --strip-html.
     """
 
     name, kind = "markup", "warning"
 
     def kinds_in(self, text: bytes) -> Iterable[tuple[str, str]]:
-        if b"<" not in text and b"&" not in text:
+        if b"<" not in text and b"&" not in text and b"\\" not in text:
             return ()
-        return [(kind, f"holds {kind}") for kind in tags_and_entities(text.decode())]
-
-
-def _first_unlikely(text: str) -> re.Match[str] | None:
-    """Returns the first sequence that `ftfy.badness.is_bad` would object to, or None."""
-    from ftfy.badness import BADNESS_RE
-
-    stretches = ((max(match.start() - 4, 0), match.end() + 4) for match in re.finditer(_SUSPECTS, text))
-    distinct = {text[start:end]: (start, end) for start, end in reversed(list(stretches))}
-    return next(filter(None, (BADNESS_RE.search(text, start, end) for start, end in sorted(distinct.values()))), None)
+        decoded = text.decode()
+        return [(kind, f"holds {kind}") for kind in tags_and_entities(decoded) + undecoded_escapes(decoded)]
 
 
 def _around(text: str, place: int) -> str:
