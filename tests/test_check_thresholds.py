@@ -98,18 +98,23 @@ def two_classes(inside, size, outside, other_size):
 @pytest.mark.parametrize(
     ("inside", "size", "outside", "other_size", "gives_away"),
     [
-        pytest.param(49, 100, 1, 100, True, id="49 of its 50 texts"),
-        pytest.param(48, 100, 1, 100, False, id="48 of its 49 texts"),
-        pytest.param(25, 100, 0, 100, True, id="a quarter of the class"),
-        pytest.param(25, 101, 0, 100, False, id="under a quarter"),
-        pytest.param(10, 20, 0, 100, True, id="ten texts"),
-        pytest.param(9, 20, 0, 100, False, id="nine texts"),
+        pytest.param(49, 50, 1, 100, True, id="49 of its 50 texts"),
+        pytest.param(48, 50, 1, 100, False, id="48 of its 49 texts"),
+        pytest.param(90, 100, 0, 100, True, id="nine tenths of the class"),
+        pytest.param(90, 101, 0, 100, False, id="under nine tenths"),
+        pytest.param(10, 10, 0, 100, True, id="ten texts"),
+        pytest.param(9, 9, 0, 100, False, id="nine texts"),
         pytest.param(10, 10, 0, 13, True, id="a chance of 1 in 1,144,066"),  # 23 choose 10
         pytest.param(10, 10, 0, 12, False, id="a chance of 1 in 646,646"),  # 22 choose 10
     ],
 )
 def test_what_makes_a_word_a_giveaway(inside, size, outside, other_size, gives_away):
     assert found("giveaway", two_classes(inside, size, outside, other_size)) == list(range(inside)) * gives_away
+
+
+@pytest.mark.parametrize(("size", "status"), [(100, "failed"), (101, "ok")])
+def test_against_a_reference_a_quarter_of_the_class_is_enough(size, status):
+    assert status_against("giveaway", two_classes(25, size, 0, 100), two_classes(0, 2000, 0, 2000)) == status
 
 
 @pytest.mark.parametrize(("count", "status"), [(100, "warning"), (101, "failed")])
@@ -164,12 +169,17 @@ def test_boilerplate_fails_over_five_times_the_references_rate(count, status):
 
 
 def of_length(characters, number):
-    return [f"{text:x<{characters - 1}}." for text in unlike_texts(number)]
+    return [f"{text:x<{characters}}" for text in unlike_texts(number)]
+
+
+def finished(number):
+    """Texts that end as sentences do, and make no pile."""
+    return [f"{'y' * (300 + at)}." for at in range(number)]
 
 
 @pytest.mark.parametrize(("count", "status"), [(4, "ok"), (5, "failed")])
 def test_a_pile_has_five_texts(count, status):
-    assert found("truncated", of_length(50, count)) == list(range(count)) * (status == "failed")
+    assert found("truncated", of_length(50, count) + finished(9)) == list(range(count)) * (status == "failed")
     # By themselves, four texts could also be chance. Against this reference they could not.
     reference = [text for characters in range(100, 200) for text in of_length(characters, 1)]
     assert status_against("truncated", of_length(50, count), reference) == status
@@ -181,11 +191,42 @@ def test_a_pile_has_five_texts(count, status):
 )
 def test_a_pile_has_twice_the_mean_of_the_ten_lengths_on_its_fuller_side(count, distance, is_pile, side):
     """400 texts within ten lengths make a mean of 40. The 50 on the other side do not count."""
-    corpus = of_length(50, count) + of_length(50 + side * distance, 400) + of_length(50 - side, 50)
+    corpus = of_length(50, count) + of_length(50 + side * distance, 400) + of_length(50 - side, 50) + finished(600)
     assert [row for row in found("truncated", corpus) if row < count] == list(range(count)) * is_pile
 
 
 @pytest.mark.parametrize(("length", "is_pile"), [(29, False), (30, True)])
 def test_a_pile_of_under_thirty_words_is_left_alone(length, is_pile):
-    texts = [f"{words('x' * letters, length)}." for letters in range(1, 6)]  # no two have as many characters
-    assert found("truncated", texts) == list(range(5)) * is_pile
+    texts = [f"{words('x' * letters, length)}" for letters in range(1, 6)]  # no two have as many characters
+    assert found("truncated", texts + finished(9)) == list(range(5)) * is_pile
+
+
+@pytest.mark.parametrize(("ended", "is_cut"), [(2, True), (3, False)])
+def test_a_pile_is_cut_if_a_twentieth_at_most_ends_as_a_sentence(ended, is_cut):
+    pile = [text[:-1] + "." if at < ended else text for at, text in enumerate(of_length(50, 40))]
+    assert bool(found("truncated", pile + finished(60))) == is_cut
+
+
+@pytest.mark.parametrize(("inside", "is_cut"), [(10, True), (9, False)])
+def test_a_pile_is_cut_if_a_third_ends_inside_a_word(inside, is_cut):
+    pile = [f"{text} {'deliv' if at < inside else 'today'}" for at, text in enumerate(of_length(50, 30))]
+    others = [f"{text} delivery" for text in finished(20)]
+    assert found("truncated", pile + others) == list(range(30)) * is_cut
+
+
+@pytest.mark.parametrize(
+    ("before", "length", "after", "is_boilerplate"),
+    [
+        pytest.param(247, 6, 247, True, id="a text of 500 words"),
+        pytest.param(247, 6, 248, False, id="a longer text"),
+        pytest.param(94, 6, 500, True, id="among the first 100"),
+        pytest.param(95, 6, 500, False, id="past the first 100"),
+        pytest.param(500, 6, 94, True, id="among the last 100"),
+        pytest.param(500, 6, 95, False, id="before the last 100"),
+        pytest.param(300, 12, 300, True, id="twelve words"),
+        pytest.param(300, 11, 300, False, id="eleven words"),
+    ],
+)
+def test_boilerplate_in_a_long_text(before, length, after, is_boilerplate):
+    texts = [f"{words(text, before)} {words('p', length)} {words(text + 'z', after)}" for text in unlike_texts(10)]
+    assert found("boilerplate", texts) == list(range(10)) * is_boilerplate

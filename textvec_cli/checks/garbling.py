@@ -17,11 +17,14 @@ _OTHERS = (*(f"sloppy-windows-{page}" for page in (1250, 1251, 1253, 1254, 1257)
 _UTF8 = re.compile(rb"(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3})+")
 # Europe's Latin letters, punctuation, symbols and emoji. In the rarer encodings, chance spells the other characters.
 _LIKELY = re.compile(
-    r"[\xa0-\u0107\u010c-\u011b\u011e\u011f\u012a-\u0131\u0139-\u017e\u2000-\u27ff\ufeff\ufffd\U0001f000-\U0001faff]"
+    r"[\xa0-\u0107\u010c-\u011b\u011e\u011f\u012a-\u0131\u0139-\u017e\u1ea0-\u1ef9\u2000-\u27ff\ufeff\ufffd"
+    r"\U0001f000-\U0001faff]"
 )
-_AFTER_A_WORD = "\xa0\xad”“’‘»«›‹…–—·•®™°²³¹´†"
-# A byte of these was lost on the way, or became a space.
-_INCOMPLETE = re.compile(r"â€|ā€|вЂ|ðŸ|[a-z.,?!][ÃÂ] ")
+_NEVER_ALONE = re.compile(r"[\u0530-\u07ff]")  # a letter of Hebrew or Arabic, which 3×² and Ø½ would spell
+_BETWEEN_WORDS = "\xa0\xad’‘…–—·•´"
+_AFTER_A_WORD = _BETWEEN_WORDS + "”“»«›‹®™°²³¹†"
+# These spell nothing in UTF-8. They have lost a byte, or they are marks and accents from Big5 or GBK.
+_TELLTALES = re.compile(r"â€|ā€|вЂ|ðŸ|[a-z.,?!][ÃÂ] |[A-Za-z0-9][¡¨][¢-ª¬-º]|[¡¨][¦§¨ª¯]")
 
 
 def first_garbled(text: str) -> re.Match[str] | None:
@@ -54,19 +57,26 @@ def _is_garbled(text: str, start: int, end: int) -> bool:
     """Whether a wrong decoding explains a part of `text[start:end]`."""
     import ftfy.bad_codecs  # noqa: F401  (it registers the sloppy encodings, which have no undefined bytes)
 
-    if _INCOMPLETE.search(text):
+    if _TELLTALES.search(text):
         return True
-    readings = [(text.encode(encoding, "replace"), encoding == _WESTERN) for encoding in (_WESTERN, *_OTHERS)]
-    # A file that was garbled on Windows and then saved on a Mac has gone wrong twice.
-    readings.append((readings[0][0].decode("macroman").encode(_WESTERN, "replace"), False))
-    for data, is_western in readings:
-        for run in _UTF8.finditer(data):
-            meant = run[0].decode(errors="ignore")
-            if run.start() >= end or run.end() <= start or not meant:
-                continue
-            if len(meant) > 1 or ((is_western or _LIKELY.match(meant)) and not _reads_well(text, *run.span())):
+    for encoding in (_WESTERN, *_OTHERS):
+        for meant, span in _spelled(text.encode(encoding, "replace"), start, end):
+            is_likely = not _NEVER_ALONE.match(meant) if encoding == _WESTERN else _LIKELY.match(meant)
+            if len(meant) > 1 or (is_likely and not _reads_well(text, *span)):
                 return True
-    return False
+    # A file that was garbled on Windows and then saved on a Mac has gone wrong twice.
+    twice = text.encode(_WESTERN, "replace").decode("macroman").encode(_WESTERN, "replace")
+    return any(
+        re.match(r"[\xa0-\xff\u2000-\u27ff]", meant) and not _reads_well(text, *span)
+        for meant, span in _spelled(twice, start, end)
+    )
+
+
+def _spelled(data: bytes, start: int, end: int) -> Iterator[tuple[str, tuple[int, int]]]:
+    """Yields each run of UTF-8 beyond ASCII that overlaps `data[start:end]`, decoded, with its span."""
+    for run in _UTF8.finditer(data):
+        if run.start() < end and run.end() > start and (meant := run[0].decode(errors="ignore")):
+            yield meant, run.span()
 
 
 def _reads_well(text: str, start: int, end: int) -> bool:
@@ -76,4 +86,4 @@ def _reads_well(text: str, start: int, end: int) -> bool:
         return False
     if first in "ÂÃÄÅÎÐĂĹ":  # most garbled letters start with one of these
         return before.isupper() and first != "Â" and not rest.strip(_AFTER_A_WORD) and not after.isalpha()
-    return not rest.lstrip("šžŠŽ").strip(_AFTER_A_WORD)
+    return not rest.lstrip("šžŠŽ").strip(_BETWEEN_WORDS if after.isalpha() else _AFTER_A_WORD)

@@ -81,10 +81,10 @@ class Truncated(Rule):
     For example, 40 texts have exactly 255 characters, and end as in "we waited for the deliv". A pile is five or more
     distinct texts of one length, in characters, bytes or words. It has twice the mean of the ten lengths on its fuller
     side, beyond chance (p < 0.000001). People also write up to a limit, so the pile has to look cut: a third of its
-    texts end inside a word, or nearly all stop short of a sentence's end while most other texts do not. Where many
-    texts have that length anyway, only those that stop short are flagged. A pile of under 30 words is left alone, since
-    short texts pile up by nature. Against a reference, any pile fails that has 1.5 times that mean (p < 0.001) and over
-    1.5 times the reference's rate of that length (p < 0.00001). Under 30 words, it also needs twice the texts of the
+    texts end inside a word, or 95% stop short of a sentence's end while most other texts do not. Where many texts have
+    that length anyway, only those that stop short are flagged. A pile of under 30 words is left alone, since short
+    texts pile up by nature. Against a reference, any pile fails that has 1.5 times that mean (p < 0.001) and over 1.5
+    times the reference's rate of that length (p < 0.00001). Under 30 words, it also needs twice the texts of the
     lengths next to it.
 
     Fetch the whole texts, and widen whatever cut them.
@@ -98,7 +98,7 @@ class Truncated(Rule):
     _BY_ITSELF, _WITH_A_REFERENCE = (2.0, 1e-6), (1.5, 1e-3)  # least ratio to neighbours; p-value limit
     _CHANCE_AGAINST_THE_REFERENCE = 1e-5  # strict, since every length is tested
     _SHARE_TO_REMEMBER = 0.001
-    _SHARE_INSIDE_A_WORD = 1 / 3
+    _SHARE_INSIDE_A_WORD, _SHARE_THAT_FINISHES = 1 / 3, 0.05
 
     def find(self, batch: Batch) -> Found:
         records = batch.records
@@ -160,10 +160,8 @@ class Truncated(Rule):
         lengths = {measure: self._lengths(records, measure)[rows] for measure in _UNIT_OF}
         ends_inside_a_word, cut = _word_cut_test(records), []
         for pile in piles:
-            is_in, distances = lengths[pile.measure] == pile.length, abs(lengths[_UNIT_OF[pile.measure]] - pile.length)
-            # Texts that were written to fit make a pile of finished ones too.
-            finished = np.bincount(distances[is_finished & (distances <= 2)], minlength=3)
-            few_finish = finished[0] <= pile.texts / 10 + finished[1:].sum() / 3
+            is_in = lengths[pile.measure] == pile.length
+            few_finish = is_finished[lengths[_UNIT_OF[pile.measure]] == pile.length].mean() <= self._SHARE_THAT_FINISHES
             others_finish = 2 * is_finished[~is_in].sum() > (~is_in).sum()
             inside_a_word = map(ends_inside_a_word, rows[is_in & ~is_finished].tolist())
             if (few_finish and others_finish) or sum(inside_a_word) >= self._SHARE_INSIDE_A_WORD * pile.texts:
@@ -218,9 +216,10 @@ class Unfamiliar(Rule):
 
     An example is "Wszyscy ludzie rodzą się wolni i równi" among English texts. Such a record has five words or more,
     and under a third of the median record's share of the 1,000 commonest words. Those are the reference's, if there is
-    one. Lists and terse sentences have few common words too. So with no reference, the spelling has to be strange as
-    well: the record's share of rare three-letter runs is 35 points above that of the corpus's words. Most such records
-    are in another language, or are noise.
+    one. Lists and terse sentences have few common words too, so with no reference the record also needs one of two
+    signs. Its share of rare three-letter runs is 25 points above that of the corpus's words. Or, where that median is
+    over a half, half of its words are in no ordinary record, and it has several uncommon words of up to three letters
+    (15% of its words, from two to six). Most such records are in another language, or are noise.
 
     Look at where the record came from, and leave it out if it does not belong.
     """
@@ -229,7 +228,8 @@ class Unfamiliar(Rule):
 
     _LEAST_MEDIAN = 0.2  # below it, ordinary records have no common word by chance
     _WORDS_SHOWN = 8
-    _STRANGER_BY = 0.35
+    _STRANGER_BY = 0.25
+    _SHORT_WORD, _SHARE_OF_SHORT_WORDS, _SHARE_UNKNOWN = 3, 0.15, 0.5
     _MOST_WORDS_TO_LEARN, _MOST_WORDS_TO_JUDGE = 20_000, 200
     _RARE_RUN = 1 / 15_000  # of all the runs in the corpus's words
 
@@ -237,7 +237,7 @@ class Unfamiliar(Rule):
         texts = batch.records.texts
         rows, shares, median = self._with_few_common_words(batch.records, batch.reference)
         if batch.reference is None and len(rows):
-            is_strange = self._is_spelled_strangely(batch.records, rows)
+            is_strange = self._is_foreign_or_noise(batch.records, rows, median)
             rows, shares = rows[is_strange], shares[is_strange]
 
         def detail(at: int) -> str:
@@ -262,7 +262,7 @@ class Unfamiliar(Rule):
         is_odd = shares < median / 3
         return judged[is_odd], shares[is_odd], median
 
-    def _is_spelled_strangely(self, records: Records, rows: Array) -> Array:
+    def _is_foreign_or_noise(self, records: Records, rows: Array, median: float) -> Array:
         texts, elsewhere = records.texts, records.df.copy()
         for _, bags in texts.bags(rows):
             np.subtract.at(elsewhere, bags.indices, 1)
@@ -273,6 +273,8 @@ class Unfamiliar(Rule):
         # A word that the corpus lacks does not count towards its own runs, so those at the limit would be rare.
         usual = sum(count for count in runs.values() if count - 1 < fewest) / max(runs.total(), 1)
 
+        seldom = max(len(records) // 100, 2)
+
         @cache
         def rare_and_all(word: int) -> tuple[int, int]:
             its_runs = _runs(texts.spellings[word])
@@ -281,7 +283,16 @@ class Unfamiliar(Rule):
         def is_strange(row: int) -> bool:
             its_words = texts.words[texts.offsets[row] : texts.offsets[row + 1]][: self._MOST_WORDS_TO_JUDGE]
             rare, total = map(sum, zip(*map(rare_and_all, its_words.tolist()), strict=True))
-            return bool(rare > min(usual + self._STRANGER_BY, 0.9) * total)
+            if rare > min(usual + self._STRANGER_BY, 0.9) * total:
+                return True
+            if median <= 0.5:  # unknown words are the rule in a small corpus of a language with many word forms
+                return False
+            # A related language is spelled much alike, but it has short words of its own, which a list does not.
+            unknown = its_words[elsewhere[its_words] == 0].tolist()
+            short = {texts.spellings[word] for word in its_words[elsewhere[its_words] < seldom].tolist()}
+            short = {word for word in short if len(word) <= self._SHORT_WORD and word.isalpha()}
+            has_short_words = len(short) >= max(2, self._SHARE_OF_SHORT_WORDS * min(len(its_words), 40))
+            return has_short_words and len(unknown) >= self._SHARE_UNKNOWN * len(its_words)
 
         return np.fromiter(map(is_strange, rows.tolist()), bool, len(rows))
 
