@@ -23,8 +23,8 @@ _LIKELY = re.compile(
 _NEVER_ALONE = re.compile(r"[\u0530-\u07ff]")  # a letter of Hebrew or Arabic, which 3×² and Ø½ would spell
 _BETWEEN_WORDS = "\xa0\xad’‘…–—·•´"
 _AFTER_A_WORD = _BETWEEN_WORDS + "”“»«›‹®™°²³¹†"
-# These spell nothing in UTF-8. They have lost a byte, or they are marks and accents from Big5 or GBK.
-_TELLTALES = re.compile(r"â€|ā€|вЂ|ðŸ|[a-z.,?!][ÃÂ] |[A-Za-z0-9][¡¨][¢-ª¬-º]|[¡¨][¦§¨ª¯]")
+# These spell nothing in UTF-8. They have lost a byte, are marks and accents from Big5 or GBK, or start a word as íÅ.
+_TELLTALES = re.compile(r"â€|ā€|вЂ|ðŸ|[a-z.,?!][ÃÂ] |[A-Za-z0-9][¡¨][¢-ª¬-º]|[¡¨][¦§¨ª¯]|\s[à-ñ][À-Ñ][a-z]")
 
 
 def first_garbled(text: str) -> re.Match[str] | None:

@@ -159,13 +159,16 @@ class Truncated(Rule):
         rows, is_finished = records.distinct, records.facts["is_finished"][records.distinct]
         lengths = {measure: self._lengths(records, measure)[rows] for measure in _UNIT_OF}
         ends_inside_a_word, cut = _word_cut_test(records), []
+        is_unexplained = ~is_finished
         for pile in piles:
             is_in = lengths[pile.measure] == pile.length
             few_finish = is_finished[lengths[_UNIT_OF[pile.measure]] == pile.length].mean() <= self._SHARE_THAT_FINISHES
             others_finish = 2 * is_finished[~is_in].sum() > (~is_in).sum()
-            inside_a_word = map(ends_inside_a_word, rows[is_in & ~is_finished].tolist())
+            inside_a_word = map(ends_inside_a_word, rows[is_in & is_unexplained].tolist())
             if (few_finish and others_finish) or sum(inside_a_word) >= self._SHARE_INSIDE_A_WORD * pile.texts:
                 cut.append(pile)
+                if pile.measure == "bytes":  # these are no evidence against whole texts with as many characters
+                    is_unexplained &= ~is_in
         return cut
 
     def _in_piles(self, records: Records, piles: list[_Pile]) -> Found:
