@@ -96,10 +96,14 @@ _STAND_IN = (
 )
 _LEAST_ENTROPY = 3  # in bits a character
 _SHORTEST_KEY_BODY = 40
+_TOKEN_BYTES_AS_ONES = bytes(re.fullmatch(rb"[\w-]", bytes([byte])) is not None for byte in range(256))
 
 
 def without_secrets(text: bytes, replacement: bytes = b" ") -> tuple[bytes, list[str]]:
     """The text with each secret replaced, and the kinds that it held."""
+    # A quick way out. Every token has 16 such bytes in a row, but the slashes of base64 may break up a key.
+    if not (b"\1" * 16 in text.translate(_TOKEN_BYTES_AS_ONES) or b"PRIVATE KEY" in text or b"secret" in text.lower()):
+        return text, []
     kinds: dict[str, None] = {}
     for kind, sign, pattern in _FORMATS:
         if sign not in text:

@@ -81,11 +81,11 @@ class Truncated(Rule):
     For example, 40 texts have exactly 255 characters, and end as in "we waited for the deliv". A pile is five or more
     distinct texts of one length, in characters, bytes or words. It has twice the mean of the ten lengths on its fuller
     side, beyond chance (p < 0.000001). People also write up to a limit, so the pile has to look cut: a third of its
-    texts end inside a word, or 95% stop short of a sentence's end while most other texts do not. Where many texts have
-    that length anyway, only those that stop short are flagged. A pile of under 30 words is left alone, since short
-    texts pile up by nature. Against a reference, any pile fails that has 1.5 times that mean (p < 0.001) and over 1.5
-    times the reference's rate of that length (p < 0.00001). Under 30 words, it also needs twice the texts of the
-    lengths next to it.
+    texts, and ten at least, end inside a word, or 95% stop short of a sentence's end while most other texts do not.
+    Where many texts have that length anyway, only those that stop short are flagged. A pile of under 30 words is left
+    alone, since short texts pile up by nature. Against a reference, any pile fails that has 1.5 times that mean (p <
+    0.001) and over 1.5 times the reference's rate of that length (p < 0.00001). Under 30 words, it also needs twice the
+    texts of the lengths next to it.
 
     Fetch the whole texts, and widen whatever cut them.
     """
@@ -99,6 +99,7 @@ class Truncated(Rule):
     _CHANCE_AGAINST_THE_REFERENCE = 1e-5  # strict, since every length is tested
     _SHARE_TO_REMEMBER = 0.001
     _SHARE_INSIDE_A_WORD, _SHARE_THAT_FINISHES = 1 / 3, 0.05
+    _FEWEST_CUT = 10  # fewer may look cut by chance
 
     def find(self, batch: Batch) -> Found:
         records = batch.records
@@ -164,8 +165,9 @@ class Truncated(Rule):
             is_in = lengths[pile.measure] == pile.length
             few_finish = is_finished[lengths[_UNIT_OF[pile.measure]] == pile.length].mean() <= self._SHARE_THAT_FINISHES
             others_finish = 2 * is_finished[~is_in].sum() > (~is_in).sum()
+            fewest = max(self._FEWEST_CUT, self._SHARE_INSIDE_A_WORD * pile.texts)
             inside_a_word = map(ends_inside_a_word, rows[is_in & is_unexplained].tolist())
-            if (few_finish and others_finish) or sum(inside_a_word) >= self._SHARE_INSIDE_A_WORD * pile.texts:
+            if (few_finish and others_finish) or sum(inside_a_word) >= fewest:
                 cut.append(pile)
                 if pile.measure == "bytes":  # these are no evidence against whole texts with as many characters
                     is_unexplained &= ~is_in
