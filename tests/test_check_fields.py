@@ -102,6 +102,21 @@ def test_one_long_system_prompt_makes_no_copies(form):
     assert checked(records)["found"] == {"duplicate": {200: "has the text of a.jsonl:1"}}
 
 
+@pytest.mark.parametrize(("length", "flagged"), [(11, 0), (12, 30)])
+def test_among_turns_a_passage_needs_twelve_words(length, flagged):
+    records = [chat(f"{sentence('set', length)} {sentence(at, 30)}", sentence(-at, 30)) for at in range(1, 31)]
+    assert checked(records)["rules"]["boilerplate"]["count"] == flagged
+
+
+def test_markup_that_was_asked_for_is_not_flagged():
+    records = [chat("Write a list in HTML.", "<ul><li>tea</li></ul>"), chat("Name a drink.", "<div>tea</div>")]
+    assert checked(records)["found"] == {"markup": {2: "turn 2 holds <div>"}}
+
+
+def test_a_number_among_answers_is_text():
+    assert checked([{**pair, "answers": ["in 1990", 1990]} for pair in pairs(3)])["found"] == {}
+
+
 def test_a_field_that_begins_to_vary_counts_from_then_on():
     records = [
         {"question": sentence("same" if at < 250 else at), "answer": sentence(min(at, 250))} for at in range(260)

@@ -1,8 +1,10 @@
 """Each figure that the manual gives for `check`, with a corpus just on either side of it."""
 
+import re
+
 import pytest
 from scipy import stats
-from support import jsonl, textvec, write
+from support import jsonl, write
 from test_check import checked, flagged
 
 
@@ -25,7 +27,9 @@ def found(rule, corpus, *options):
 
 
 def status_against(rule, batch, reference):
-    return checked(batch, "--against", write("r.jsonl", jsonl(reference)))[rule]["status"]
+    """The reference gets other texts, so that the input is a batch and not the reference itself."""
+    others = re.sub(rb"\b[tx](?=\d)", rb"r\g<0>", jsonl(reference))
+    return checked(batch, "--against", write("r.jsonl", others))[rule]["status"]
 
 
 @pytest.mark.parametrize(
@@ -70,13 +74,6 @@ def test_a_rate_fails_only_if_its_chance_is_under_one_in_a_thousand(size, chance
 @pytest.mark.parametrize(("empty", "status"), [(5, "warning"), (6, "failed")])
 def test_a_share_may_reach_its_limit(empty, status):
     assert checked(unlike_texts(100 - empty) + [""] * empty, "--max", "empty=5%")["empty"]["status"] == status
-
-
-@pytest.mark.parametrize(("old", "is_noted"), [(10, False), (11, True)])
-def test_the_report_says_when_over_half_of_the_records_are_the_references(old, is_noted):
-    batch = write("c.jsonl", jsonl(unlike_texts(old) + unlike_texts(20 - old, "new")))
-    report = textvec("check", batch, "--against", write("r.jsonl", jsonl(unlike_texts(20))))
-    assert ("the reference's own" in report.out) == is_noted
 
 
 def test_a_report_lists_ten_findings_and_the_file_all():

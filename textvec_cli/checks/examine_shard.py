@@ -14,6 +14,7 @@ from textvec_cli.checks.facts import FACTS, Broken, Marks
 from textvec_cli.checks.rules import RULES
 from textvec_cli.checks.rules.base import TextRule
 from textvec_cli.checks.rules.content import ForbiddenPattern
+from textvec_cli.checks.rules.text import asks_for_markup
 from textvec_cli.corpus.documents import Column, Documents
 from textvec_cli.corpus.parts import OtherField, Part
 from textvec_cli.corpus.text_hash import text_hashes
@@ -90,6 +91,11 @@ def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, docum
         if isinstance(rule, TextRule) and rule.name not in ("secret", "forbidden"):
             kinds_in = rule.kinds_in
             found[rule.name] = [parts.mark(at, *each) for at, text in enumerate(parts.texts) for each in kinds_in(text)]
+    if parts.details and (marked := {row for row, _, _ in found.get("markup", ())}):
+        meant = {
+            row for row, text in zip(parts.rows, parts.texts, strict=True) if row in marked and asks_for_markup(text)
+        }
+        found["markup"] = [mark for mark in found["markup"] if mark[0] not in meant]
     labels, facts["label"] = _names_and_codes(documents.labels)
     files, file_of = _names_and_codes(documents.columns.get(Column.FILE, []))
     numbers = np.array(documents.columns.get(Column.NUMBER, []), np.int64)

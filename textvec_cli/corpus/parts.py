@@ -58,17 +58,17 @@ def prose_fields(columns: Mapping[str, Sequence[Any]], reading: Reading) -> tupl
     """The fields that hold prose, as `--text-field` would name them. Ids, names and categories are not prose."""
     texts = texts_by_field(columns, reading)
     paths = [path for path in texts if _is_prose(path, texts[path], columns)]
-    # The arguments of a tool call lie deeper in a chat than its texts do, and are not prose.
-    depths = {path: (path.partition(IN_A_LIST)[0], path.count(IN_A_LIST)) for path in paths}
-    paths = [path for path, (key, depth) in depths.items() if depth < 2 or (key, 1) not in depths.values()]
     return tuple(dict.fromkeys(path if path in columns else path.replace(IN_A_LIST, "") for path in paths))
 
 
 def _is_prose(path: str, texts: list[str], columns: Mapping[str, Sequence[Any]]) -> bool:
     key, _, inner = path.partition(f"{IN_A_LIST}.")
-    if inner in ("content", "value", "text") and is_a_chat(key, _first_items(column(columns, key) or ())):
-        return True
-    if re.fullmatch(_NAME_OF_NO_PROSE, path):
+    if inner and is_a_chat(key, _first_items(column(columns, key) or ())):
+        if IN_A_LIST in inner:  # such as the arguments of a tool call
+            return False
+        if inner in ("content", "value", "text"):
+            return True
+    if re.fullmatch(_NAME_OF_NO_PROSE, path) or all(text.startswith(('{"', '[{"', "[]")) for text in texts):
         return False
     distinct = set(texts)
     words = [len(text) // 2 if has_unspaced_text(text[:20]) else len(text.split(None, 20)) for text in distinct]

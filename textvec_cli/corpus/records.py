@@ -275,7 +275,9 @@ def as_texts_joining_lists(values: Sequence[Any]) -> list[bytes | None]:
 
 
 def _joined(items: list[Any]) -> Any:
-    texts = list(map(part_as_text, items))
+    texts = [part_as_text(item) for item in items if item is not None]
+    if any(isinstance(text, str) for text in texts):  # among answers, a year may have been saved as a number
+        texts = [_name(text) or "" if isinstance(text, int | float) else text for text in texts]
     return "\n".join(texts) if all(isinstance(text, str) for text in texts) else items
 
 

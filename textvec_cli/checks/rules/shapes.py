@@ -21,8 +21,9 @@ class Boilerplate(Rule):
 
     That is a banner, a signature or a bot's template, such as "Sent from my phone, please excuse mistakes". It makes
     unrelated texts look alike, and may mark one source. Long texts share common phrases by chance. So in a text of over
-    500 words, a passage needs twelve words, unless it is among the first or last 100. Against a reference, each passage
-    is judged by itself, and fails if it is over five times as frequent as it is there.
+    500 words, a passage needs twelve words, unless it is among the first or last 100. In records of several fields or
+    turns, it always does. Against a reference, each passage is judged by itself, and fails if it is over five times as
+    frequent as it is there.
 
     Cut the passage out where the text is collected.
     """

@@ -8,6 +8,9 @@ from textvec_cli.checks.rules.base import TextRule
 from textvec_cli.text.markup import tags_and_entities, undecoded_escapes
 
 _CONTEXT = 12
+_ABOUT_MARKUP = (
+    rb"(?i)(?<![^\s(`])(?<!DOCTYPE )(?:x?html5?|css|xml|jsx|svg|javascript|jquery|react|web ?page)\b(?![/=])"
+)
 
 
 class Mojibake(TextRule):
@@ -63,7 +66,8 @@ class Markup(TextRule):
 
     Examples are <div>, an ampersand followed by nbsp and a semicolon, and it\u2019s for it’s. Their names become words,
     such as div and u2019s. Code that is set in backticks passes, and so do the escapes in a text that looks like source
-    code or speaks of escapes. Against a reference, each tag or kind of escape is judged by itself, so that a corpus
+    code or speaks of escapes. So does a record of several fields or turns that speaks of HTML or a web page, since
+    its tags were asked for. Against a reference, each tag or kind of escape is judged by itself, so that a corpus
     full of <br> does not hide a new <div>.
 
     Extract and decode the text where it is collected. For tags and entities, you can also vectorize with --strip-html.
@@ -76,6 +80,10 @@ class Markup(TextRule):
             return ()
         decoded = text.decode()
         return [(kind, f"holds {kind}") for kind in tags_and_entities(decoded) + undecoded_escapes(decoded)]
+
+
+def asks_for_markup(text: bytes) -> bool:
+    return re.search(_ABOUT_MARKUP, text) is not None
 
 
 def _around(text: str, place: int) -> str:
