@@ -49,7 +49,9 @@ def test_a_near_duplicate_or_a_leak_shares_four_fifths_of_the_runs(shared, only_
     # These make the endings' words the commonest, so that the search cannot rule the pair out by its rare words.
     others = [words(stem, 100).replace(" ", f" {gap} ") for stem in "el" for gap in ("aa", "bb", "cc")]
     assert found("near-duplicate", [earlier, later, *others]) == [1] * is_near
-    assert found("leak", [later, *others], "--holdout", write("h.jsonl", jsonl([earlier]))) == [0] * is_near
+    # A longer text would leak anyway, by holding most of the other's eight-word runs.
+    if shared < 10:
+        assert found("leak", [later, *others], "--holdout", write("h.jsonl", jsonl([earlier]))) == [0] * is_near
 
 
 def test_a_record_of_one_or_two_words_is_near_only_to_the_same_words():

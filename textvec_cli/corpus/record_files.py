@@ -109,9 +109,10 @@ class Fields:
 
         broken = records.broken
         if NESTED in texts:
+            nested = next(name for name, values in zip(text_fields, parts, strict=True) if NESTED in values)
             cause = (
-                f"{self.text[0]} is a list or an object, not a string (a.b names a nested field; from pandas, write "
-                f"orient='records'; to join a list's texts, use {spelled(text_field=self.text[0])})"
+                f"{nested} is a list or an object, not a string (a.b names a nested field; from pandas, write "
+                f"orient='records'; to join a list's texts, use {spelled(text_field=nested)})"
             )
             broken = broken + [
                 (number, cause) for number, text in zip(records.numbers, texts, strict=True) if text is NESTED
