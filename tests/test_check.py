@@ -211,7 +211,11 @@ def test_a_rule_that_gave_up_is_never_ok(monkeypatch):
 @given(st.lists(st.text("aZ .éÃÂ©€™â\x81\x9d\xa0вЂРсβΓ√±œ—°×²Ø§", max_size=9), min_size=1, max_size=30))
 def test_mojibake_is_among_what_ftfy_finds_unlikely(texts):
     checked([*texts, "the cafÃ©"])
-    assert {len(texts)} <= set(flagged("mojibake")) <= {len(texts), *(at for at, each in enumerate(texts) if ftfy.badness.is_bad(each))}
+    assert (
+        {len(texts)}
+        <= set(flagged("mojibake"))
+        <= {len(texts), *(at for at, each in enumerate(texts) if ftfy.badness.is_bad(each))}
+    )
 
 
 def test_the_statistics_equal_scipys():

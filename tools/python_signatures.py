@@ -5,7 +5,7 @@ import sys
 import textwrap
 
 from textvec_cli.api.conversions import AUTO
-from textvec_cli.options.checking import NOT_FOR_CHECK, CheckOptions
+from textvec_cli.options.check import NOT_FOR_CHECK, CheckOptions
 from textvec_cli.options.declare import declarations, names_of
 from textvec_cli.options.reading import Execution, ReadingOptions
 from textvec_cli.options.vectorizing import MatrixOptions, WeightOptions

@@ -11,11 +11,11 @@ from textvec_cli.api.signatures import CheckKeywords
 from textvec_cli.checks.verdict import CheckReport as CheckReport
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError
-from textvec_cli.options.checking import CheckOptions
+from textvec_cli.options.check import CheckOptions
 from textvec_cli.options.reading import Execution, ReadingOptions
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.recipe.word_lists import files_named_by
-from textvec_cli.storage.saved_files import load_matrix
+from textvec_cli.storage.loading import load_matrix
 
 PathLike = str | os.PathLike[str]
 

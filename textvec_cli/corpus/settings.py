@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from textvec_cli.corpus.cutting import Cutting
+from textvec_cli.corpus.long_texts import Cutting
 from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.options.reading import OWN_FIELDS, ReadingOptions
 from textvec_cli.text.patterns import compile_pattern

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def lexicon_for(analyzer: "Analyzer") -> "Lexicon":
     """Returns the kind of lexicon that the analyzer needs. It is the way into the engine."""
     if analyzer.phrases or analyzer.dictionary:
-        from textvec_cli.counting.in_context import DictionaryLexicon, PhraseLexicon
+        from textvec_cli.counting.phrase_lexicons import DictionaryLexicon, PhraseLexicon
 
         return DictionaryLexicon(analyzer) if analyzer.dictionary else PhraseLexicon(analyzer)
     from textvec_cli.counting.lexicon import Lexicon

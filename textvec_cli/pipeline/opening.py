@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from textvec_cli.corpus.advice import suggesting_an_encoding
 from textvec_cli.corpus.corpus import Corpus
-from textvec_cli.corpus.cutting import Cutting
 from textvec_cli.corpus.decoding import MARK_BAD_BYTES
 from textvec_cli.corpus.files.folders import matches_something
 from textvec_cli.corpus.files.listing import excluded_by
 from textvec_cli.corpus.files.sources import Source
+from textvec_cli.corpus.long_texts import Cutting
 from textvec_cli.corpus.records import WhichRecords
 from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, named, warn
 from textvec_cli.options.reading import BINARY_FORMATS, FORMAT_BY_SUFFIX, ReadingOptions
 from textvec_cli.pipeline.choosing import Step
 from textvec_cli.pipeline.job import Job
-from textvec_cli.storage.saved_files import kind_of
+from textvec_cli.storage.loading import kind_of
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.unicode import folded
 

@@ -86,7 +86,7 @@ class MatrixOutput:
             )
             outputs.append((self.path, write))
         else:
-            from textvec_cli.storage.exports import EXPORTS, write_row_names
+            from textvec_cli.storage.matrix_formats import EXPORTS, write_row_names
 
             outputs += [(self._rows_path, partial(write_row_names, matrix))] if self._rows_path else []
             outputs.append((self.path, partial(EXPORTS[self._suffix], matrix)))

@@ -18,7 +18,7 @@ from textvec_cli.checks.waivers import NEVER_WAIVED
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
 from textvec_cli.corpus.records import NoSuchField
 from textvec_cli.errors import TextvecError, in_python, named, plural, spelled, with_value
-from textvec_cli.options.checking import CheckOptions
+from textvec_cli.options.check import CheckOptions
 from textvec_cli.options.declare import require_choice
 from textvec_cli.options.reading import FORMAT_BY_SUFFIX
 from textvec_cli.pipeline.job import Job

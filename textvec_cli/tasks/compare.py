@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from textvec_cli.analysis.drift import Drift, Move, largest_moves, measure_drift
-from textvec_cli.analysis.limits import limit_check
+from textvec_cli.analysis.expectations import limit_check
 from textvec_cli.counting.hash_tables import ABSENT
 from textvec_cli.counting.word_columns import places_in
 from textvec_cli.errors import TextvecError, plural, warn
@@ -16,7 +16,7 @@ from textvec_cli.model.matrix import EMPTY_TEXT, Check, Matrix, texts_among
 from textvec_cli.model.vocabulary import Vocabulary, differing_settings
 from textvec_cli.options.looking import CompareOptions
 from textvec_cli.pipeline.job import Job
-from textvec_cli.storage.saved_files import load_saved
+from textvec_cli.storage.loading import load_saved
 
 _NOTHING_NEW = "no new rows"
 _ONLY_NARROW_THE_WORDS = {

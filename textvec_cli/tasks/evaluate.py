@@ -15,7 +15,7 @@ from textvec_cli.model.matrix import EMPTY_TEXT, NO_LABEL, Matrix, texts_among
 from textvec_cli.model.weighting import l2_norms
 from textvec_cli.options.looking import EvaluateOptions
 from textvec_cli.pipeline.job import Job
-from textvec_cli.storage.saved_files import load_matrix
+from textvec_cli.storage.loading import load_matrix
 
 _MOST_ITERATIONS = 1000
 _MOST_CLASSES = 1000

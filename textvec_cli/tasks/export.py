@@ -12,7 +12,7 @@ from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
 from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, needs_extra
 from textvec_cli.options.declare import require_choice
-from textvec_cli.options.exporting import ExportOptions
+from textvec_cli.options.export import ExportOptions
 from textvec_cli.options.reading import ReadingOptions
 from textvec_cli.options.vectorizing import MatrixOptions
 from textvec_cli.pipeline.choosing import Step

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass, field, replace
 
-from textvec_cli.analysis import limits, listings, overview, why
+from textvec_cli.analysis import expectations, listings, overview, why
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.matrix import Check, Matrix, columns_check, repeats, sparse_checks
@@ -16,8 +16,8 @@ from textvec_cli.pipeline.corpus_run import open_corpus
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.recipe.word_lists import comma_separated
 from textvec_cli.pipeline.stages.transform import transform
+from textvec_cli.storage.loading import archive_of, kind_of, load_vocabulary
 from textvec_cli.storage.matrix_file import foreign_rows, read_members, unchecked_matrix
-from textvec_cli.storage.saved_files import archive_of, kind_of, load_vocabulary
 
 _OF_ROWS = ("doc", "max_empty", "max_oov", "max_duplicates", "max_skipped")
 _OF_TERMS = ("slice", "top", "sweep", "why", "tsv", "expect_term", "forbid_term")
@@ -64,7 +64,7 @@ def inspect_file(job: Job, options: InspectOptions) -> Inspection:
         is_sound = all(check.passed for check in integrity)
         if options.vocab:
             report.checks.append(
-                limits.same_vocabulary_check(matrix.vocabulary, load_vocabulary(Source(options.vocab)))
+                expectations.same_vocabulary_check(matrix.vocabulary, load_vocabulary(Source(options.vocab)))
             )
         if is_sound:
             _look_at_rows(report, matrix, options)
@@ -72,7 +72,7 @@ def inspect_file(job: Job, options: InspectOptions) -> Inspection:
     else:
         report = _inspect_foreign(job, archive, str(source), options)
     if options.expect_shape is not None:
-        report.checks.append(limits.shape_check(options.expect_shape, report.shape))
+        report.checks.append(expectations.shape_check(options.expect_shape, report.shape))
     report.passed = all(check.passed for check in report.checks)
     return report
 
@@ -85,7 +85,7 @@ def _inspect_foreign(job: Job, archive: str | bytes, name: str, options: Inspect
     report = Inspection(name, "scipy", shape, checks=sparse_checks(rows, shape))
     if options.max_empty is not None:
         empty = int((rows.indptr[1:] == rows.indptr[:-1]).sum())
-        report.checks.append(limits.limit_check("--max-empty", options.max_empty, empty, shape[0], "rows"))
+        report.checks.append(expectations.limit_check("--max-empty", options.max_empty, empty, shape[0], "rows"))
     if options.vocab:
         vocabulary = load_vocabulary(Source(options.vocab))
         names = (vocabulary.weighting or Weighting()).column_names(vocabulary.terms)
@@ -111,7 +111,7 @@ def _look_at_rows(report: Inspection, matrix: Matrix, options: InspectOptions) -
     ]
     for flag, limit, found, total, noun in bounds:
         if limit is not None:
-            report.checks.append(limits.limit_check(flag, limit, found, total, noun))
+            report.checks.append(expectations.limit_check(flag, limit, found, total, noun))
 
 
 def _look_at_terms(
@@ -134,8 +134,8 @@ def _look_at_terms(
         report.all_why.append(why.explain(word, vocabulary, occurrences, first_column))
     report.why = next(iter(report.all_why), None)
     for words, check in (
-        (options.expect_term, limits.expected_term_check),
-        (options.forbid_term, limits.forbidden_term_check),
+        (options.expect_term, expectations.expected_term_check),
+        (options.forbid_term, expectations.forbidden_term_check),
     ):
         report.checks += [check(word, vocabulary, first_column) for word in comma_separated(words)]
 

@@ -28,7 +28,7 @@ from textvec_cli.pipeline.recipe.build_analyzer import build_analyzer
 from textvec_cli.pipeline.recipe.build_rules import column_rules
 from textvec_cli.pipeline.stages.fit import fit
 from textvec_cli.pipeline.stages.transform import transform
-from textvec_cli.storage.saved_files import load_matrix
+from textvec_cli.storage.loading import load_matrix
 from textvec_cli.tasks.vocab import is_saved, prepare_to_load
 
 _ELEMENTS_AT_A_TIME = 1 << 15

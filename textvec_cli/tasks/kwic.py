@@ -23,7 +23,7 @@ from textvec_cli.pipeline.corpus_run import open_corpus
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.opening import ByRecord
 from textvec_cli.pipeline.recipe.build_analyzer import build_analyzer
-from textvec_cli.pipeline.recipe.entries import entry_forms, warn_of_literal_stars
+from textvec_cli.pipeline.recipe.entry_forms import entry_forms, warn_of_literal_stars
 from textvec_cli.text import markup, unicode
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.breaks import without_marks

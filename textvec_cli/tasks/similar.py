@@ -17,7 +17,7 @@ from textvec_cli.options.looking import SimilarOptions
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.recipe.recipe import Recipe
 from textvec_cli.pipeline.text_to_rows import TextToRows
-from textvec_cli.storage.saved_files import load_matrix, warn_of_other_libraries
+from textvec_cli.storage.loading import load_matrix, warn_of_other_libraries
 
 
 @dataclass

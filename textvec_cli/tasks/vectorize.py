@@ -20,10 +20,10 @@ from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.recipe.build_rules import late_rules
 from textvec_cli.pipeline.recipe.build_weighting import build_weighting
 from textvec_cli.pipeline.recipe.recipe import Recipe
+from textvec_cli.storage.loading import kind_of, load_matrix, load_saved
 from textvec_cli.storage.matrix_file import Origin
 from textvec_cli.storage.matrix_output import MatrixOutput
 from textvec_cli.storage.replacing import refuse_matrix_name
-from textvec_cli.storage.saved_files import kind_of, load_matrix, load_saved
 
 
 @dataclass

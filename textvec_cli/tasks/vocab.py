@@ -14,8 +14,8 @@ from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.recipe.build_analyzer import build_analyzer
 from textvec_cli.pipeline.recipe.build_rules import column_rules
 from textvec_cli.pipeline.stages.fit import fit
-from textvec_cli.storage.saved_files import kind_of, load_saved
-from textvec_cli.text.libraries import warn_of_differences
+from textvec_cli.storage.loading import kind_of, load_saved
+from textvec_cli.text.library_versions import warn_of_differences
 
 
 class Counted(NamedTuple):

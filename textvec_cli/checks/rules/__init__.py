@@ -5,9 +5,9 @@ from textvec_cli.checks.rules.content import Forbidden, Placeholder
 from textvec_cli.checks.rules.copies import Duplicate, LabelConflict, NearDuplicate
 from textvec_cli.checks.rules.labels import Giveaway, LabelShift, MissingLabel, OddLabel
 from textvec_cli.checks.rules.leak import Leak
-from textvec_cli.checks.rules.shapes import Boilerplate, Truncated, Unfamiliar
 from textvec_cli.checks.rules.structure import Broken, DuplicateId, Empty
 from textvec_cli.checks.rules.text import Markup, Mojibake, Secret
+from textvec_cli.checks.rules.unusual_texts import Boilerplate, Truncated, Unfamiliar
 
 RULES: list[Rule] = [
     Broken(),

@@ -14,7 +14,7 @@ from textvec_cli.cli.rule_lines import advice, described, measure
 from textvec_cli.cli.summaries import CHECK_FAILED, summarize
 from textvec_cli.cli.terminal import Block, Facts, Heading, Table, show, show_json
 from textvec_cli.errors import TextvecError, plural, some
-from textvec_cli.options.checking import NOT_FOR_CHECK, CheckOptions, CheckOutput
+from textvec_cli.options.check import NOT_FOR_CHECK, CheckOptions, CheckOutput
 from textvec_cli.options.declare import require_choice
 from textvec_cli.storage.atomic import is_stream
 

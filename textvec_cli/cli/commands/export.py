@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
 from textvec_cli.options.declare import names_of
-from textvec_cli.options.exporting import ExportOptions
+from textvec_cli.options.export import ExportOptions
 from textvec_cli.options.output import Summary
 from textvec_cli.options.vectorizing import MatrixOptions, WeightOptions
 

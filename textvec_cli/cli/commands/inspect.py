@@ -92,7 +92,7 @@ def _cell(value: float | None, style: str) -> str:
 
 
 def _print_tsv(terms: list[Term]) -> None:
-    from textvec_cli.storage.exports import tsv_cell
+    from textvec_cli.storage.matrix_formats import tsv_cell
 
     rows = [("column", "term", "df", "tf", "mean_share")]
     for term in terms:

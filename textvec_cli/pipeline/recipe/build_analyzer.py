@@ -49,11 +49,11 @@ def build_analyzer(options: TermOptions) -> Analyzer:
     if options.replace:
         analyzer = replace(analyzer, replace=_replacements(analyzer, options.replace))
     if options.phrases is not None:
-        from textvec_cli.pipeline.recipe.entries import phrases_of
+        from textvec_cli.pipeline.recipe.entry_forms import phrases_of
 
         analyzer = replace(analyzer, phrases=phrases_of(analyzer, options.phrases))
     if options.dictionary is not None:
-        from textvec_cli.pipeline.recipe.entries import dictionary_of
+        from textvec_cli.pipeline.recipe.entry_forms import dictionary_of
 
         dictionary, unmatchable = dictionary_of(analyzer, options.dictionary)
         warn_of_unmatchable(named("dictionary"), unmatchable)

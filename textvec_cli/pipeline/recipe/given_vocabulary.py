@@ -21,12 +21,12 @@ from textvec_cli.options.vectorizing import ColumnRules, MatrixOptions, WordOpti
 from textvec_cli.pipeline.recipe.build_analyzer import build_analyzer, warn_of_unmatchable
 from textvec_cli.pipeline.recipe.build_rules import column_rules
 from textvec_cli.pipeline.recipe.word_lists import lines_of
+from textvec_cli.storage.loading import kind_of, load_vocabulary, warn_of_other_libraries
 from textvec_cli.storage.replacing import VOCABULARY_ENDING, describes
-from textvec_cli.storage.saved_files import kind_of, load_vocabulary, warn_of_other_libraries
 from textvec_cli.storage.schema import loading, parse_json
 from textvec_cli.storage.vocabulary_file import vocabulary_from_json
 from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.libraries import library_versions
+from textvec_cli.text.library_versions import library_versions
 from textvec_cli.text.lists import loses_characters, single_terms, term_of
 
 

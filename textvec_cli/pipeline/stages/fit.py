@@ -21,7 +21,7 @@ from textvec_cli.model.tally import Tally, scores
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.pipeline.stages.scan import Block, Scan, passage_in
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
-from textvec_cli.text.libraries import library_versions
+from textvec_cli.text.library_versions import library_versions
 
 NGRAMS_PER_PARTITION = 1 << 20
 

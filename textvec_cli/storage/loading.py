@@ -11,7 +11,7 @@ from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.storage.matrix_file import read_header, read_matrix
 from textvec_cli.storage.schema import loading
 from textvec_cli.storage.vocabulary_file import read_vocabulary, vocabulary_from_json
-from textvec_cli.text.libraries import library_versions, warn_of_differences
+from textvec_cli.text.library_versions import library_versions, warn_of_differences
 
 Kind = Literal["corpus", "vocabulary", "matrix"]
 
