@@ -209,7 +209,7 @@ CASES = [
         "context/phrases",
         JSONL,
         f"phrases <{JSONL}> -o textvec.txt",
-        **{side: f"python {HERE}/peers/with_collocations.py {side} <{JSONL}>" for side in ("nltk", "gensim")},
+        nltk=f"python {HERE}/peers/with_collocations.py <{JSONL}>",
     ),
     beside(
         "context/10000-phrases",

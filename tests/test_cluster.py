@@ -42,7 +42,7 @@ class Cluster:
             try:
                 if value := answer():
                     return value
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 pass
             time.sleep(0.05)
         raise AssertionError(self._logs())

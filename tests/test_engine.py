@@ -165,7 +165,7 @@ patterns = st.lists(st.lists(_steps, min_size=1, max_size=2).map("".join), min_s
 
 @settings(max_examples=200)
 @example(pattern=r"(?a:\S)+", texts=["a\x1cb"], is_cut_up=False)
-@example(pattern=r"\B,?\B", texts=["a   b"], is_cut_up=False)
+@example(pattern=r"(?<=.)\B,?\B", texts=["a   b"], is_cut_up=False)
 @example(pattern="^a|b$", texts=["b a"], is_cut_up=False)
 @example(pattern=r"[\w’]+", texts=["a’b"], is_cut_up=False)
 @given(

@@ -258,6 +258,6 @@ def test_a_novel_in_one_fold_cannot_be_learned_by_heart(corpora):
     textvec("vectorize", corpora / "novels150", *gender, *chunks, "-o", "chunks.npz")
     saved = textvec_cli.load("chunks.npz")
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
-    plain = cross_val_score(LogisticRegression(C=10, max_iter=1000), saved.matrix, saved.labels, cv=folds).mean()
+    plain = cross_val_score(LogisticRegression(alpha=0.1, max_iter=1000), saved.matrix, saved.labels, cv=folds).mean()
     [together] = textvec("evaluate", "chunks.npz", "--json").json["scores"]
     assert 0.65 < together["accuracy"] < plain - 0.08

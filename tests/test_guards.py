@@ -84,7 +84,7 @@ def test_options_that_cannot_work_are_refused(commands, message):
         ("stopwords c.jsonl --except x.txt", "aa\nbbb\ncccc\ndd\n", "No single word is left"),
         ("vocab x.csv", '"id"x,text\n1,aa\n', "x.csv:1: a quoted field has text after its closing quote"),
         ("vocab --text-field body x.csv", "id,text\n1,aa\n", "body"),
-        ("vocab --lines --encoding utf-16 x.txt", "no mark!", "it is not utf-16 ("),
+        ("vocab --lines --encoding utf-16 x.txt", "no mark!", "at offset 0 is not utf-16"),
         ("vocab x.zip", zipped("a.txt", "./a.txt"), "holds a.txt twice"),
         ("vocab x.zip", zipped("a.txt", flag_bits=1), "a.txt is encrypted"),
         ("vocab x.zip", zipped("a.txt", external_attr=stat.S_IFLNK << 16), "a.txt is a link"),

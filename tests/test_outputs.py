@@ -4,6 +4,7 @@ import io
 import json
 import os
 import struct
+import unicodedata
 import zipfile
 import zlib
 from pathlib import Path
@@ -154,6 +155,16 @@ def test_other_unknown_keys_are_ignored_and_only_a_library_that_matters_warns():
     warnings = textvec("vectorize", MOVIES, "--vocab", path).err.splitlines()
     assert len(warnings) == 1
     assert "stemmer 1" in warnings[0]
+
+
+def test_another_unicode_matters_only_for_a_character_that_this_one_lacks():
+    def warning_for(term):
+        path = write("v.json", textvec("vocab", "-", "--token-pattern", r"\S+", stdin=jsonl([term])).data)
+        write(path, path.read_text().replace(unicodedata.unidata_version, "99.0.0"))
+        return textvec("vectorize", "-", "--vocab", path, "-o", "-", "--quiet", stdin=jsonl([term])).err
+
+    assert warning_for("café") == ""
+    assert "unicode 99.0.0" in warning_for("caf\U00050000")
 
 
 def test_frozen_files_of_version_1_open_whole():

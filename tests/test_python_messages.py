@@ -109,8 +109,8 @@ def test_the_advice_of_a_vectorizer_works(texts, options):
     ("name", "content", "options"),
     [
         ("a.jsonl", '{"text": "some words"}\n', {"max": ["duplicate"]}),
-        ("a.jsonl", '{"title": "some words", "my body": "many more words than that"}\n', {}),
-        ("a.csv", "title,my body\nsome words,many more words than that\n", {}),
+        ("a.jsonl", '{"my body": "some words"}\n', {"text_field": "body"}),
+        ("a.csv", "id,my body\n1,some words\n", {"text_field": "body"}),
     ],
 )
 def test_the_advice_of_check_works(name, content, options):

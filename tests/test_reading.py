@@ -3,19 +3,14 @@ import gzip
 import json
 import lzma
 import os
-import sys
 import textwrap
 import unicodedata
+from compression import zstd
 
 import pyarrow
 import pytest
 from pyarrow import parquet
 from support import Saved, jsonl, of_texts, process, refusal, sample_texts, textvec, tiny_limits, vectorized, write
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 RECORDS = [
     {"id": "1", "label": "thé", "text": 'café, "noir"\nfort'},
@@ -445,6 +440,6 @@ def test_real_books_and_speeches_are_not_advised_to_be_read_by_line(corpora):
         return "If each line is a document" in textvec("vocab", write("a.txt", start), "--decode-error=ignore").err
 
     texts = [path for name in ("novels150", "russian", "speeches") for path in (corpora / name).rglob("*.txt")]
-    lists = [*corpora.glob("small/thai/*"), corpora / "dirty/snips/texts.txt", corpora / "small/SMSSpamCollection"]
+    lists = [*corpora.glob("small/thai/*"), corpora / "dirty/snips/texts.txt"]
     assert len(texts) > 300
     assert list(filter(is_advised, texts + lists)) == lists

@@ -137,7 +137,7 @@ def test_each_export_is_read_back_by_its_usual_reader(weights):
     write("c.jsonl", jsonl({"text": text, "label": len(text) % 2} for text in TRAIN))
     saved = Saved(export("m.npz"))
     dtype = saved.matrix.dtype
-    assert_same_matrix(io.mmread(export("m.mtx")).tocsr().astype(dtype), saved.matrix)
+    assert_same_matrix(io.mmread(export("m.mtx"), spmatrix=False).tocsr().astype(dtype), saved.matrix)
     features, targets = load_svmlight_file(export("m.svmlight"))
     assert_same_matrix(features.astype(dtype), saved.matrix)
     assert targets.tolist() == saved.members["labels"].tolist()

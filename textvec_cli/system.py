@@ -71,7 +71,7 @@ def leave_stopping_to_parent() -> None:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
 
 
-def end_at_once(process: "BaseProcess") -> None:
+def end_at_once(process: BaseProcess) -> None:
     if hasattr(signal, "SIGKILL"):
         process.kill()
     else:

@@ -38,11 +38,11 @@ class Size(NamedTuple):
     inverse_length_sum: float  # over the documents with words
 
     @classmethod
-    def of(cls, lengths: Array) -> "Size":
+    def of(cls, lengths: Array) -> Size:
         with_words = lengths[lengths > 0]
         return cls(len(lengths), len(with_words), int(lengths.sum()), float((1 / with_words).sum()))
 
-    def without(self, part: "Size") -> "Size":
+    def without(self, part: Size) -> Size:
         return Size._make(whole - some for whole, some in zip(self, part, strict=True))
 
 
@@ -69,7 +69,8 @@ def _welch(group: Side, rest: Side) -> Array:
     """Welch's t on the documents' shares. The group has every term that is scored, so the error is never 0."""
     error = np.sqrt(_variance_of_mean(group) + _variance_of_mean(rest))
     is_commoner = group.mean_share > rest.mean_share * (1 + _ROUNDING)
-    return np.where(is_commoner, (group.mean_share - rest.mean_share) / error, 0)
+    scores: Array = np.where(is_commoner, (group.mean_share - rest.mean_share) / error, 0)
+    return scores
 
 
 def _variance_of_mean(side: Side) -> Array:
@@ -96,7 +97,8 @@ def _chi2(group: Side, rest: Side) -> Array:
     excess = group.tf - per_document * ours
     # Longer documents alone would give every term an excess, so the rate must be higher too.
     is_commoner = (group.tf * theirs > rest.tf * ours) & (group.rate > rest.rate)
-    return np.where(is_commoner, excess**2 / per_document * (1 / ours + 1 / theirs), 0)
+    scores: Array = np.where(is_commoner, excess**2 / per_document * (1 / ours + 1 / theirs), 0)
+    return scores
 
 
 class Method(NamedTuple):

@@ -130,7 +130,7 @@ def _unit_rows(matrix: Matrix) -> Any:
 def _without_frequent_terms(unit: Any, most_norm: float) -> tuple[Any, Array]:
     """Returns the rows without their most frequent terms, and the norm, at most `most_norm`, that each row lost."""
     squares = unit.data**2
-    running = np.append(0, squares.cumsum())
+    running = np.append([0], squares.cumsum())
     is_set_aside = running[1:] - running[unit.indptr[:-1]][row_numbers(unit.indptr)] <= most_norm**2
     rare = unit.copy()
     rare.data[is_set_aside] = 0

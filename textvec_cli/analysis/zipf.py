@@ -74,7 +74,7 @@ def _ks_distance(values: Array, at_least: Array, alpha: float) -> float:
 
     The observed curve is a staircase, so the widest gap lies at one end of a step.
     """
-    observed = np.append(at_least, 0) / at_least[0]
+    observed = np.append(at_least, [0]) / at_least[0]
     total = _zeta(alpha, values[:1])
     at_value, past_value = _zeta(alpha, values) / total, _zeta(alpha, values + 1) / total
     return float(max(np.abs(observed[:-1] - at_value).max(), np.abs(observed[1:] - past_value).max()))

@@ -23,7 +23,7 @@ _HINTS = {
 }
 
 
-def as_options(group: type[Group], values: Mapping[str, Any]) -> Group:
+def as_options[Group: Options](group: type[Group], values: Mapping[str, Any]) -> Group:
     """Checks Python keywords and converts them to a group of options. `None` means not given, except for `norm`."""
     typed: dict[str, Any] = {}
     for _, name, declaration in declarations(group):
@@ -31,7 +31,7 @@ def as_options(group: type[Group], values: Mapping[str, Any]) -> Group:
             continue
         try:
             typed[name] = _converted(name, value, declaration)
-        except (msgspec.ValidationError, TypeError, ValueError):
+        except msgspec.ValidationError, TypeError, ValueError:
             raise TextvecError(
                 f"{name}={value!r} is not valid. Give {_HINTS.get(name) or _kind(declaration)}."
             ) from None

@@ -62,7 +62,7 @@ def refuse_overridden_hooks(vectorizer: object) -> None:
             raise TextvecError(f"{type(vectorizer).__name__} overrides {hook}, which Vectorizer never calls. {remedy}")
 
 
-def in_pythons_words(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def in_pythons_words[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Decorates an entry point of the API, so that its messages name keywords (`min_df`), not flags (`--min-df`)."""
 
     @wraps(function)

@@ -56,7 +56,7 @@ class _Parts(NamedTuple):
     details: list[Part]
 
     @classmethod
-    def of(cls, documents: Documents) -> "_Parts":
+    def of(cls, documents: Documents) -> _Parts:
         if not (by_row := documents.columns.get(Column.PARTS)):
             return cls(list(documents.texts), range(len(documents.texts)), [])
         field = next(iter(documents.notes.text_fields))
@@ -188,7 +188,7 @@ def _take_matches_out(parts: _Parts, documents: Documents, forbidden: Sequence[F
     documents.ids = [_replaced(name, forbidden, "[forbidden]") for name in documents.ids]
     long_labels = {label for label in documents.labels if label and len(label) >= _SHORTEST_PRIVATE_LABEL}
     masked: dict[str | None, str] = {label: _replaced(label, forbidden, "[forbidden]") for label in long_labels}
-    documents.labels = list(map(masked.get, documents.labels, documents.labels))
+    documents.labels = list(map(masked.get, documents.labels, documents.labels, strict=False))
     return found
 
 

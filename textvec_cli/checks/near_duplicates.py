@@ -54,7 +54,7 @@ class _Search:
         self._texts, self._rows = texts, rows
         # The last entry stands for the missing words of a record that has only one or two.
         self._hashes = np.append(texts.word_hashes, np.uint64(0))
-        self._commonness = np.append(np.log2(df + 1) * 2.5, 0).astype(np.uint8)
+        self._commonness = np.append(np.log2(df + 1) * 2.5, [0]).astype(np.uint8)
         self._sizes = np.zeros(len(rows), np.int32)  # distinct runs
         sketch_words = 1 if texts.lengths[rows].sum() < 20 * len(rows) else _SKETCH_BITS // 64
         self._sketches = np.zeros((len(rows), sketch_words), np.uint64)
@@ -182,7 +182,7 @@ class _Search:
     def _compare(self, later: Array, earlier: Array) -> None:
         may_match = self._sizes[later] <= _LONG
         long = ~may_match
-        may_match[long] = list(map(self._may_match_widely, later[long].tolist(), earlier[long].tolist()))
+        may_match[long] = list(map(self._may_match_widely, later[long].tolist(), earlier[long].tolist(), strict=False))
         later, earlier = later[may_match], earlier[may_match]
         lengths = self._texts.lengths[self._rows[later]] + self._texts.lengths[self._rows[earlier]]
         self._work_left -= int(lengths.sum())

@@ -40,7 +40,7 @@ def figure_format(path: str) -> str:
     return file_format
 
 
-def save(figure: "Figure", file: BinaryIO, file_format: str) -> None:
+def save(figure: Figure, file: BinaryIO, file_format: str) -> None:
     from matplotlib import rc_context
 
     dpi = min(_DOTS_PER_INCH, int(_MOST_DOTS_A_SIDE / max(figure.get_size_inches())))
@@ -48,7 +48,7 @@ def save(figure: "Figure", file: BinaryIO, file_format: str) -> None:
         figure.savefig(file, format=file_format, dpi=dpi, metadata=_METADATA[file_format])
 
 
-def writer_with_names(draw: Callable[[], "Figure"], names: Iterable[str], path: str) -> Writer:
+def writer_with_names(draw: Callable[[], Figure], names: Iterable[str], path: str) -> Writer:
     """Writes a figure that shows these names: in fonts that have their letters, and with `$` as only a character."""
     from matplotlib import rc_context
 
@@ -95,7 +95,7 @@ def _terms(group: GroupKeywords) -> list[str]:
     return [caption(each.term, _TERM_WIDTH) for each in group.terms]
 
 
-def _draw_keywords(report: Keywords) -> "Figure":
+def _draw_keywords(report: Keywords) -> Figure:
     from matplotlib.figure import Figure
 
     groups = report.groups
@@ -112,7 +112,7 @@ def _draw_keywords(report: Keywords) -> "Figure":
     return figure
 
 
-def _draw_group(axes: "Axes", group: GroupKeywords, colour: str) -> None:
+def _draw_group(axes: Axes, group: GroupKeywords, colour: str) -> None:
     places = range(len(group.terms))
     axes.barh(places, [each.score for each in group.terms], color=colour)
     axes.set_yticks(places, _terms(group))
@@ -142,7 +142,7 @@ def _name(leaf: Leaf) -> str:
     return f"{name}  ({caption(leaf.label, _LABEL_WIDTH)})"
 
 
-def _draw_tree(tree: Tree, names: list[str]) -> "Figure":
+def _draw_tree(tree: Tree, names: list[str]) -> Figure:
     from matplotlib.figure import Figure
     from scipy.cluster.hierarchy import dendrogram
 

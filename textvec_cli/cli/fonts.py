@@ -4,14 +4,12 @@ import os
 import unicodedata
 from contextlib import suppress
 
-import matplotlib
 from matplotlib import font_manager
 from matplotlib.ft2font import FT2Font
 
 from textvec_cli.errors import some, warn
 
 _FIRST_FAMILY = "DejaVu Sans"  # comes with matplotlib
-_FIRST_VERSION_THAT_SHAPES = (3, 11)
 
 
 def families_for(names: list[str]) -> list[str]:
@@ -33,8 +31,6 @@ def families_for(names: list[str]) -> list[str]:
             f"No installed font has all the letters of {some(boxed, 3)}, so the plot shows boxes for them. "
             "Install a font for that script, such as one of the Noto fonts, and draw it again."
         )
-    if matplotlib.__version_info__ < _FIRST_VERSION_THAT_SHAPES and (shaped := list(filter(_needs_shaping, names))):
-        warn(f"This matplotlib cannot join or order the letters of {some(shaped, 3)}. Upgrade it to 3.11 or later.")
     return families
 
 
@@ -45,8 +41,3 @@ def _lacking(font: FT2Font, letters: set[str]) -> set[str]:
 def _plainest_first(path: str) -> tuple[bool, bool, int, str]:
     name = os.path.basename(path).lower()
     return any(style in name for style in ("bold", "italic", "oblique")), "sans" not in name, len(name), path
-
-
-def _needs_shaping(name: str) -> bool:
-    """Whether the name has letters that must be joined or reordered: right-to-left and South Asian scripts."""
-    return any(unicodedata.bidirectional(letter) in ("R", "AL") or "\u0900" <= letter <= "\u0dff" for letter in name)

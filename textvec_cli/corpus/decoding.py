@@ -15,7 +15,7 @@ import numpy as np
 from textvec_cli.corpus.files.sources import Source, cannot_read
 from textvec_cli.corpus.files.versions import Version
 from textvec_cli.corpus.settings import LARGEST_RECORD, Reading, too_large
-from textvec_cli.errors import TextvecError, named, spelled
+from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.text.unicode import utf8
 
 _CARRIAGE_RETURN = ord("\r")
@@ -53,8 +53,6 @@ def decode(
         at = offset + len(data) - len(error.object) + error.start
         cause = f"byte 0x{error.object[error.start]:02x} at offset {at} is not {reading.encoding}"
         remedy = ""
-    except UnicodeError as error:
-        cause, remedy = f"it is not {reading.encoding} ({error})", f"Name the file's encoding with {named('encoding')}."
     else:
         if reading.decode_error == MARK_BAD_BYTES:
             text = text.replace("\0", BAD_BYTES_MARK)

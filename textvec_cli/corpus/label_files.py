@@ -38,7 +38,7 @@ class FileOrder(NamedTuple):
     are_documents: bool  # or else each holds records
 
     @classmethod
-    def of(cls, corpus: Corpus) -> "FileOrder":
+    def of(cls, corpus: Corpus) -> FileOrder:
         """Only the files inside a folder have an order that the user did not give."""
         keys = [
             (number, _numeric_key(file.name)) for number, files in enumerate(corpus.files_by_corpus) for file in files

@@ -58,7 +58,7 @@ class Fields:
     #: If the text field was chosen for the user: the fields that had values in the records that it was chosen by.
     weighed: frozenset[str] | None = None
     is_all_prose: bool = False  # then prose in a field that was not weighed is taken too
-    steady: "Steady" = field(default_factory=dict)
+    steady: Steady = field(default_factory=dict)
     like_labels: tuple[str, ...] = ()
 
     def documents(self, records: Records) -> Documents:

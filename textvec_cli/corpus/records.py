@@ -232,7 +232,7 @@ def as_labels(values: Sequence[Any]) -> list[str | None]:
     from textvec_cli.model.fields import as_label
 
     label_of: dict[str | None, str] = {name: as_label(name) for name in dotted}
-    return list(map(label_of.get, names, names))
+    return list(map(label_of.get, names, names, strict=False))
 
 
 def as_labels_joining_lists(values: Sequence[Any]) -> list[str | None]:
@@ -263,7 +263,7 @@ def as_texts(values: Sequence[Any]) -> list[bytes | None]:
         return list(values.encoded())
     try:
         return list(map(str.encode, values))
-    except (TypeError, UnicodeEncodeError):
+    except TypeError, UnicodeEncodeError:
         texts = (value if value is None or isinstance(value, str) else _name(value) for value in values)
         return [utf8(text) if isinstance(text, str) else text for text in texts]
 

@@ -29,7 +29,7 @@ class Reading(ReadingOptions):
     def __post_init__(self) -> None:
         try:
             b"\n\0\0\0".decode(self.encoding, "ignore")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise TextvecError(
                 f"{spelled(encoding=self.encoding)} is not a text encoding that Python knows. "
                 "Usual ones are utf-8, utf-16, cp1252 and latin-1."
@@ -62,7 +62,7 @@ class Reading(ReadingOptions):
         return None if self.id_pattern is None else compile_pattern(self.id_pattern, named("id_pattern"))
 
     @cached_property
-    def bin_width(self) -> "Decimal | None":
+    def bin_width(self) -> Decimal | None:
         if not (match := re.search(r"(?a).:(\d+(\.\d+)?)$", self.group_by or "")):
             return None
         from decimal import Decimal

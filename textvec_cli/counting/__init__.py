@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from textvec_cli.text.analyzer import Analyzer
 
 
-def lexicon_for(analyzer: "Analyzer") -> "Lexicon":
+def lexicon_for(analyzer: Analyzer) -> Lexicon:
     """Returns the kind of lexicon that the analyzer needs. It is the way into the engine."""
     if analyzer.phrases or analyzer.dictionary:
         from textvec_cli.counting.phrase_lexicons import DictionaryLexicon, PhraseLexicon

@@ -49,7 +49,7 @@ class Tokens(NamedTuple):
     def word_counts(self) -> Array:
         return self.lengths if self.added is None else self.lengths - self.added
 
-    def of_documents(self, which: Array) -> "Tokens":
+    def of_documents(self, which: Array) -> Tokens:
         """The tokens of only these documents."""
         words = ranges(offsets_of(self.lengths)[which], self.lengths[which])
         breaks = None if self.breaks is None else np.append(self.breaks.take(words), False)
@@ -57,7 +57,7 @@ class Tokens(NamedTuple):
             self.codes.take(words), self.lengths[which], breaks, None if self.added is None else self.added[which]
         )
 
-    def in_groups(self, offsets: Array, starts_anew: Array) -> "Tokens":
+    def in_groups(self, offsets: Array, starts_anew: Array) -> Tokens:
         """Merges documents into groups: offsets [0, 2, 3] join the first two and leave the third alone.
 
         A break goes before each document that `starts_anew` marks, so that no n-gram spans two documents.

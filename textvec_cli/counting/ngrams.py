@@ -27,7 +27,7 @@ class Packing(NamedTuple):
     longest: int
 
     @classmethod
-    def for_words(cls, words: int, longest: int) -> "Packing":
+    def for_words(cls, words: int, longest: int) -> Packing:
         return cls(max(words.bit_length(), 1), longest)
 
     @property
@@ -120,15 +120,15 @@ class Ngrams(NamedTuple):
     keys: list[Array]
     tally: Tally
 
-    def take(self, which: Array | slice) -> "Ngrams":
+    def take(self, which: Array | slice) -> Ngrams:
         return Ngrams([part[which] for part in self.keys], self.tally.take(which))
 
     @classmethod
-    def joined(cls, parts: Sequence["Ngrams"]) -> "Ngrams":
+    def joined(cls, parts: Sequence[Ngrams]) -> Ngrams:
         keys = [joined(list(part)) for part in zip(*(ngrams.keys for ngrams in parts), strict=True)]
         return cls(keys, Tally.joined([ngrams.tally for ngrams in parts]))
 
-    def partitioned(self, partitions: int) -> "Partitioned":
+    def partitioned(self, partitions: int) -> Partitioned:
         """Groups the n-grams into partitions by hash, so that an n-gram has the same partition in every block."""
         if partitions == 1:
             return Partitioned(self, np.array([0, len(self.tally)]))

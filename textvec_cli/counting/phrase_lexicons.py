@@ -71,7 +71,7 @@ class EntryFinder:
         may_follow = np.any([layer != _NONE for layer in followers], axis=0) & ~breaks
         firsts = [layer.take(codes) for layer in self._firsts]
         places = [((nodes != _NONE) & may_follow[1:]).nonzero()[0] for nodes in firsts]
-        starts, nodes = joined(places), joined(list(map(np.take, firsts, places)))
+        starts, nodes = joined(places), joined(list(map(np.take, firsts, places, strict=False)))
         matches, size = [], 1
         while len(starts):
             steps = [self._step(nodes, layer.take(starts + size)) for layer in followers]
@@ -110,7 +110,7 @@ def _leftmost_longest(found: Found, words: int) -> Found:
     starts = (end_at > 0).nonzero()[0]
     ends = end_at.take(starts)
     # A match that begins inside no earlier one wins. From a winner, the first match after its end wins too.
-    wins = np.append(starts >= np.maximum.accumulate(np.append(0, ends))[:-1], True)
+    wins = np.append(starts >= np.maximum.accumulate(np.append([0], ends))[:-1], True)
     successor = np.append(starts.searchsorted(ends), len(starts))
     successor[wins.take(successor)] = len(starts)  # a sure winner needs no jump to it
     jumping = (successor < len(starts)).nonzero()[0]

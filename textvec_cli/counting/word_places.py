@@ -72,7 +72,7 @@ class WordPlaces:
     def text(self) -> bytes:
         return b" ".join([b"", *self._cleaned, PADDING])
 
-    def in_chunks(self, starts: Array, ends: Array, lengths: Array) -> "WordPlaces":
+    def in_chunks(self, starts: Array, ends: Array, lengths: Array) -> WordPlaces:
         """The same words, with these stretches of the text as the documents."""
         chunks = copy(self)
         chunks.document_starts, chunks.document_ends, chunks._word_offsets = starts, ends, offsets_of(lengths)

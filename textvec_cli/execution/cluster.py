@@ -35,11 +35,11 @@ class Cluster:
             raise
         self._executor = self._client.get_executor(pure=False)
 
-    def submit(self, task: Callable[..., Any], *arguments: Any) -> "Future[Any]":
+    def submit(self, task: Callable[..., Any], *arguments: Any) -> Future[Any]:
         future: Future[Any] = self._executor.submit(call_as_user, in_python.get(), task, *arguments)
         return future
 
-    def result(self, future: "Future[Any]") -> Any:
+    def result(self, future: Future[Any]) -> Any:
         try:
             # Dask runs a dead worker's tasks again elsewhere, but would wait for ever if none were left.
             while not wait([future], timeout=1).done:

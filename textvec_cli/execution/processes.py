@@ -143,14 +143,14 @@ def _start_method() -> str:
     return method or system.default_start_method()
 
 
-def _serve(connection: "Connection[Any, Any]", spool_folder: str) -> None:
+def _serve(connection: Connection[Any, Any], spool_folder: str) -> None:
     system.leave_stopping_to_parent()
     watch = threading.Thread(target=_exit_with_parent, args=(spool_folder,), daemon=True)
     watch.start()
     try:
         while True:
             connection.send(_outcome_of(*connection.recv()))
-    except (EOFError, OSError):
+    except EOFError, OSError:
         watch.join()  # the parent is gone
 
 

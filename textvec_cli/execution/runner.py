@@ -182,7 +182,7 @@ def _call(call: Ref[tuple[Any, ...]], folder: str) -> tuple[Ref[Any], Ref[Any]]:
     return store(result, folder, LARGEST_MESSAGE), InMemory(None) if kept is None else store(kept, folder)
 
 
-def _keeping_nothing(item: Any, task: Callable[..., T], *common: Any) -> tuple[T, None]:
+def _keeping_nothing[T](item: Any, task: Callable[..., T], *common: Any) -> tuple[T, None]:
     return task(item, *common), None
 
 

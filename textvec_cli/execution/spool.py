@@ -6,7 +6,7 @@ import os
 import pickle
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, Generic, Protocol, TypeVar, overload
+from typing import Any, Protocol, TypeVar, overload
 from weakref import WeakSet
 
 from textvec_cli import system
@@ -39,7 +39,7 @@ class Ref(Protocol[T_co]):
         """Frees the disk space of a value that will not be needed again."""
 
 
-class InMemory(Generic[T]):
+class InMemory[T]:
     def __init__(self, value: T) -> None:
         self._value = value
 
@@ -52,7 +52,7 @@ class InMemory(Generic[T]):
         pass
 
 
-class _Pickled(Generic[T]):
+class _Pickled[T]:
     """A `Ref` to a small value that is kept as a pickle, so that a process can pass it on without loading it."""
 
     def __init__(self, pickled: bytes) -> None:
@@ -68,7 +68,7 @@ class _Pickled(Generic[T]):
         pass
 
 
-class OnDisk(Generic[T]):
+class OnDisk[T]:
     """A `Ref` to a value in a file.
 
     The file holds a pickle, the bytes of the value's arrays, a list of where those are, and that list's offset.
@@ -154,7 +154,7 @@ class Spool:
             shutil.rmtree(self._folder, ignore_errors=True)
 
 
-def store(value: T, folder: str, unless_under: int = 0) -> Ref[T]:
+def store[T](value: T, folder: str, unless_under: int = 0) -> Ref[T]:
     """Writes the value to a new file in the folder, unless it takes under `unless_under` bytes. Workers call it too."""
     pickled, arrays = _pickled(value)
     if len(pickled) + sum(map(len, arrays)) < unless_under:

@@ -10,7 +10,7 @@ T = TypeVar("T")
 _this_thread = threading.local()
 
 
-def call_as_user(is_in_python: bool, task: Callable[..., T], *arguments: Any) -> T:
+def call_as_user[T](is_in_python: bool, task: Callable[..., T], *arguments: Any) -> T:
     """Runs a task so that its messages say `min_df` or `--min-df` as the caller's do. A new process cannot tell."""
     token = in_python.set(is_in_python)
     try:
@@ -19,7 +19,7 @@ def call_as_user(is_in_python: bool, task: Callable[..., T], *arguments: Any) ->
         in_python.reset(token)
 
 
-def kept_for_run(run: str | None, make: Callable[[], T]) -> T:
+def kept_for_run[T](run: str | None, make: Callable[[], T]) -> T:
     """Returns the value that this thread keeps for the run, from `make` at first. If `run` is None, none is kept."""
     if run is None:
         return make()

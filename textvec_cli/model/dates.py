@@ -46,12 +46,12 @@ class Period(NamedTuple):
     last: datetime
 
     @classmethod
-    def of(cls, year: int, month: int | None = None, day: int | None = None) -> "Period":
+    def of(cls, year: int, month: int | None = None, day: int | None = None) -> Period:
         first = datetime(year, 1 if month is None else month, 1 if day is None else day)
         last = date(year, month or 12, day or monthrange(year, month or 12)[1])
         return cls(first, datetime.combine(last, time.max))
 
-    def as_written(self) -> "Period":
+    def as_written(self) -> Period:
         """The same period without its offset from UTC. Only a moment can have one."""
         if self.first.tzinfo is None:
             return self
@@ -89,7 +89,7 @@ def readings(value: str, date_format: str | None = None) -> tuple[Period, ...]:
         if not (clock := _TIME_OF_DAY.search(value)):
             return _days(value, date_format)
         days, at = _days(f"{value[: clock.start()]} {value[clock.end() :]}", date_format), _time_of_day(clock)
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         return ()
     moments = [datetime.combine(first, at) for first, last in days if first.day == last.day]
     return tuple([Period(moment, moment) for moment in moments])

@@ -90,9 +90,9 @@ class Groups(NamedTuple):
     codes: Array  # for each row, its group's place among the names, or NO_GROUP
 
     @classmethod
-    def of(cls, values: Sequence[str | None]) -> "Groups":
+    def of(cls, values: Sequence[str | None]) -> Groups:
         return cls.named(in_order(value for value in set(values) if value is not None), values)
 
     @classmethod
-    def named(cls, names: list[str], values: Sequence[str | None]) -> "Groups":
+    def named(cls, names: list[str], values: Sequence[str | None]) -> Groups:
         return cls(names, coded(values, names))

@@ -59,7 +59,7 @@ NO_NAMES = RowNames(b"[]", np.zeros(0, np.uint64), np.zeros(0, np.int32))
 @dataclass
 class NamedRows(RowNames, Rows):
     @classmethod
-    def of(cls, rows: Rows, names: RowNames = NO_NAMES) -> "NamedRows":
+    def of(cls, rows: Rows, names: RowNames = NO_NAMES) -> NamedRows:
         cells = (rows.indptr, rows.indices, rows.data, rows.lengths, rows.unknown)
         return cls(*cells, names.ids_json, names.text_hash, names.labels, names.fields_json, names.documents_json)
 

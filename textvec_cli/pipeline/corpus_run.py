@@ -39,7 +39,7 @@ class ReadingSummary:
 
 
 @contextmanager
-def open_corpus(job: Job, analyzer: Analyzer, by_record: ByRecord | None = None) -> Iterator["CorpusRun"]:
+def open_corpus(job: Job, analyzer: Analyzer, by_record: ByRecord | None = None) -> Iterator[CorpusRun]:
     """Opens the job's corpus. A matrix made from its scan lives in the spool, so use it inside the `with` block."""
     execution = job.execution.one_of("scheduler", "jobs")
     with job.progress() as progress, Runner(execution.jobs, execution.scheduler, progress) as runner:
@@ -60,7 +60,7 @@ class CorpusRun:
         return self.corpus.has_file(path) or self._job.is_input(path)
 
     @property
-    def chunking(self) -> "Chunking | None":
+    def chunking(self) -> Chunking | None:
         """How the scan is to cut chunks. None without `--chunk`, or if terms are characters, when a step cuts them."""
         reading = self.corpus.reading
         if reading.chunk is None or self._analyzer.splitter.joiner != " ":

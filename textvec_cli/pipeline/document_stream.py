@@ -43,7 +43,7 @@ class DocumentStream:
                     self.progress(bytes_read := bytes_read + size)
 
 
-def _visit(
+def _visit[T, Kept](
     numbered: tuple[int, Shard], function: Callable[[Documents], tuple[T, Kept]]
 ) -> tuple[tuple[T, Notes, int], Kept]:
     documents = numbered[1].read()
@@ -52,5 +52,5 @@ def _visit(
     return (result, documents.notes, documents.size), kept
 
 
-def _keeping_nothing(function: Callable[[Documents], T], documents: Documents) -> tuple[T, None]:
+def _keeping_nothing[T](function: Callable[[Documents], T], documents: Documents) -> tuple[T, None]:
     return function(documents), None

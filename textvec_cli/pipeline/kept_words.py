@@ -52,7 +52,7 @@ def _without_texts(documents: Documents) -> Documents:
     return replace(documents, texts=[])
 
 
-def _visit(counted: _Counted, shared: Ref[_Terms], function: Callable[[Documents], T]) -> T:
+def _visit[T](counted: _Counted, shared: Ref[_Terms], function: Callable[[Documents], T]) -> T:
     (block, spooled), (column_of_word, terms, ids_by_lexicon) = counted, shared.load()
     ids, lengths, *_ = block.word_ids(ids_by_lexicon)
     columns = column_of_word.take(ids)

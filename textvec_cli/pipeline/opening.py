@@ -42,7 +42,7 @@ class ByRecord(NamedTuple):
 
 def corpus_and_labels(
     job: Job, analyzer: Analyzer, by_record: ByRecord | None, is_on_cluster: bool
-) -> tuple[Corpus, "LabelFile | None"]:
+) -> tuple[Corpus, LabelFile | None]:
     options = _without_clashes(job.reading)
     for source in job.sources:
         if (kind := kind_of(source)) != "corpus":
@@ -68,7 +68,7 @@ def _names_the_sheet_of_labels(options: ReadingOptions, job: Job) -> bool:
     return labels in _WITH_PARTS and _WITH_PARTS.isdisjoint([*corpora, options.input_format])
 
 
-def _label_file(source: Source, reading: Reading, corpus: Corpus) -> "LabelFile":
+def _label_file(source: Source, reading: Reading, corpus: Corpus) -> LabelFile:
     from textvec_cli.corpus.label_files import LabelFile
 
     if corpus.formats & {"csv", "tsv"}:
@@ -105,7 +105,7 @@ def _for_the_command(reading: Reading, by_record: ByRecord | None) -> Reading:
     return replace(reading, on_error="skip", decode_error=decode_error)
 
 
-def _refuse_idle_options(options: ReadingOptions, corpus: Corpus, labels: "LabelFile | None") -> None:
+def _refuse_idle_options(options: ReadingOptions, corpus: Corpus, labels: LabelFile | None) -> None:
     formats = corpus.formats
     folders = [source for source in corpus.sources if source.holds_files]
     if not folders:

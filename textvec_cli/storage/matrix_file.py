@@ -42,7 +42,7 @@ class Origin(msgspec.Struct):
     reading: str  # the options that chose the documents
 
     @classmethod
-    def of(cls, corpus_path: str, reading: ReadingOptions) -> "Origin":
+    def of(cls, corpus_path: str, reading: ReadingOptions) -> Origin:
         """The paths are relative to the current folder, where the matrix goes, so that moving both changes nothing."""
         paths = {system.relative_path(path) for path in (corpus_path, os.path.realpath(corpus_path))}
         options = {name: getattr(reading, name) for name in names_of(ReadingOptions) if name != "labels"}  # a path
@@ -51,7 +51,7 @@ class Origin(msgspec.Struct):
             sorted(xxh3_64_hexdigest(os.fsencode(path)) for path in paths), xxh3_64_hexdigest(ascii(used).encode())
         )
 
-    def has_the_path_of(self, other: "Origin") -> bool:
+    def has_the_path_of(self, other: Origin) -> bool:
         return not set(self.paths).isdisjoint(other.paths)
 
 

@@ -49,7 +49,7 @@ def require_format(data: Any, formats: tuple[str, ...], newest: int) -> None:
         raise TextvecError(f"it has format version {version}, and this textvec reads up to {newest}. Upgrade textvec.")
 
 
-def converted(data: Any, kind: type[T], what: str = "") -> T:
+def converted[T](data: Any, kind: type[T], what: str = "") -> T:
     """Validates JSON data as a `kind`. A missing key takes its default, so older files open; extras are ignored."""
     try:
         return msgspec.convert(data, kind)
@@ -59,7 +59,7 @@ def converted(data: Any, kind: type[T], what: str = "") -> T:
         raise Damaged(str(error).replace("`$", f"`{what}").replace("`.", "`")) from error
 
 
-def settings_from_json(data: dict[str, Any], kind: type[T], what: str) -> T:
+def settings_from_json[T](data: dict[str, Any], kind: type[T], what: str) -> T:
     """As `converted`, but refuses an unknown key, since ignoring a setting would silently change the results."""
     if unknown := sorted(data.keys() - {field.name for field in fields(kind)}):  # type: ignore[arg-type]
         raise TextvecError(

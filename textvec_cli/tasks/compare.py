@@ -82,8 +82,8 @@ class _Both(NamedTuple):
     counts: Array
 
     @classmethod
-    def of(cls, a: _Side, b: _Side, b_in_a: Array) -> "_Both":
-        counts_a, counts_b = (np.append(cast(Array, side.counts), 0) for side in (a, b))  # ABSENT picks the 0
+    def of(cls, a: _Side, b: _Side, b_in_a: Array) -> _Both:
+        counts_a, counts_b = (np.append(cast(Array, side.counts), [0]) for side in (a, b))  # ABSENT picks the 0
         a_in_b = np.full(len(counts_a), ABSENT)
         a_in_b[b_in_a] = np.arange(len(b_in_a))
         of_a, of_b = counts_a.nonzero()[0], ((counts_b[:-1] > 0) & (counts_a[b_in_a] == 0)).nonzero()[0]

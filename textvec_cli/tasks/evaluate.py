@@ -121,7 +121,7 @@ def _require_small_model(candidate: Candidate, classes: int) -> None:
 
 def _require_same_rows(candidate: Candidate, first: Candidate) -> None:
     is_same = np.array_equal(candidate.matrix.text_hash, first.matrix.text_hash)
-    if not (is_same and all(map(np.array_equal, _labelled(candidate), _labelled(first)))):
+    if not (is_same and all(map(np.array_equal, _labelled(candidate), _labelled(first), strict=False))):
         raise TextvecError(
             f"{candidate.name} and {first.name} hold different texts or labels, so their scores cannot be compared. "
             "Make both from one corpus; a held-out set goes after --test."

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class Contexts(NamedTuple):
     rights: list[str]
 
 
-class Uses(NamedTuple, Generic[Shown]):
+class Uses[Shown](NamedTuple):
     """The uses in one shard."""
 
     number: int
@@ -68,16 +68,16 @@ class _Word(NamedTuple):
     characters: bytes = b""  # if it is in a script without spaces: a pattern that finds it anywhere
 
 
-class _Search(NamedTuple, Generic[Shown]):
+class _Search[Shown](NamedTuple):
     analyzer: Analyzer
     words: list[_Word]
     options: KwicOptions
-    chunking: "Chunking | None"
+    chunking: Chunking | None
     show: Callable[[Contexts], list[Shown]]
     run: str | None
 
 
-class _Found(NamedTuple, Generic[Shown]):
+class _Found[Shown](NamedTuple):
     """What a worker found in a shard. Each word is searched in the first of its meanings that this shard has."""
 
     meanings: Array  # by word
@@ -94,9 +94,9 @@ class _Found(NamedTuple, Generic[Shown]):
         )
 
 
-def find_uses(
+def find_uses[Shown](
     job: Job, typed: str, options: KwicOptions, terms: TermOptions, show: Callable[[Contexts], list[Shown]]
-) -> Generator[Uses[Shown], None, None]:
+) -> Generator[Uses[Shown]]:
     """Yields the uses in the corpus's order, as they are found. `show` runs on the workers."""
     analyzer = replace(build_analyzer(terms), min_length=0, max_length=None)
     if analyzer.splitter.joiner != " ":
@@ -157,7 +157,7 @@ def _anywhere(text: str) -> bytes:
     return b"(?i)" + rb"(?<![0-9a-z])" * before + re.escape(text.encode()) + rb"(?![0-9a-z])" * after
 
 
-def _search_in(search: _Search[Shown], documents: Documents) -> _Found[Shown]:
+def _search_in[Shown](search: _Search[Shown], documents: Documents) -> _Found[Shown]:
     queries = [query for word in search.words for query in word.meanings]
     lexicon = kept_for_run(search.run, partial(SearchingLexicon, search.analyzer, queries))
     if search.chunking:
@@ -214,7 +214,7 @@ def _with_typed_ends(uses: Array, typed: str, text: bytes) -> Array:
     return uses
 
 
-def _contexts(
+def _contexts[Shown](
     uses: Array,
     rows: Array,
     documents: Documents,

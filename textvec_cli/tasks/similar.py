@@ -57,7 +57,7 @@ class Query(NamedTuple):
     row: int | None = None  # if it is one of the matrix's own
 
     @classmethod
-    def of_document(cls, matrix: Matrix, name: str) -> "Query":
+    def of_document(cls, matrix: Matrix, name: str) -> Query:
         row = matrix.row_of(name)
         return cls(name, matrix.rows.take(np.array([row])), row)
 

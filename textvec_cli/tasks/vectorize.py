@@ -89,7 +89,7 @@ def _recast(matrix: Matrix, purpose: str, vocabulary: Vocabulary, weighting: Wei
         columns = columns_in(vocabulary, terms)
         now_listed = (columns == IGNORED) & matrix.vocabulary.is_single_word
         eligible_words -= int(matrix.rows.column_sums(len(terms))[: len(terms)][now_listed].sum())
-    rows = project(matrix.rows, np.append(columns, IGNORED))  # the last is the reserved column, if there is one
+    rows = project(matrix.rows, np.append(columns, [IGNORED]))  # the last is the reserved column, if there is one
     [names] = matrix.blocks  # a loaded matrix has one
     return replace(
         matrix,

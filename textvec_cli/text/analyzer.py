@@ -92,7 +92,7 @@ class Analyzer(WordSettings):
                 f"{named('token_pattern')} may look across it. Use a pattern that does not."
             )
 
-    def before_rules(self) -> "Analyzer":
+    def before_rules(self) -> Analyzer:
         """The analyzer that finds this one's words, and has no phrases, rules or stems."""
         names = (name for name in (*names_of(WordSettings), "replace") if name not in _AFTER_WORDS)
         kept: dict[str, Any] = {name: getattr(self, name) for name in names}
@@ -220,7 +220,7 @@ class Analyzer(WordSettings):
         if self.sees_context:
             return self.words_and_marks(text, self.sees_breaks)
         written = self.written_words(text)
-        return list(map(Item, self.normalize(written), written))
+        return list(map(Item, self.normalize(written), written, strict=False))
 
     def words_and_marks(self, text: str, with_marks: bool = True) -> list[Item]:
         """The words of a text with its breaks among them. A mark is spelled as an entry holds it."""

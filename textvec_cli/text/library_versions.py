@@ -50,7 +50,8 @@ def warn_of_differences(
             f"so a few words may come out differently under {settings}. Fit it again."
         )
     matters = {
-        "unicode": not text.isascii(),
+        # A later Unicode adds characters, and leaves the case and the composition of the earlier ones as they were.
+        "unicode": any(unicodedata.category(character) == "Cn" for character in set(text)),
         "icu": analyzer.splitter.knows_scripts and has_unspaced_text(text),
         "stemmer": analyzer.stem is not None,
         "simplemma": True,

@@ -144,7 +144,7 @@ class Truncated(Rule):
         for measure in _UNIT_OF:
             all_lengths = self._lengths(records, measure)[records.distinct]
             lengths, texts = np.unique(all_lengths[all_lengths > 0], return_counts=True)
-            texts_before = np.append(0, texts.cumsum())
+            texts_before = np.append([0], texts.cumsum())
             shorter = texts_before[:-1] - texts_before[lengths.searchsorted(lengths - reach)]
             longer = texts_before[lengths.searchsorted(lengths + reach, "right")] - texts_before[1:]
             usual = np.maximum(np.maximum(shorter, longer), 1) / reach

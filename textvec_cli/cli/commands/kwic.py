@@ -137,7 +137,7 @@ def _as_lines(contexts: Contexts, layout: _Layout, is_bold: bool) -> list[str]:
         for each, room in zip(rights, rooms, strict=True)
     ]
     matches = [click.style(match, bold=True) for match in matches] if is_bold else matches
-    return list(map(f"{{}}{{}}{{}}{_GAP}{{}}\n".format, lefts, matches, rights, ids))
+    return list(map(f"{{}}{{}}{{}}{_GAP}{{}}\n".format, lefts, matches, rights, ids, strict=False))
 
 
 def _on_one_line(texts: list[str]) -> list[str]:

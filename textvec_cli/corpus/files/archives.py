@@ -7,8 +7,6 @@ import os
 import re
 import shlex
 import stat
-import struct
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -27,7 +25,6 @@ OFFICE_FILE = (
     "it is an office document, and its parts are not texts. "
     "If it is a workbook, give it the suffix .xlsx or .ods. If not, save it as plain text."
 )
-_UNICODE_PATH = 0x7075  # the extra field in which some programs repeat a name in UTF-8
 _STORED_OR_DEFLATED = (0, 8)  # zipfile unpacks other methods in one piece
 
 
@@ -56,7 +53,7 @@ class Archive(NamedTuple):
     def opened(self) -> Iterator[ZipFile]:
         try:
             yield _open_zip(self, os.getpid())
-        except (TextvecError, MemoryError):
+        except TextvecError, MemoryError:
             raise
         except Exception as error:  # zipfile and its decompressors raise a dozen kinds
             self.version.require_current(self.path, self.place)
@@ -114,9 +111,9 @@ def _name_of(info: ZipInfo, encoding: str) -> str:
     """A name that is not marked as UTF-8 is in the encoding of the computer that made the archive."""
     if info.flag_bits & _NAME_IS_UTF8:
         return info.orig_filename
+    if info.filename != ZipInfo(info.orig_filename).filename:  # an extra field repeats the name in UTF-8
+        return info.filename
     raw = info.orig_filename.encode("cp437")
-    if info.extra and (name := _unicode_path(info.extra, raw)):
-        return name
     if raw.isascii():
         return info.orig_filename
     # Where Windows writes texts in cp1252, it writes names in cp437, whose letters are these bytes.
@@ -126,16 +123,6 @@ def _name_of(info: ZipInfo, encoding: str) -> str:
         with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so
             readings.append(raw.decode(each))
     return min(readings, key=len, default=info.orig_filename)  # UTF-8 comes out longer in any other encoding
-
-
-def _unicode_path(extra: bytes, raw_name: bytes) -> str | None:
-    """The field has a version, the checksum of the name that it was made for, and the name."""
-    while len(extra) >= 4:
-        kind, size = struct.unpack("<HH", extra[:4])
-        data, extra = extra[4 : 4 + size], extra[4 + size :]
-        if kind == _UNICODE_PATH and data.startswith(struct.pack("<BI", 1, zlib.crc32(raw_name))):
-            return data[5:].decode(errors="replace")
-    return None
 
 
 def _with_slashes(name: str) -> str:

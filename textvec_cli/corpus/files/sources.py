@@ -163,10 +163,7 @@ def _xz() -> Any:
 
 
 def _zstd() -> Any:
-    if sys.version_info >= (3, 14):
-        from compression import zstd
-    else:
-        from backports import zstd
+    from compression import zstd
 
     # Public dumps are made with `zstd --long=31`, whose window is past the default limit.
     largest_window = zstd.DecompressionParameter.window_log_max

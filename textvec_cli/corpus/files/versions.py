@@ -14,7 +14,7 @@ class Version(NamedTuple):
     modified: int
 
     @classmethod
-    def of(cls, path: str) -> "Version":
+    def of(cls, path: str) -> Version:
         status = os.stat(path)
         return cls(status.st_ino, status.st_size, status.st_mtime_ns)
 

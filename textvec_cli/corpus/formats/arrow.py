@@ -116,7 +116,7 @@ def _class_names(schema: Any) -> dict[str, list[str]]:
             for name, feature in features.items()
             if feature.get("_type") == "ClassLabel" and feature.get("names")
         }
-    except (KeyError, TypeError, AttributeError, ValueError):
+    except KeyError, TypeError, AttributeError, ValueError:
         return {}
 
 

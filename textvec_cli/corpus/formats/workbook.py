@@ -70,7 +70,7 @@ def _too_large(source: Source) -> TextvecError:
 def _explaining_faults(source: Source, data: bytes) -> Iterator[None]:
     try:
         yield
-    except (TextvecError, MemoryError):
+    except TextvecError, MemoryError:
         raise
     except BaseException as error:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":  # which is how Rust fails

@@ -93,7 +93,7 @@ def _decided(read: Iterable[_Read], decide: Callable[[_Outline], Callable[[Docum
 class JoinLabels(Step):
     """`--labels`: gives each document its label and fields from a file. It needs all the ids, to choose how to join."""
 
-    file: "LabelFile"
+    file: LabelFile
 
     @property
     def fields(self) -> list[str]:
@@ -107,7 +107,7 @@ class JoinLabels(Step):
         yield from _decided(read, lambda outline: partial(_labelled, names, list(islice(lines, len(outline.ids)))))
 
 
-def _labelled(names: list[str], lines: "Labels", documents: Documents) -> Documents:
+def _labelled(names: list[str], lines: Labels, documents: Documents) -> Documents:
     for at, name in enumerate(names):
         values = [line[at] if line else None for line in lines]
         if name == "label":

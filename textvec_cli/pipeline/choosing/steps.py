@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def steps_for(
-    corpus: Corpus, labels: "LabelFile | None", screen: Step | None, cut_later_by: Analyzer | None
+    corpus: Corpus, labels: LabelFile | None, screen: Step | None, cut_later_by: Analyzer | None
 ) -> list[Step]:
     """Returns the steps that the reading options ask for. Most runs have none, so each is imported only if it is used.
 

@@ -104,7 +104,7 @@ class Condition:
     date_format: str | None = None
 
     @classmethod
-    def parse(cls, written: str) -> "Condition":
+    def parse(cls, written: str) -> Condition:
         match = re.fullmatch(_CONDITION, written)
         name, sign, value = (part.strip() for part in match.groups()) if match else ("", "", "")
         if sign == "~" and name and value:

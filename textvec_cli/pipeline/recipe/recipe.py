@@ -39,7 +39,7 @@ class Recipe:
             raise TextvecError(f"{cause} {named('dictionary')}. Leave one out.")
 
     @classmethod
-    def from_options(cls, options: MatrixOptions) -> "Recipe":
+    def from_options(cls, options: MatrixOptions) -> Recipe:
         if options.vocab is not None:
             from textvec_cli.pipeline.recipe.given_vocabulary import given_vocabulary
 
@@ -58,14 +58,14 @@ class Recipe:
     def needs(self) -> Literal["rows", "sequences"]:
         return "sequences" if self.weighting.sequence else "rows"
 
-    def fitted(self, vocabulary: Vocabulary) -> "Recipe":
+    def fitted(self, vocabulary: Vocabulary) -> Recipe:
         vocabulary.require_support_for(self.weighting)
         if self.weighting.form != "embed" or self.embeddings is None:
             return replace(self, vocabulary=vocabulary)
         table = embedding_table(self.embeddings, vocabulary.terms, self.weighting)
         return replace(self, vocabulary=vocabulary, embeddings=None, embedding_table=table)
 
-    def fit(self, scan: Scan) -> "Recipe":
+    def fit(self, scan: Scan) -> Recipe:
         return self if self.vocabulary is not None else self.fitted(fit(scan, self.rules))
 
     def transform(self, scan: Scan) -> Matrix:

@@ -47,7 +47,7 @@ class _Request(NamedTuple):
     analyzer: Ref[Analyzer]  # its lists may be long
     keep: Literal["nothing", "bags", "tokens"]  # for the later stages
     fields: tuple[str, ...] | None  # to keep with each row's id and label; None keeps not even those
-    chunking: "Chunking | None"
+    chunking: Chunking | None
     #: Shards of one run share a lexicon on each worker, unless this is None.
     run: str | None
     spool: Callable[[Any], Ref[Any]]
@@ -102,7 +102,7 @@ class _WordCounter:
         return FinishedLexicon(self.lexicon.name, len(tally), self._tally.tf[: len(WORD_RULES)].tolist(), kept)
 
 
-def _count_shard(
+def _count_shard[T](
     request: _Request, examine: Callable[[Documents], T] | None, documents: Documents
 ) -> tuple[tuple[Summary, Ref[T] | None], Counted | None]:
     """Runs on a worker. `examine` sees the rows before their words are counted, and may change their texts."""
@@ -257,24 +257,24 @@ def scan_documents(
     documents: DocumentStream,
     analyzer: Analyzer,
     needs: Needs,
-    chunking: "Chunking | None" = None,
+    chunking: Chunking | None = None,
     fields: tuple[str, ...] = (),
 ) -> Scan:
     return _scan(documents, analyzer, needs, chunking, fields, None)[0]
 
 
-def scan_and_examine(
-    documents: DocumentStream, analyzer: Analyzer, examine: Callable[[Documents], T], chunking: "Chunking | None"
+def scan_and_examine[T](
+    documents: DocumentStream, analyzer: Analyzer, examine: Callable[[Documents], T], chunking: Chunking | None
 ) -> tuple[Scan, list[Ref[T]]]:
     """Finds each document's words in order, and also returns what `examine` made of each block of documents."""
     return _scan(documents, analyzer, "sequences", chunking, None, examine)
 
 
-def _scan(
+def _scan[T](
     documents: DocumentStream,
     analyzer: Analyzer,
     needs: Needs,
-    chunking: "Chunking | None",
+    chunking: Chunking | None,
     fields: tuple[str, ...] | None,
     examine: Callable[[Documents], T] | None,
 ) -> tuple[Scan, list[Ref[T]]]:

@@ -28,7 +28,7 @@ class Layout(NamedTuple):
     header: Header = Header()
     pads_cells: bool = False  # a space follows each delimiter
 
-    def rows(self, lines: Iterator[str], strict: bool = True) -> "Reader":
+    def rows(self, lines: Iterator[str], strict: bool = True) -> Reader:
         if self.escape:  # it escapes only a quote and itself, but Python would drop it from `C:\temp` too
             escape = re.escape(self.escape)
             lines = map(partial(re.compile(f'({escape}["{escape}])|({escape})').sub, r"\1\2\2"), lines)

@@ -113,9 +113,9 @@ def cells_of(block: Lines, layout: Layout, width: int) -> Cells | None:
     if len(outside) % width or (is_newline.take(outside).reshape(-1, width) != (np.arange(width) == width - 1)).any():
         return None
     ends = edges.take(outside)
-    starts = np.append(0, ends[:-1] + 1)
+    starts = np.append([0], ends[:-1] + 1)
     ends -= (data.take(ends - 1) == _RETURN) & (ends > starts)
-    lines_before = np.append(0, is_newline.cumsum(dtype=np.int32).take(outside[width - 1 : -1 : width]))
+    lines_before = np.append([0], is_newline.cumsum(dtype=np.int32).take(outside[width - 1 : -1 : width]))
     reopening = quotes[2::2]
     if len(doubled := reopening[reopening - 1 == quotes[1:-1:2]]):
         text = np.delete(data, doubled).tobytes()
