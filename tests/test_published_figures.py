@@ -9,7 +9,7 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.svm import LinearSVC
-from support import hints, (
+from support import (
     ROOT,
     Saved,
     assert_same_matrix,
@@ -143,10 +143,10 @@ def following_advice(*arguments):
     arguments = list(arguments)
     for _ in range(4):
         result = textvec("vectorize", *arguments, "-o", "-", status=None)
-        advice = [hint for hint in hints(result.err) if hint[0] != "--decode-error"]
+        advice = re.search(r"(?:[Uu]se|as in|^ ) (--(?!decode-error).*?)(?:[.,] |\.$|  #)", result.err, re.MULTILINE)
         if not advice:
             return Saved(result.data)
-        arguments += advice[0]
+        arguments += shlex.split(advice[1])
     raise AssertionError(f"The advice leads nowhere: {arguments}")
 
 

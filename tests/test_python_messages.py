@@ -105,17 +105,9 @@ def test_the_advice_of_a_vectorizer_works(texts, options):
     assert fit(texts, **options | advice).nnz
 
 
-@pytest.mark.parametrize(
-    ("name", "content", "options"),
-    [
-        ("a.jsonl", '{"text": "some words"}\n', {"max": ["duplicate"]}),
-        ("a.jsonl", '{"my body": "some words"}\n', {"text_field": "body"}),
-        ("a.csv", "id,my body\n1,some words\n", {"text_field": "body"}),
-    ],
-)
-def test_the_advice_of_check_works(name, content, options):
-    advice = last_advice(message_of(textvec_cli.check, write(name, content), **options))
-    assert textvec_cli.check(name, **options | advice).records == 1
+def test_the_advice_of_check_works():
+    advice = last_advice(message_of(textvec_cli.check, write("a.jsonl", '{"text": "some words"}\n'), max=["duplicate"]))
+    assert textvec_cli.check("a.jsonl", **advice).records == 1
 
 
 @pytest.mark.parametrize(

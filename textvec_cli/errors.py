@@ -3,18 +3,21 @@
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from contextvars import ContextVar
+from importlib import import_module
+lazy import shlex
+lazy from importlib.util import find_spec
+lazy from pathlib import Path
 
 _WIDEST_ALIGNED = 40
-_PACKAGE_OF_EXTRA = {
-    "dask": "dask[distributed]",
-    "evaluate": "scikit-learn",
-    "excel": "python-calamine",
-    "lemmas": "simplemma",
-    "parquet": "pyarrow",
-    "plot": "matplotlib",
+_MODULE_AND_PACKAGE = {
+    "dask": ("distributed", "dask[distributed]"),
+    "evaluate": ("sklearn", "scikit-learn"),
+    "excel": ("python_calamine", "python-calamine"),
+    "lemmas": ("simplemma", "simplemma"),
+    "parquet": ("pyarrow", "pyarrow"),
+    "plot": ("matplotlib", "matplotlib"),
 }
 
 
@@ -60,8 +63,6 @@ def spelled(**options: object) -> str:
     """
     if in_python.get():
         return ", ".join(f"{name}={value!r}" for name, value in options.items())
-    import shlex
-
     words = []
     for name, given in options.items():
         for value in given if isinstance(given, list) else [given]:
@@ -88,13 +89,12 @@ def warn(message: str) -> None:
     warnings.warn(message, TextvecWarning, stacklevel=level)
 
 
-@contextmanager
-def needs_extra(extra: str, purpose: str) -> Iterator[None]:
-    """Wraps the import of an optional dependency."""
+def require_extra(extra: str, purpose: str) -> None:
+    """Stops with the install command if an optional dependency is missing. Call it before the first use of one."""
+    module, package = _MODULE_AND_PACKAGE[extra]
     try:
-        yield
+        import_module(module)
     except ImportError as error:
-        package = _PACKAGE_OF_EXTRA[extra]
         if _is_in_pre_commit():
             remedy = f"Give the hook `additional_dependencies: ['{package}']` in .pre-commit-config.yaml."
         else:
@@ -104,17 +104,11 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
 
 def _is_in_pre_commit() -> bool:
     """Whether pre-commit made the environment that textvec runs in. It leaves a file there to say so."""
-    from pathlib import Path
-
     return any(Path(sys.prefix).glob(".install_state_v*"))
 
 
 def _install_command(package: str) -> str:
     """The command that adds a package to the environment that textvec runs in, whichever tool made that."""
-    import shlex
-    from importlib.util import find_spec
-    from pathlib import Path
-
     python, package = shlex.quote(sys.executable), shlex.quote(package)
     settings = Path(sys.prefix, "pyvenv.cfg")
     if Path(sys.prefix, "pipx_metadata.json").exists():

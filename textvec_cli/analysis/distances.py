@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from textvec_cli.errors import TextvecError, some
 from textvec_cli.model.arrays import Array, row_sums
@@ -83,8 +84,6 @@ class Centroids(NamedTuple):
 
 def centroids_of(points: Rows, width: int, groups: Groups) -> Centroids:
     """Returns the mean point of each group. A group with no rows is left out."""
-    from scipy.sparse import csr_array
-
     members = (groups.codes != NO_GROUP).nonzero()[0]
     codes, group_of, documents = np.unique(groups.codes[members], return_inverse=True, return_counts=True)
     averaging = csr_array((1 / documents[group_of], (group_of, members)), (len(codes), len(points)))

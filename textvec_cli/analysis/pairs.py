@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from textvec_cli.errors import TextvecError, warn
 from textvec_cli.model.arrays import Array, offsets_of, ranges, row_groups, row_numbers, row_sums, sizes_of
@@ -115,8 +116,6 @@ def near_duplicates(matrix: Matrix, threshold: float, top: int | None, progress:
 
 def _unit_rows(matrix: Matrix) -> Any:
     """Rows of norm 1, with the columns renumbered from the most frequent term to the least."""
-    from scipy.sparse import csr_array
-
     rows = matrix.rows
     values = rows.data.astype(np.float64)
     norms = l2_norms(values, rows.indptr)

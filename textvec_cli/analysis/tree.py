@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.cluster.hierarchy import linkage
 
 from textvec_cli.analysis.distances import Space, centroids_of, groups_to_compare
 from textvec_cli.errors import TextvecError
@@ -32,8 +33,6 @@ class Tree:
 def tree_of(matrix: Matrix, metric: str, by: str | None) -> Tree:
     groups = groups_to_compare(matrix, by) if by else None
     _require_drawable(len(groups.names) if groups else matrix.documents, "groups" if groups else "documents")
-    from scipy.cluster.hierarchy import linkage
-
     space = Space(matrix, metric)
     points = space.points(matrix.rows)
     if groups:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy.special import zeta
 
 from textvec_cli.errors import some, warn
 from textvec_cli.model.arrays import Array
@@ -81,8 +82,6 @@ def _ks_distance(values: Array, at_least: Array, alpha: float) -> float:
 
 
 def _zeta(alpha: Array | float, start: Array) -> Array:
-    from scipy.special import zeta
-
     hurwitz: Array = zeta(alpha, start)
     return hurwitz
 

@@ -8,6 +8,9 @@ from dataclasses import fields
 from functools import wraps
 from typing import TYPE_CHECKING, Any, Self
 
+lazy from sklearn.base import clone
+lazy from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+
 from textvec_cli.api.conversions import AUTO
 from textvec_cli.api.messages import IN_PLACE_OF, in_pythons_words, refuse_overridden_hooks, require_known
 from textvec_cli.api.saved_vocabulary import SavedVocabulary
@@ -73,8 +76,6 @@ class Estimator(VectorizerOptions):
 
     def __sklearn_clone__(self) -> Self:
         """Copies every option, since the constructor of a subclass may fix one, or not take it."""
-        from sklearn.base import clone  # only scikit-learn calls this
-
         values = self._values_of([*DEFAULTS, *_own_parameters(type(self))])
         values = {name: clone(value, safe=False) for name, value in values.items()}
         twin = self._constructed_from(values)
@@ -85,8 +86,6 @@ class Estimator(VectorizerOptions):
         return self._rows is not None or self.vocab is not None
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags  # only scikit-learn calls this
-
         return Tags(None, TargetTags(False), TransformerTags(), input_tags=InputTags(two_d_array=False, string=True))
 
     @classmethod

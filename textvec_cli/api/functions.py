@@ -16,6 +16,7 @@ from textvec_cli.options.reading import Execution, ReadingOptions
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.recipe.word_lists import files_named_by
 from textvec_cli.storage.loading import load_matrix
+lazy from textvec_cli.tasks.check import check_corpus
 
 PathLike = str | os.PathLike[str]
 
@@ -51,8 +52,6 @@ def check(corpus: PathLike | Iterable[PathLike], **options: Unpack[CheckKeywords
     If the corpus is the reference, grown or edited, the report has `new_records` and `gone_records`, and each rule
     counts its `waived` findings. After `save_baseline`, look at `waived_secrets`.
     """
-    from textvec_cli.tasks.check import check_corpus
-
     require_known("check", options, CheckKeywords.__annotations__)
     paths = [corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)
     if hasattr(corpus, "shape") or not paths or not all(isinstance(path, str | os.PathLike) for path in paths):

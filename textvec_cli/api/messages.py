@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from functools import wraps
 from typing import ParamSpec, TypeVar
+lazy from difflib import get_close_matches
 
 from textvec_cli.errors import TextvecError, in_python
 
@@ -47,8 +48,6 @@ class UnknownOption(TextvecError, TypeError):
 
 def require_known(owner: str, names: Iterable[str], known: Collection[str]) -> None:
     for name in sorted(set(names).difference(known)):
-        from difflib import get_close_matches
-
         guess = "".join(f"Did you mean {near}?" for near in get_close_matches(name, list(known), 1))
         remedy = IN_PLACE_OF.get(name) or guess or f"It has: {', '.join(known)}."
         raise UnknownOption(f"{owner} has no option {name}. {remedy}")

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, Self, Unpack
 
 import numpy as np
+lazy from scipy import sparse
 
 from textvec_cli.api.conversions import Texts, as_options, as_scikit_learn_would, as_texts
 from textvec_cli.api.estimator import DEFAULTS, Estimator, is_same
@@ -32,6 +33,7 @@ from textvec_cli.storage.atomic import write_outputs
 from textvec_cli.storage.replacing import refuse_matrix_name
 from textvec_cli.storage.vocabulary_file import write_vocabulary
 from textvec_cli.text.analyzer import Analyzer
+lazy from textvec_cli.api.not_fitted import NotFittedError
 
 
 class Vectorizer(Estimator):
@@ -87,8 +89,6 @@ class Vectorizer(Estimator):
 
     def inverse_transform(self, matrix: Any) -> list[Array]:
         """For each row, an array of the terms that it holds. For a sequence of ids, its words in order."""
-        from scipy import sparse
-
         names, weighting = self.get_feature_names_out(), self._fitted().recipe.weighting
         if weighting.form == "ids":
             return [names[row[row > 0]] for row in np.asarray(matrix, np.int64)]
@@ -176,8 +176,6 @@ class Vectorizer(Estimator):
     def _fitted(self) -> TextToRows:
         if self._rows is None:
             if self.vocab is None:
-                from textvec_cli.api.not_fitted import NotFittedError
-
                 raise NotFittedError("This Vectorizer is not fitted. Call fit first, or use Vectorizer.load.")
             self._rows = TextToRows(self._recipe())
         return self._rows

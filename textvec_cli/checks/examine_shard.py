@@ -188,7 +188,7 @@ def _take_matches_out(parts: _Parts, documents: Documents, forbidden: Sequence[F
     documents.ids = [_replaced(name, forbidden, "[forbidden]") for name in documents.ids]
     long_labels = {label for label in documents.labels if label and len(label) >= _SHORTEST_PRIVATE_LABEL}
     masked: dict[str | None, str] = {label: _replaced(label, forbidden, "[forbidden]") for label in long_labels}
-    documents.labels = list(map(masked.get, documents.labels, documents.labels, strict=False))
+    documents.labels = list(map(masked.get, documents.labels, documents.labels))
     return found
 
 

@@ -1,7 +1,5 @@
 """A corpus as the rules see it: an array for each thing that is known of every record."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property

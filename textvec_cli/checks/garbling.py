@@ -8,6 +8,8 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+lazy from ftfy.badness import BADNESS_RE
+
 # Every sequence that ftfy finds unlikely holds one of these. Asking it about their surroundings alone is far quicker.
 _SUSPECTS = r"[\x80-\u02ff\u0384-\u0390\u0402-\u040f\u0452-\u045f\u1e00-\u25ff\uf8ff\ufb01\ufb02\ufffd]+"
 _REACH = 5
@@ -42,8 +44,6 @@ def first_garbled(text: str) -> re.Match[str] | None:
 
 def _unlikely(text: str) -> Iterator[re.Match[str]]:
     """Yields the sequences that `ftfy.badness.is_bad` would object to."""
-    from ftfy.badness import BADNESS_RE
-
     seen = set()
     for suspect in re.finditer(_SUSPECTS, text):
         start, end = max(suspect.start() - 4, 0), suspect.end() + 4

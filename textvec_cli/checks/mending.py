@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
+lazy from ftfy import fix_encoding_and_explain
+
 from textvec_cli.checks.rules.text import Mojibake
 from textvec_cli.corpus.documents import Documents
 from textvec_cli.corpus.originals import Original, Record, originals_of, with_field_changed
@@ -103,8 +105,6 @@ def _mended(value: Any) -> Any:
 @lru_cache(maxsize=64)
 def _sure_repair(text: str) -> str | None:
     """A repair is sure if the whole text is UTF-8 that was read in another encoding, so that nothing is guessed."""
-    from ftfy import fix_encoding_and_explain
-
     repaired, plan = fix_encoding_and_explain(text)
     steps = {step for action, step in plan or () if action != "encode"}
     if steps == {"windows-1252"}:

@@ -182,7 +182,7 @@ class _Search:
     def _compare(self, later: Array, earlier: Array) -> None:
         may_match = self._sizes[later] <= _LONG
         long = ~may_match
-        may_match[long] = list(map(self._may_match_widely, later[long].tolist(), earlier[long].tolist(), strict=False))
+        may_match[long] = list(map(self._may_match_widely, later[long].tolist(), earlier[long].tolist()))
         later, earlier = later[may_match], earlier[may_match]
         lengths = self._texts.lengths[self._rows[later]] + self._texts.lengths[self._rows[earlier]]
         self._work_left -= int(lengths.sum())

@@ -4,6 +4,10 @@ import re
 from collections import Counter
 from math import log2
 
+lazy import numpy as np
+
+lazy from textvec_cli.model.arrays import offsets_of
+
 MASK = "[secret]"
 
 _ESCAPES = (rb"%[0-9A-Fa-f]{2}", rb"%25[0-9A-Fa-f]{2}", rb"\\[nrt]", rb"\\x[0-9A-Fa-f]{2}", rb"\\u[0-9A-Fa-f]{4}")
@@ -141,10 +145,6 @@ def may_hold_secrets(texts: list[bytes]) -> list[int]:
 
     They include every text that has a private key's heading, or 19 bytes in a row that could be part of a token.
     """
-    import numpy as np  # late, since every error message is masked, and a slip in the options should be told at once
-
-    from textvec_cli.model.arrays import offsets_of
-
     together = b" ".join([*texts, b"   "])
     data = np.frombuffer(together, np.uint8, len(together) // 4 * 4)
     is_full = (data.view(np.int8) >= ord("+")).view(np.uint32) == 0x01010101  # four bytes at a time

@@ -1,18 +1,16 @@
 """The report of `check` for a CI service: GitHub's annotations, and JUnit's XML."""
 
-from __future__ import annotations
-
 import os
 import re
-from typing import TYPE_CHECKING
+lazy from pathlib import Path
+lazy from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from textvec_cli.cli.rule_lines import advice, described, measure
 from textvec_cli.cli.terminal import printable
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.options.reading import BINARY_FORMATS, FORMAT_BY_SUFFIX, ReadingOptions
-
-if TYPE_CHECKING:
-    from textvec_cli.checks.verdict import CheckReport, Finding
+lazy from textvec_cli.checks.verdict import CheckReport, Finding
+lazy from textvec_cli.corpus.formats.jsonl import has_a_record_a_line
 
 
 def annotations_for_github(report: CheckReport, reading: ReadingOptions) -> str:
@@ -55,8 +53,6 @@ def _placed(finding: Finding) -> str:
 
 def _position(finding: Finding, reading: ReadingOptions) -> dict[str, str]:
     """The file and line of an annotation. A pipe or an archive's member has neither, and Parquet has no line."""
-    from textvec_cli.corpus.formats.jsonl import has_a_record_a_line
-
     file, _, number = finding.place.rpartition(":")
     if not os.path.isfile(file):
         return {}
@@ -71,8 +67,6 @@ def _position(finding: Finding, reading: ReadingOptions) -> dict[str, str]:
 
 def _from_the_root(file: str) -> str:
     """The file's path in its repository, which is how GitHub finds it, whatever folder the step runs in."""
-    from pathlib import Path
-
     path = Path(file).resolve()
     named = os.environ.get("GITHUB_WORKSPACE")
     workspace = [folder for folder in path.parents if named and folder == Path(named).resolve()]
@@ -82,7 +76,6 @@ def _from_the_root(file: str) -> str:
 
 def junit_xml(report: CheckReport, name: str) -> str:
     """Some services show only an element's body, so that repeats its `message`."""
-    from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
     def clean(text: str) -> str:
         """XML cannot hold control characters or these two, even escaped."""

@@ -13,6 +13,11 @@ from textvec_cli.cli.help import examples_section, options_section
 from textvec_cli.errors import TextvecError
 from textvec_cli.options.declare import Declaration, Options, declarations, flag_of
 from textvec_cli.options.reading import Execution, ReadingOptions
+lazy from textvec_cli.cli.config import load_config
+lazy from textvec_cli.cli.progress import progress_bar
+lazy from textvec_cli.corpus.files.sources import Source
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.pipeline.recipe.word_lists import files_named_by
 
 _PATH = click.Path(allow_dash=True, readable=False)  # the readers have better messages
 
@@ -59,12 +64,6 @@ class Command(click.Command):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> int | None:
-        from textvec_cli.cli.config import load_config
-        from textvec_cli.cli.progress import progress_bar
-        from textvec_cli.corpus.files.sources import Source
-        from textvec_cli.pipeline.job import Job
-        from textvec_cli.pipeline.recipe.word_lists import files_named_by
-
         paths, words = ctx.params.pop("paths"), [ctx.params.pop("word")] if "word" in ctx.params else []
         typed = self._typed(ctx)
         config, configured = load_config(ctx, self.declared, typed)
@@ -120,11 +119,13 @@ def defines(
     `inputs` is the usage: `FILE`, `A B`, `CORPUS...` or `[FILE]...`. If it starts with `WORD`, `run` takes `word` after
     the job. `-h` shows the `common` options. Those in `omit` are not offered, and keep their defaults. The options for
     reading a corpus arrive in the job.
+
+    A command's module keeps its annotations as strings, since to evaluate `Job` would make `--help` import NumPy.
     """
 
     def define(run: Callable[..., int | None]) -> Command:
-        annotations = (kind for name, kind in run.__annotations__.items() if name not in ("job", "word", "return"))
-        groups = [run.__globals__[kind] if isinstance(kind, str) else kind for kind in annotations]
+        kinds = run.__annotations__
+        groups = [run.__globals__[kind] for name, kind in kinds.items() if name not in ("job", "word", "return")]
         return Command(run, inputs, groups + [ReadingOptions, Execution] * reads_corpus, common=common, omit=omit)
 
     return define

@@ -5,6 +5,8 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+lazy import tomllib
+lazy from difflib import get_close_matches
 
 import click
 
@@ -38,8 +40,6 @@ def load_config(
     for key, value in table.items():
         place = f"{path}: [tool.textvec.{context.command.name}] {key}"
         if (option := options.get(key.replace("_", "-"))) is None:
-            from difflib import get_close_matches
-
             hint = "".join(f" Did you mean {near}?" for near in get_close_matches(key, options, 1))
             raise TextvecError(f"{place} is not an option. Keys are the flags in --help, without the dashes.{hint}")
         name = option.name or key
@@ -77,8 +77,6 @@ def _tables(path: str, is_named: bool) -> dict[str, dict[str, Any]]:
     data = Source(path).read()
     if b"textvec" not in data and not is_named:
         return {}  # another project's file is none of our business, even if it is broken
-    import tomllib
-
     try:
         tool = tomllib.loads(data.decode("utf-8-sig")).get("tool", {})
     except (ValueError, RecursionError) as error:

@@ -1,20 +1,19 @@
 """Sending a result to a file or to standard output, with its summary."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textvec_cli.cli import summaries
 from textvec_cli.cli.terminal import Block, Heading, show_json, write_printably
 from textvec_cli.corpus.files.sources import STANDARD_STREAM
 from textvec_cli.options.output import OutputFile, Summary
 from textvec_cli.storage.atomic import Writer, is_stream, write_outputs
-
-if TYPE_CHECKING:
-    from textvec_cli.model.vocabulary import Vocabulary
+lazy from textvec_cli.analysis import overview
+lazy from textvec_cli.model.vocabulary import Vocabulary
+lazy from textvec_cli.storage.replacing import require_no_matrix_depends_on
+lazy from textvec_cli.storage.vocabulary_file import write_vocabulary
+lazy from textvec_cli.text.lists import as_entry
 
 
 def deliver(
@@ -32,10 +31,6 @@ def deliver(
 def deliver_vocabulary(
     vocabulary: Vocabulary, facts: Sequence[summaries.Fact], file: OutputFile, summary: Summary
 ) -> None:
-    from textvec_cli.analysis import overview
-    from textvec_cli.storage.replacing import require_no_matrix_depends_on
-    from textvec_cli.storage.vocabulary_file import write_vocabulary
-
     if file.output and not file.force:
         require_no_matrix_depends_on(file.output, vocabulary)
     brief = overview.of_vocabulary(vocabulary)
@@ -52,6 +47,4 @@ def deliver_as_json(report: object, entries: list[str], path: str | None) -> Non
 
 def list_writer(words: Sequence[str]) -> Writer:
     """Writes an entry a line, as the options that take a LIST read it."""
-    from textvec_cli.text.lists import as_entry
-
     return partial(write_printably, lambda file: file.write("".join(f"{as_entry(word)}\n" for word in words).encode()))

@@ -6,21 +6,22 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from itertools import cycle
 from math import ceil
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
+lazy from matplotlib import rc_context
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
+lazy from scipy.cluster.hierarchy import dendrogram
 
 from textvec_cli.analysis.keyness import METHODS
 from textvec_cli.analysis.tree import Leaf, Tree
 from textvec_cli.analysis.zipf import Zipf
 from textvec_cli.cli.terminal import printable, width_of
-from textvec_cli.errors import TextvecError, needs_extra, plural
+from textvec_cli.errors import TextvecError, plural, require_extra
 from textvec_cli.storage.atomic import Writer
 from textvec_cli.tasks.keywords import GroupKeywords, Keywords
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+lazy from textvec_cli.cli.fonts import families_for
 
 #: Okabe and Ito's colours, without those that are too pale for text.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -35,14 +36,11 @@ def figure_format(path: str) -> str:
     file_format = os.path.splitext(path)[1].lower().removeprefix(".")
     if file_format not in _METADATA:
         raise TextvecError(f"--plot {path}: the name must end in .png, .svg or .pdf.")
-    with needs_extra("plot", "--plot"):
-        import matplotlib  # noqa: F401
+    require_extra("plot", "--plot")
     return file_format
 
 
 def save(figure: Figure, file: BinaryIO, file_format: str) -> None:
-    from matplotlib import rc_context
-
     dpi = min(_DOTS_PER_INCH, int(_MOST_DOTS_A_SIDE / max(figure.get_size_inches())))
     with rc_context({"svg.hashsalt": "textvec"}):
         figure.savefig(file, format=file_format, dpi=dpi, metadata=_METADATA[file_format])
@@ -50,10 +48,6 @@ def save(figure: Figure, file: BinaryIO, file_format: str) -> None:
 
 def writer_with_names(draw: Callable[[], Figure], names: Iterable[str], path: str) -> Writer:
     """Writes a figure that shows these names: in fonts that have their letters, and with `$` as only a character."""
-    from matplotlib import rc_context
-
-    from textvec_cli.cli.fonts import families_for
-
     settings: Any = {"font.family": families_for(list(names)), "text.parse_math": False, "text.usetex": False}
 
     def write(file: BinaryIO) -> None:
@@ -96,8 +90,6 @@ def _terms(group: GroupKeywords) -> list[str]:
 
 
 def _draw_keywords(report: Keywords) -> Figure:
-    from matplotlib.figure import Figure
-
     groups = report.groups
     columns = 2 if len(groups) == 4 else min(len(groups), 3 if len(groups) <= 9 else 4)
     rows, bars = ceil(len(groups) / columns), max(1, *(len(group.terms) for group in groups))
@@ -143,9 +135,6 @@ def _name(leaf: Leaf) -> str:
 
 
 def _draw_tree(tree: Tree, names: list[str]) -> Figure:
-    from matplotlib.figure import Figure
-    from scipy.cluster.hierarchy import dendrogram
-
     size = 4.5 + max(map(width_of, names)) * _INCHES_PER_LETTER, 1 + len(names) * _INCHES_PER_LEAF
     figure = Figure(figsize=size, layout="constrained")
     axes = figure.subplots()
@@ -170,8 +159,6 @@ def zipf_figure(path: str) -> Callable[[Zipf, BinaryIO], None]:
 
 
 def _draw_zipf(report: Zipf, file: BinaryIO, file_format: str) -> None:
-    from matplotlib.figure import Figure
-
     figure = Figure(figsize=(5.5, 4), layout="constrained")
     axes = figure.subplots()
     axes.loglog(*zip(*report.curve, strict=True), "o", markersize=2.5, color="#0072b2", label="Observed")

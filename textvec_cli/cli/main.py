@@ -7,6 +7,8 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib import import_module
+lazy import traceback
+lazy from difflib import get_close_matches
 
 import click
 
@@ -36,8 +38,6 @@ class _Root(click.Group):
         if cmd_name not in COMMANDS and ctx.resilient_parsing:  # the shell is asking for completions
             return None
         if cmd_name not in COMMANDS:
-            from difflib import get_close_matches
-
             guesses = [name for name in COMMANDS if cmd_name and name.startswith(cmd_name.lower())]
             guess = " or ".join(guesses or get_close_matches(cmd_name.lower(), COMMANDS, 1))
             hint = f"Did you mean {guess}?" if guess else f"The commands are: {', '.join(COMMANDS)}."
@@ -98,8 +98,6 @@ def main(arguments: Sequence[str]) -> int:
     except MemoryError:
         say("error", "Out of memory. Use fewer --jobs, or keep fewer terms with --min-df or --max-features.")
     except Exception:
-        import traceback
-
         traceback.print_exc()  # a bug, but status 1 would say that a data check failed
     with suppress(OSError, ValueError, AttributeError):
         sys.stdout.flush()

@@ -6,6 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn
+lazy from rich.progress import Progress as Bar
+
 from textvec_cli.execution.runner import Progress
 
 _SECONDS_BEFORE_SHOWING = 0.7
@@ -35,10 +39,6 @@ def progress_bar(is_quiet: bool) -> Iterator[Progress]:
 
 
 def _started_bar() -> Any:
-    from rich.console import Console
-    from rich.progress import BarColumn
-    from rich.progress import Progress as Bar
-
     # Refreshed by hand: a thread of rich's would make it unsafe to fork workers later.
     bar = Bar(
         "{task.description}",

@@ -1,13 +1,8 @@
 """The words for a rule and for a finding, which all the reports of `check` share."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from textvec_cli.errors import plural
-
-if TYPE_CHECKING:
-    from textvec_cli.checks.verdict import Finding, RuleReport
+lazy from textvec_cli.checks.rules import RULE_BY_NAME
+lazy from textvec_cli.checks.verdict import Finding, RuleReport
 
 _LONGEST_ID = 40
 
@@ -26,8 +21,6 @@ def measure(rule: RuleReport) -> str:
 
 
 def advice(rule: RuleReport) -> str:
-    from textvec_cli.checks.rules import RULE_BY_NAME
-
     if rule.gave_up and not rule.count:
         return "The rule could not search every record. Check the corpus in smaller parts."
     return RULE_BY_NAME[rule.name].advice

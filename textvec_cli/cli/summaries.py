@@ -1,25 +1,21 @@
 """The summaries that several commands print: of a vocabulary, a matrix, the reading and the checks."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from textvec_cli.cli.terminal import Block, Facts, Heading, Table, say, show, show_json
 from textvec_cli.errors import plural, some
 from textvec_cli.options.output import Report, Summary
 from textvec_cli.storage.atomic import is_stream
-
-if TYPE_CHECKING:
-    from textvec_cli.analysis.overview import MatrixOverview, Step, VocabularyOverview
-    from textvec_cli.model.matrix import Check
-    from textvec_cli.model.weighting import Weighting
-    from textvec_cli.pipeline.corpus_run import ReadingSummary
-    from textvec_cli.tasks.export import Exported
-    from textvec_cli.tasks.vectorize import Written
-    from textvec_cli.text.analyzer import Analyzer
+lazy from textvec_cli.analysis.overview import MatrixOverview, Step, VocabularyOverview
+lazy from textvec_cli.model.matrix import Check
+lazy from textvec_cli.model.weighting import Weighting
+lazy from textvec_cli.pipeline.corpus_run import ReadingSummary
+lazy from textvec_cli.tasks.export import Exported
+lazy from textvec_cli.tasks.vectorize import Written
+lazy from textvec_cli.text.analyzer import Analyzer
 
 CHECK_FAILED = 1
 

@@ -10,8 +10,15 @@ from contextlib import suppress
 from dataclasses import fields
 from functools import cache
 from typing import Any, BinaryIO, NamedTuple, TextIO
+lazy import json
+lazy import shutil
+lazy import textwrap
 
 import click
+lazy from rich.console import Console
+lazy from rich.padding import Padding
+lazy from rich.table import Table as Grid
+lazy from rich.text import Text
 
 from textvec_cli.checks.secrets import masked
 
@@ -75,9 +82,6 @@ def say(kind: str, message: str, lines_below: Sequence[str] = ()) -> None:
         label = f"{kind}:"
         text = f"{label} {masked(printable(message))}"
         if sys.stderr.isatty():
-            import shutil
-            import textwrap
-
             width = shutil.get_terminal_size().columns
             text = textwrap.fill(text, width, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
         if has_colour(sys.stderr):
@@ -100,8 +104,6 @@ def show(blocks: Sequence[Block], stream: TextIO) -> None:
 
 
 def show_json(report: Any) -> None:
-    import json
-
     sys.stdout.write(json.dumps(report, indent=2, default=_fields) + "\n")
 
 
@@ -160,11 +162,6 @@ def encodable(text: str, stream: TextIO) -> str:
 
 
 def _print_rich(block: Block, stream: TextIO) -> None:
-    from rich.console import Console
-    from rich.padding import Padding
-    from rich.table import Table as Grid
-    from rich.text import Text
-
     def text(cell: str, style: str = "") -> Text:  # never a str, in which rich would look for markup
         return Text(encodable(printable(cell), stream), style)
 

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+lazy import csv
 
 from textvec_cli.corpus.decoding import Undecodable, utf8_evidence
 from textvec_cli.corpus.files.folders import DOCUMENTS, NOT_TEXT, File
@@ -215,8 +216,6 @@ def table_rows(head: str, is_whole: bool) -> list[list[str]]:
     """Returns the first rows of a file if tabs part its lines into equally many cells, and else no rows."""
     if "\t" not in head:
         return []
-    import csv
-
     lines = head.removeprefix("\ufeff").replace("\r\n", "\n").split("\n")
     with suppress(csv.Error):
         for quoting in (csv.QUOTE_NONE, csv.QUOTE_MINIMAL):

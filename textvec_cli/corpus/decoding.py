@@ -1,7 +1,5 @@
 """From bytes to text and to blocks of whole lines, with errors that say where. The encoding is never guessed."""
 
-from __future__ import annotations
-
 import codecs
 import io
 import os

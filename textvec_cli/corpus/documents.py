@@ -1,7 +1,5 @@
 """What reading a shard gives: its documents, and notes on what happened."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace

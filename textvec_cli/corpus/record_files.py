@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from textvec_cli.corpus.documents import Column, Documents, Notes, Shard
 from textvec_cli.corpus.files.folders import File
@@ -38,9 +38,15 @@ from textvec_cli.corpus.text_field import (
 )
 from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.text.unicode import folded
-
-if TYPE_CHECKING:
-    from textvec_cli.corpus.parts import Steady
+lazy from textvec_cli.corpus.originals import Original, Originals
+lazy from textvec_cli.corpus.parts import (
+    Steady,
+    fields_like_labels,
+    other_fields,
+    parts_of,
+    prose_fields,
+    steady_values,
+)
 
 Converter = Callable[[Sequence[Any]], list[Any]]
 
@@ -101,8 +107,6 @@ class Fields:
             documents.columns[Column.RECORD] = self._originals(records, text_fields, own_labels)
 
         if reading.with_parts and not records.is_utf8:
-            from textvec_cli.corpus.parts import other_fields, parts_of
-
             documents.columns.update(other_fields(records, text_fields, reading).items())
             if by_part := parts_of(records, text_fields, self.steady):
                 documents.columns[Column.PARTS] = by_part
@@ -125,8 +129,6 @@ class Fields:
         return documents
 
     def _originals(self, records: Records, text_fields: tuple[str, ...], labels: list[str | None]) -> list[Any]:
-        from textvec_cli.corpus.originals import Original, Originals
-
         of_folders = folder_fields(self.name.rpartition("/")[0])
         block = Originals(replace(records, columns={}), text_fields, labels, bool(self.id_prefix), of_folders)
         return [Original(block, row) for row in range(len(labels))]
@@ -137,8 +139,6 @@ class Fields:
             return self.text
         late = LazyColumns([name for name in records.columns if name not in self.weighed], records.columns.__getitem__)
         if self.is_all_prose:
-            from textvec_cli.corpus.parts import prose_fields
-
             return (*self.text, *prose_fields(late, self.reading))
         for rival in texts_by_field(late, self.reading):
             raise TextvecError(
@@ -201,8 +201,6 @@ def _all_prose(sample: Records, reading: Reading) -> tuple[str, ...]:
     """The fields to read, if none is named and none is called text. Else nothing."""
     if reading.text_field or not sample.numbers or column(sample.columns, "text") is not None:
         return ()
-    from textvec_cli.corpus.parts import prose_fields
-
     if may_lack_a_header(sample, reading):
         return ()
     texts = texts_by_field(sample.columns, reading)
@@ -237,8 +235,6 @@ class RecordFile(NamedTuple):
         weighed = None if reading.text_field or text == ("text",) else fields_with_values(sample)
         fields = Fields(source.place, file.name, reading, text, id_prefix, file_label, weighed, bool(prose))
         if reading.with_parts and not sample.is_utf8:
-            from textvec_cli.corpus.parts import fields_like_labels, steady_values
-
             like_labels = tuple(fields_like_labels(sample, text, reading))
             fields = replace(fields, steady=steady_values(sample, text), like_labels=like_labels)
         for block in chain(start, blocks):

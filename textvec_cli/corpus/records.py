@@ -1,7 +1,5 @@
 """What every reader of a record file yields, how a field is found in it, and what its values mean."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -16,6 +14,7 @@ from textvec_cli.errors import Choices, TextvecError, named, some
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.unicode import compose, folded, utf8
+lazy from textvec_cli.model.fields import as_label
 
 _SHORT_BYTES = 32
 BLANK_LINE = object()
@@ -229,10 +228,8 @@ def as_labels(values: Sequence[Any]) -> list[str | None]:
     names = as_names(values)
     if not (dotted := [name for name in set(names) if isinstance(name, str) and "." in name]):
         return names
-    from textvec_cli.model.fields import as_label
-
     label_of: dict[str | None, str] = {name: as_label(name) for name in dotted}
-    return list(map(label_of.get, names, names, strict=False))
+    return list(map(label_of.get, names, names))
 
 
 def as_labels_joining_lists(values: Sequence[Any]) -> list[str | None]:

@@ -3,16 +3,14 @@
 import codecs
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
+lazy from decimal import Decimal
 
 from textvec_cli.corpus.long_texts import Cutting
 from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.options.reading import OWN_FIELDS, ReadingOptions
 from textvec_cli.text.patterns import compile_pattern
 from textvec_cli.text.unicode import folded
-
-if TYPE_CHECKING:
-    from decimal import Decimal
+lazy from textvec_cli.model.dates import require_date_format
 
 LARGEST_RECORD = 256 << 20
 
@@ -53,8 +51,6 @@ class Reading(ReadingOptions):
         if self.bin_width == 0:
             raise TextvecError(f"{spelled(group_by=self.group_by)}: a bin must be wider than 0, as in year:10.")
         if self.date_format is not None:
-            from textvec_cli.model.dates import require_date_format
-
             require_date_format(self.date_format)
 
     @cached_property
@@ -65,8 +61,6 @@ class Reading(ReadingOptions):
     def bin_width(self) -> Decimal | None:
         if not (match := re.search(r"(?a).:(\d+(\.\d+)?)$", self.group_by or "")):
             return None
-        from decimal import Decimal
-
         return Decimal(match[1])
 
     @property

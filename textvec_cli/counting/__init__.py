@@ -4,19 +4,13 @@ A piece is a stretch of text between separators, and usually one word. Python co
 and NumPy does all the work that is needed for each token. See docs/architecture.md.
 """
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from textvec_cli.counting.lexicon import Lexicon
-    from textvec_cli.text.analyzer import Analyzer
+lazy from textvec_cli.counting.lexicon import Lexicon
+lazy from textvec_cli.counting.phrase_lexicons import DictionaryLexicon, PhraseLexicon
+lazy from textvec_cli.text.analyzer import Analyzer
 
 
 def lexicon_for(analyzer: Analyzer) -> Lexicon:
     """Returns the kind of lexicon that the analyzer needs. It is the way into the engine."""
     if analyzer.phrases or analyzer.dictionary:
-        from textvec_cli.counting.phrase_lexicons import DictionaryLexicon, PhraseLexicon
-
         return DictionaryLexicon(analyzer) if analyzer.dictionary else PhraseLexicon(analyzer)
-    from textvec_cli.counting.lexicon import Lexicon
-
     return Lexicon(analyzer)

@@ -71,7 +71,7 @@ class EntryFinder:
         may_follow = np.any([layer != _NONE for layer in followers], axis=0) & ~breaks
         firsts = [layer.take(codes) for layer in self._firsts]
         places = [((nodes != _NONE) & may_follow[1:]).nonzero()[0] for nodes in firsts]
-        starts, nodes = joined(places), joined(list(map(np.take, firsts, places, strict=False)))
+        starts, nodes = joined(places), joined(list(map(np.take, firsts, places)))
         matches, size = [], 1
         while len(starts):
             steps = [self._step(nodes, layer.take(starts + size)) for layer in followers]

@@ -7,8 +7,10 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Future, wait
 from typing import Any
 
+lazy import distributed
+
 import textvec_cli
-from textvec_cli.errors import TextvecError, in_python, named, needs_extra
+from textvec_cli.errors import TextvecError, in_python, named, require_extra
 from textvec_cli.execution.worker_state import call_as_user
 
 _PATIENCE_SECONDS = 5
@@ -16,8 +18,7 @@ _PATIENCE_SECONDS = 5
 
 class Cluster:
     def __init__(self, address: str, paths: Sequence[str]) -> None:
-        with needs_extra("dask", named("scheduler")):
-            import distributed
+        require_extra("dask", named("scheduler"))
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self._address = address
         self._cluster_errors = (CancelledError, OSError, distributed.KilledWorker)

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from itertools import islice
 from multiprocessing.connection import Connection, wait
 from typing import Any, NamedTuple
+lazy import traceback
 
 from textvec_cli import system
 from textvec_cli.errors import TextvecError, in_python, named, spelled
@@ -159,8 +160,6 @@ def _outcome_of(function: Callable[..., Any], *arguments: Any) -> tuple[Any, Bas
         return function(*arguments), None
     except Exception as error:
         if not isinstance(error, TextvecError):
-            import traceback
-
             error.add_note(f"In a worker process:\n{traceback.format_exc()}")
         return None, error
 

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self, TypeVar
 
 from textvec_cli.execution.spool import LARGEST_MESSAGE, InMemory, Ref, Spool, store
 from textvec_cli.execution.worker_state import forget_run
 from textvec_cli.system import quotas_in_cores
-
-if TYPE_CHECKING:
-    from textvec_cli.execution.processes import Processes
+lazy from textvec_cli.execution.cluster import Cluster
+lazy from textvec_cli.execution.processes import CannotStart, Processes, stream
 
 T = TypeVar("T")
 Kept = TypeVar("Kept")
@@ -84,15 +83,11 @@ class Runner:
         """
         shards = iter(shards)
         if self.scheduler:
-            from textvec_cli.execution.cluster import Cluster
-
             self._workers = Cluster(self.scheduler, [*map(os.path.abspath, paths), self._spool.folder])
         elif self.jobs > 1:
             enough = max(self.jobs, _FEWEST_SHARDS_FOR_WORKERS)
             first = list(islice(shards, enough if expected < enough else 0))
             if (known := max(expected, len(first))) >= _FEWEST_SHARDS_FOR_WORKERS:
-                from textvec_cli.execution.processes import CannotStart, Processes
-
                 with suppress(CannotStart):
                     self._workers = self._processes = Processes(min(self.jobs, known), self._spool.folder)
             return chain(first, shards)
@@ -129,8 +124,6 @@ class Runner:
             if self._processes is None:
                 yield generate(item)
                 continue
-            from textvec_cli.execution.processes import stream
-
             started.append(stream(self._processes, number, partial(generate, item), self._spool.folder))
             if len(started) > 1 + self.workers // 3:
                 yield started.popleft()

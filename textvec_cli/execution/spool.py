@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Protocol, TypeVar, overload
 from weakref import WeakSet
+lazy import shutil
+lazy import tempfile
 
 from textvec_cli import system
 from textvec_cli.errors import TextvecError
@@ -130,8 +132,6 @@ class Spool:
     @property
     def folder(self) -> str:
         if self._folder is None:
-            import tempfile
-
             # Left to itself, tempfile would pass over a full TMPDIR and fill some other disk.
             parent = os.path.abspath(os.environ.get("TMPDIR") or tempfile.gettempdir())
             with _naming_tmpdir(parent):
@@ -149,8 +149,6 @@ class Spool:
 
     def remove(self) -> None:
         if self._folder is not None:
-            import shutil
-
             shutil.rmtree(self._folder, ignore_errors=True)
 
 

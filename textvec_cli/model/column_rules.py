@@ -3,8 +3,6 @@
 To add one, write its class, list it in `_CLASS_OF`, and give it a field in `options.vectorizing.ColumnRules`.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace

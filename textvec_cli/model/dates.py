@@ -7,6 +7,8 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+lazy from dateutil import parser
+
 from textvec_cli.errors import TextvecError, spelled
 
 EPOCH_SECONDS = "%s"
@@ -224,12 +226,10 @@ def _by_dateutil(day: str) -> tuple[Period, ...]:
     is_a_month = parts == 2 and re.fullmatch(r"(?i)(\d+|[a-z]+)([-/ ]|[.,]? | of |(?<!\d{4})\.)(\d+|[a-z]+)", day)
     if list(map(len, years)) != [4] or not (parts == 3 or is_a_month):
         return ()
-    from dateutil.parser import parse
-
     found = []
     for day_first in [False] if numbers[0] == years[0] else [False, True]:
         with suppress(ValueError, OverflowError):
-            moment = parse(day, default=datetime(1, 1, 1), dayfirst=day_first, ignoretz=True)
+            moment = parser.parse(day, default=datetime(1, 1, 1), dayfirst=day_first, ignoretz=True)
             read = [moment.year, moment.month, moment.day][:parts]
             if moment.time() == time.min and moment.year == int(years[0]) and set(map(int, numbers)) <= set(read):
                 found.append(Period.of(*read))

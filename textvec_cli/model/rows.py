@@ -4,8 +4,6 @@ Both pack a row number and a column into one integer key, and sort the keys. Num
 as 64-bit ones, so rows are taken a few at a time, which lets most keys fit in 32 bits.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import dataclass, replace
@@ -13,6 +11,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
+lazy from scipy.sparse import csr_array
 
 from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, row_sums, sizes_of
 
@@ -181,6 +180,4 @@ def to_csr(rows: Rows, shape: tuple[int, ...], dtype: str) -> Any:
 
 @lru_cache(maxsize=4)
 def _empty_csr(shape: tuple[int, ...]) -> Any:
-    from scipy.sparse import csr_array
-
     return csr_array(shape)

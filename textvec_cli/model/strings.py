@@ -1,7 +1,5 @@
 """Strings as spans of one UTF-8 buffer, so that they need not be Python objects."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple

@@ -3,8 +3,6 @@
 All counts are integers, so the order of adding cannot change a digit.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """A vocabulary: terms in column order, what was counted of them, and how they were chosen."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections import Counter

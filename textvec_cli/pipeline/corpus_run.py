@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from textvec_cli.corpus.advice import suggesting_an_encoding
 from textvec_cli.corpus.documents import Documents, Notes
@@ -18,9 +18,7 @@ from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.opening import ByRecord, corpus_and_labels
 from textvec_cli.pipeline.stages.scan import Needs, Scan, scan_and_examine, scan_documents
 from textvec_cli.text.analyzer import Analyzer
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.choosing.chunks import Chunking
+lazy from textvec_cli.pipeline.choosing.chunks import Chunking
 
 T = TypeVar("T")
 _MARKUP_IS_FREQUENT = 0.1
@@ -65,8 +63,6 @@ class CorpusRun:
         reading = self.corpus.reading
         if reading.chunk is None or self._analyzer.splitter.joiner != " ":
             return None
-        from textvec_cli.pipeline.choosing.chunks import Chunking
-
         return Chunking(reading.chunk, reading.drop_tail)
 
     def documents(self, finds_words: bool = False, shows_names: bool = True) -> DocumentStream:

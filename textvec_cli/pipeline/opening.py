@@ -1,7 +1,7 @@
 """Opening a corpus and its file of labels, and refusing the reading options that would have no effect on them."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from textvec_cli.corpus.advice import suggesting_an_encoding
 from textvec_cli.corpus.corpus import Corpus
@@ -19,10 +19,8 @@ from textvec_cli.pipeline.job import Job
 from textvec_cli.storage.loading import kind_of
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.unicode import folded
-
-if TYPE_CHECKING:
-    from textvec_cli.corpus.label_files import LabelFile
-
+lazy from textvec_cli.corpus.label_files import LabelFile
+lazy from textvec_cli.pipeline.choosing.where import Condition
 
 SHARD_BYTES = 2 << 20
 _WITH_PARTS = frozenset({"excel", "json"})  # the formats that may have several sheets or keys
@@ -69,8 +67,6 @@ def _names_the_sheet_of_labels(options: ReadingOptions, job: Job) -> bool:
 
 
 def _label_file(source: Source, reading: Reading, corpus: Corpus) -> LabelFile:
-    from textvec_cli.corpus.label_files import LabelFile
-
     if corpus.formats & {"csv", "tsv"}:
         reading = replace(reading, delimiter=None)  # the label file's header shows its own
     can_be_named = corpus.reading.records is None and not corpus.formats & _WITH_PARTS
@@ -123,11 +119,9 @@ def _refuse_idle_options(options: ReadingOptions, corpus: Corpus, labels: LabelF
         options.without([*["header"] * ("excel" not in formats), *of_the_labels], reason)
     if corpus.reading.records is not None and not formats & {"jsonl", *_WITH_PARTS}:
         options.without(["records"], "unless the input is a workbook or JSON")
-    if options.date_format is not None and options.group_by is None:
-        from textvec_cli.pipeline.choosing.where import Condition
-
-        if not any(Condition.parse(each).period for each in options.where):
-            options.without(["date_format"], f"without {named('group_by')}, or a date in {named('where')}")
+    may_lack_dates = options.date_format is not None and options.group_by is None
+    if may_lack_dates and not any(Condition.parse(each).period for each in options.where):
+        options.without(["date_format"], f"without {named('group_by')}, or a date in {named('where')}")
     if not labels:
         options.without(["label_order"], f"without {named('labels')}")
     if formats <= BINARY_FORMATS and not labels and not any(file.member for file in corpus.files):

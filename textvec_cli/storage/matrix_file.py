@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import msgspec
 import numpy as np
 from xxhash import xxh3_64_hexdigest
+lazy from scipy import sparse
 
 from textvec_cli import system
 from textvec_cli.errors import TextvecError
@@ -229,8 +230,6 @@ def _id_rows(members: dict[str, Array], weighting: Weighting) -> Rows:
 
 def foreign_rows(file: str | bytes, name: str) -> tuple[Rows, tuple[int, ...]]:
     """The rows and the shape of a sparse matrix that SciPy saved, in any of its formats."""
-    from scipy import sparse
-
     with loading(name):
         try:
             foreign = sparse.load_npz(file if isinstance(file, str) else io.BytesIO(file))

@@ -20,6 +20,7 @@ from textvec_cli.storage import replacing
 from textvec_cli.storage.atomic import Writer, is_stream, write_outputs
 from textvec_cli.storage.matrix_file import Origin, write_matrix
 from textvec_cli.storage.vocabulary_file import encode_vocabulary
+lazy from textvec_cli.storage.matrix_formats import EXPORTS, write_row_names
 
 _FORMS_THAT_FIT = {
     ".mtx": ("one-hot", "multi-hot"),
@@ -86,8 +87,6 @@ class MatrixOutput:
             )
             outputs.append((self.path, write))
         else:
-            from textvec_cli.storage.matrix_formats import EXPORTS, write_row_names
-
             outputs += [(self._rows_path, partial(write_row_names, matrix))] if self._rows_path else []
             outputs.append((self.path, partial(EXPORTS[self._suffix], matrix)))
         write_outputs(outputs)

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.lib import format as npy
 from numpy.lib.npyio import NpzFile
+lazy from isal.isal_zlib import crc32, crc32_combine
 
 from textvec_cli import system
 from textvec_cli.model.arrays import Array
@@ -72,8 +73,6 @@ class Stretch(NamedTuple):
 
     def fill(self, values: Array) -> int:
         """Returns the checksum of what it wrote."""
-        from isal.isal_zlib import crc32
-
         checksum = 0
         with open(self.path, "r+b") as file:
             file.seek(self.offset)
@@ -105,8 +104,6 @@ class NpzWriter:
         self, name: str, dtype: Any, lengths: list[int], fill_each: Callable[[list[Stretch]], Iterable[int]]
     ) -> None:
         """Leaves room for blocks of these lengths, and has `fill_each` write them. The bytes equal `add_blocks`'s."""
-        from isal.isal_zlib import crc32_combine
-
         assert self.path is not None
         with self._member(name, dtype := np.dtype(dtype).newbyteorder("<"), (sum(lengths),)):
             sizes = [length * dtype.itemsize for length in lengths]

@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.metrics import f1_score
 
 from textvec_cli.corpus.files.sources import Source
-from textvec_cli.errors import TextvecError, needs_extra, plural, warn
+from textvec_cli.errors import TextvecError, plural, require_extra, warn
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.fields import NO_GROUP, Groups
 from textvec_cli.model.matrix import EMPTY_TEXT, NO_LABEL, Matrix, texts_among
@@ -64,8 +68,7 @@ def evaluate(
     options: EvaluateOptions,
     progress: Callable[[int], None],
 ) -> Evaluation:
-    with needs_extra("evaluate", "evaluate"):
-        import sklearn  # noqa: F401
+    require_extra("evaluate", "evaluate")
     for group in (candidates, tests):
         for candidate in group:
             _require_same_rows(candidate, group[0])
@@ -121,7 +124,7 @@ def _require_small_model(candidate: Candidate, classes: int) -> None:
 
 def _require_same_rows(candidate: Candidate, first: Candidate) -> None:
     is_same = np.array_equal(candidate.matrix.text_hash, first.matrix.text_hash)
-    if not (is_same and all(map(np.array_equal, _labelled(candidate), _labelled(first), strict=False))):
+    if not (is_same and all(map(np.array_equal, _labelled(candidate), _labelled(first)))):
         raise TextvecError(
             f"{candidate.name} and {first.name} hold different texts or labels, so their scores cannot be compared. "
             "Make both from one corpus; a held-out set goes after --test."
@@ -155,9 +158,6 @@ def _test_split(candidate: Candidate, test: Candidate) -> _Split:
 
 
 def _fit_and_score(split: _Split, name: str) -> tuple[float, float]:
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.metrics import f1_score
-
     # The penalty is fixed, so without this a weighting would score by the size of its values.
     scale = l2_norms(split.train.data.astype(np.float64), split.train.indptr).mean() or 1
     with warnings.catch_warnings(action="ignore"):
@@ -226,9 +226,6 @@ def _bundles(matrix: Matrix, rows: Array, field: str | None) -> Array:
             )
     if not links:
         return keys
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     # Each row is joined to the first row that has its value.
     found = [np.unique(values, return_index=True, return_inverse=True) for values in (keys, *links)]
     partners = np.concatenate([firsts[which] for _, firsts, which in found])

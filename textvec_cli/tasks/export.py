@@ -10,7 +10,7 @@ from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.corpus.documents import Column, Documents, Notes
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
 from textvec_cli.corpus.settings import Reading
-from textvec_cli.errors import TextvecError, needs_extra
+from textvec_cli.errors import TextvecError, require_extra
 from textvec_cli.options.declare import require_choice
 from textvec_cli.options.export import ExportOptions
 from textvec_cli.options.reading import ReadingOptions
@@ -27,6 +27,7 @@ from textvec_cli.storage.outgoing import Written
 from textvec_cli.storage.table_files import TableFile
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.unicode import folded
+lazy from textvec_cli.storage.parquet_files import write_parquet
 
 _ALWAYS_WRITTEN = ("id", "label", "text")
 _DELIMITERS = {".csv": ",", ".tsv": "\t"}
@@ -86,8 +87,7 @@ def _writer(
         return lambda shards, reading, file: TableFile(reading, fields, delimiter, options.verbatim).write(shards, file)
     options.without(["verbatim"], "unless -o ends in .csv or .tsv")
     if suffix == ".parquet":
-        with needs_extra("parquet", f"Writing {options.output}"):
-            from textvec_cli.storage.parquet_files import write_parquet
+        require_extra("parquet", f"Writing {options.output}")
         return lambda shards, reading, file: write_parquet(shards, reading, fields, file)
     if suffix == ".txt":
         return write_text_lines

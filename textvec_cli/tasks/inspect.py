@@ -1,7 +1,5 @@
 """Gathering what `inspect` was asked for into one report."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass, field, replace
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
 from itertools import compress
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from textvec_cli.execution.worker_state import forget_run, kept_for_run
 from textvec_cli.model.arrays import Array, joined, offsets_of
 from textvec_cli.options.looking import KwicOptions
 from textvec_cli.options.vectorizing import TermOptions
+from textvec_cli.pipeline.choosing.chunks import Chunking
 from textvec_cli.pipeline.corpus_run import open_corpus
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.opening import ByRecord
@@ -29,9 +30,6 @@ from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.breaks import without_marks
 from textvec_cli.text.lists import as_entry, split_wildcard
 from textvec_cli.text.scripts import has_unspaced_text
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.choosing.chunks import Chunking
 
 Shown = TypeVar("Shown")
 

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import filterfalse, groupby
 from typing import Any, NamedTuple
 
+lazy import Stemmer
+
 from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.options.declare import names_of, require_choice, require_declared_choices
 from textvec_cli.options.vectorizing import WordSettings
@@ -71,8 +73,6 @@ class Analyzer(WordSettings):
         if self.locale is not None:
             require_choice(named("locale"), self.locale, unicode.DOTLESS_I_LOCALES)
         if self.stem is not None:
-            import Stemmer
-
             require_choice(named("stem"), self.stem, Stemmer.algorithms())
         shortest, longest = self.ngram_range
         if not 1 <= shortest <= longest <= LONGEST_NGRAM:
@@ -220,7 +220,7 @@ class Analyzer(WordSettings):
         if self.sees_context:
             return self.words_and_marks(text, self.sees_breaks)
         written = self.written_words(text)
-        return list(map(Item, self.normalize(written), written, strict=False))
+        return list(map(Item, self.normalize(written), written))
 
     def words_and_marks(self, text: str, with_marks: bool = True) -> list[Item]:
         """The words of a text with its breaks among them. A mark is spelled as an entry holds it."""
@@ -337,8 +337,6 @@ class Analyzer(WordSettings):
         if self.lemmatize is not None:
             forms = self._lemmas(words, unicode.compose_each(written), are_typed)
         elif self.stem is not None:
-            import Stemmer
-
             forms = Stemmer.Stemmer(self.stem, 0).stemWords(words)
         else:
             return words

@@ -2,7 +2,11 @@
 
 from functools import cache, lru_cache
 
-from textvec_cli.errors import TextvecError, named, needs_extra, spelled
+lazy import simplemma
+lazy from simplemma.strategies import DefaultStrategy
+lazy from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+from textvec_cli.errors import TextvecError, named, require_extra, spelled
 from textvec_cli.text.unicode import DOTLESS_I_LOCALES, lower_dotless
 
 _CODES_AND_NAMES = """
@@ -20,8 +24,7 @@ _WORDS_REMEMBERED = 1 << 19
 
 def language_code(language: str) -> str:
     """From a code or an English name."""
-    with needs_extra("lemmas", named("lemmatize")):
-        from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+    require_extra("lemmas", named("lemmatize"))
     words = _CODES_AND_NAMES.split()
     name_of = dict(zip(words[::2], words[1::2], strict=True))
     for code in SUPPORTED_LANGUAGES:
@@ -36,9 +39,6 @@ class Lemmatizer:
 
     def __init__(self, language: str) -> None:
         self._code = language_code(language)
-        import simplemma
-        from simplemma.strategies import DefaultStrategy
-
         strategy = DefaultStrategy()
         self._lemmatize = simplemma.Lemmatizer(0, lemmatization_strategy=strategy).lemmatize
         self._is_listed = strategy.is_dictionary_member
@@ -73,6 +73,5 @@ lemmatizer = cache(Lemmatizer)
 
 
 def version() -> str:
-    with needs_extra("lemmas", named("lemmatize")):
-        import simplemma
+    require_extra("lemmas", named("lemmatize"))
     return str(simplemma.__version__)

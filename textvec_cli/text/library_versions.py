@@ -4,6 +4,10 @@ import os
 import unicodedata
 from importlib.util import find_spec
 
+lazy import icu4py
+lazy import regex
+lazy import Stemmer
+
 from textvec_cli.errors import named, spelled, warn
 from textvec_cli.text import lemmas
 from textvec_cli.text.analyzer import Analyzer
@@ -21,9 +25,6 @@ _BEFORE_NT = """
 
 
 def library_versions(analyzer: Analyzer) -> dict[str, str]:
-    import icu4py
-    import Stemmer
-
     return {
         "unicode": unicodedata.unidata_version,
         "icu": icu4py.icu_version,
@@ -99,6 +100,4 @@ def _regex_version() -> str:
     for name in os.listdir(packages) if os.path.isdir(packages) else ():
         if name.startswith("regex-") and name.endswith(".dist-info"):
             return name.removeprefix("regex-").removesuffix(".dist-info")
-    import regex
-
     return str(regex.__version__)

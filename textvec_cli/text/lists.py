@@ -154,7 +154,7 @@ def _listed(
         else:
             unmatchable.append(entry)
     words.sort()
-    is_new = map(ne, words, chain([None], words), strict=False)
+    is_new = map(ne, words, chain([None], words))
     return Listed(tuple(compress(words, is_new)), tuple(sorted(prefixes)), unmatchable)
 
 

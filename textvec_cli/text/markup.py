@@ -4,6 +4,8 @@ Python's `html.parser` is not used, since it would lose CDATA sections, and the 
 """
 
 import re
+lazy import html
+lazy from html.entities import html5
 
 _NAME = r"[a-z_][a-z0-9_:-]*+(?:\.[0-9])?"
 _BARE_ATTRIBUTE = r"""(?: allowfullscreen|async|autofocus|autoplay|border|checked|compact|controls|crossorigin|defer
@@ -57,8 +59,6 @@ def strip_html(text: str) -> str:
         text = text.replace("]]>", " ") if "<![CDATA[" in text else text
         text = re.sub(_MARKUP, lambda match: "" if match["inside_words"] else " ", text)
     if "&" in text:
-        import html
-
         # Cut numeric entities to eight digits, which is already out of range. Python refuses to convert thousands.
         text = html.unescape(re.sub(r"&#0*([0-9]{1,8})[0-9]*", r"&#\1", text) if "&#" in text else text)
     return text
@@ -73,8 +73,6 @@ def tags_and_entities(text: str) -> list[str]:
         elif slash or closes_itself:
             kinds.add("other tags")
     if "&" in text:
-        from html.entities import html5
-
         for name in set(re.findall(r"&(#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,30};)", text)):
             if name[0] == "#" or name in html5:
                 kinds.add("numeric entities" if name[0] == "#" else f"&{name}")

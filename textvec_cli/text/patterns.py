@@ -1,6 +1,7 @@
 """Regular expressions that users give."""
 
 import re
+lazy import shlex
 
 from textvec_cli.errors import TextvecError, in_python, with_value
 
@@ -13,8 +14,6 @@ def compile_pattern(source: str, flag: str) -> re.Pattern[str]:
     try:
         return re.compile(source)
     except (re.error, OverflowError, RecursionError) as error:
-        import shlex
-
         given = with_value(flag, source if in_python.get() else shlex.quote(source))
         raise TextvecError(
             f"{given} is not a regular expression: {error}. The syntax is that of Python's re module."

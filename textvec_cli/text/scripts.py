@@ -5,6 +5,8 @@ import unicodedata
 from functools import cache
 from typing import NamedTuple
 
+lazy from icu4py.breakers import WordBreaker
+
 from textvec_cli.text.unicode import compose, unicode_pattern
 
 # Unicode blocks, not script properties: `re` has none, and `regex` takes longer to import than a small corpus to count.
@@ -31,8 +33,6 @@ def insert_spaces(text: str) -> str:
     # ICU has no dictionary for Yi, where a sign is a syllable and most often a word.
     parts = re.split(_UNSPACED_RUN, re.sub(f"([{_YI}])", r" \1 ", text))
     if len(parts) > 1:
-        from icu4py.breakers import WordBreaker
-
         # A breaker is slow to make, so a single one is given all the runs, each on its own line.
         runs = "\n".join(map(compose, parts[1::2]))
         parts[1::2] = " ".join(WordBreaker(runs, "root")).split("\n")

@@ -1,7 +1,5 @@
 """The ways to split text into words. To add one, write a class and list it in `TOKENIZERS` and in the options."""
 
-from __future__ import annotations
-
 import re
 import string
 from collections.abc import Callable, Iterable

@@ -6,6 +6,8 @@ from functools import cache, partial
 from itertools import groupby
 from typing import Any
 
+lazy import regex
+
 DOTLESS_I_LOCALES = ("tr", "az")
 
 HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"  # Unicode calls these letters, but they look blank
@@ -28,8 +30,6 @@ _ACCENTED_SCRIPTS = (
 @cache
 def unicode_pattern(source: str) -> Any:
     """A pattern that uses Unicode properties. `regex` is slow to import, and the default options never need it."""
-    import regex
-
     return regex.compile(source)
 
 

@@ -3,8 +3,6 @@
 A rule's docstring is its manual page: what it flags, why that matters, and last what to do.
 """
 
-from __future__ import annotations
-
 import inspect
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence

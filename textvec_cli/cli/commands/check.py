@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 import textwrap
-from typing import TYPE_CHECKING
 
 from textvec_cli.checks.secrets import masked
 from textvec_cli.cli.ci_formats import annotations_for_github, junit_xml
@@ -17,10 +16,10 @@ from textvec_cli.errors import TextvecError, plural, some
 from textvec_cli.options.check import NOT_FOR_CHECK, CheckOptions, CheckOutput
 from textvec_cli.options.declare import require_choice
 from textvec_cli.storage.atomic import is_stream
-
-if TYPE_CHECKING:
-    from textvec_cli.checks.verdict import CheckReport, RuleReport
-    from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.checks.rules import RULE_BY_NAME
+lazy from textvec_cli.checks.verdict import CheckReport, RuleReport
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.check import check_corpus
 
 
 @defines(
@@ -42,8 +41,6 @@ def command(job: Job, options: CheckOptions, output: CheckOutput) -> int:
         textvec check batch.jsonl --against baseline.json --holdout test.jsonl
         textvec check --explain near-duplicate
     """
-    from textvec_cli.tasks.check import check_corpus
-
     if output.explain is not None:
         if job.sources:
             raise TextvecError("--explain checks nothing. Leave it out, or leave out the corpus.")
@@ -67,8 +64,6 @@ def _require_free_stdout(options: CheckOptions, report_flag: str) -> None:
 
 
 def explain(name: str) -> int:
-    from textvec_cli.checks.rules import RULE_BY_NAME
-
     require_choice("--explain", name, RULE_BY_NAME)
     rule = RULE_BY_NAME[name]
     paragraphs = [textwrap.fill(" ".join(each.split()), 78) for each in rule.explanation.split("\n\n")]

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textvec_cli.cli.command import defines
 from textvec_cli.cli.summaries import check_blocks, listed
 from textvec_cli.cli.terminal import Block, Facts, Heading, Table
 from textvec_cli.errors import plural
 from textvec_cli.options.looking import CompareOptions
 from textvec_cli.options.output import Report
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.job import Job
-    from textvec_cli.tasks.compare import Change, Comparison
+lazy from textvec_cli.cli import summaries
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.compare import Change, Comparison, compare_files, unknown_words
 
 
 @defines("A B", ("new_only", "max_oov", "max_drift", "max_overlap", "json"))
@@ -25,17 +22,12 @@ def command(job: Job, options: CompareOptions, report: Report) -> int:
         textvec compare train.npz test.npz --max-overlap 0
         textvec compare old.npz new.npz --new-only --max-drift 0.1
     """
-    from textvec_cli.cli import summaries
-    from textvec_cli.tasks.compare import compare_files
-
     result = compare_files(job, options)
     blocks = _blocks(result, list(map(str, job.sources)), options.new_only and result.overlap is not None)
     return summaries.report(result, blocks, report, result.checks)
 
 
 def _blocks(report: Comparison, names: list[str], new_only: bool) -> list[Block]:
-
-    from textvec_cli.tasks.compare import unknown_words
 
     def change(terms: Change) -> str:
         return plural(terms.terms, "term") + (f", led by {listed(terms.most_frequent)}" if terms.terms else "")

@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textvec_cli.cli import summaries
 from textvec_cli.cli.command import defines
 from textvec_cli.cli.terminal import Facts, Heading, Table
 from textvec_cli.errors import plural
 from textvec_cli.options.looking import EvaluateOptions
 from textvec_cli.options.output import Report
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.job import Job
-    from textvec_cli.tasks.evaluate import Evaluation
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.evaluate import Evaluation, evaluate_files
 
 
 @defines("MATRIX...", ("test", "folds", "json"))
@@ -24,8 +20,6 @@ def command(job: Job, options: EvaluateOptions, report: Report) -> None:
         textvec evaluate plain.npz filtered.npz
         textvec evaluate train.npz --test test.npz
     """
-    from textvec_cli.tasks.evaluate import evaluate_files
-
     present(evaluate_files(job, options), report)
 
 

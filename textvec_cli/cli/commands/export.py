@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
 from textvec_cli.options.declare import names_of
 from textvec_cli.options.export import ExportOptions
 from textvec_cli.options.output import Summary
 from textvec_cli.options.vectorizing import MatrixOptions, WeightOptions
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.cli.summaries import show_exported
+lazy from textvec_cli.cli.terminal import write_printably
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.export import export
 
 _NOT_OFFERED = (*names_of(WeightOptions), "ngram_range", "ngram_breaks", "dictionary", "order")
 
@@ -34,8 +34,4 @@ def command(job: Job, options: ExportOptions, summary: Summary, words: MatrixOpt
         textvec export corpus/ --dedupe --part 0..80 -o train.csv
         textvec export corpus/ --tokens --stop-words english -o words.txt
     """
-    from textvec_cli.cli.summaries import show_exported
-    from textvec_cli.cli.terminal import write_printably
-    from textvec_cli.tasks.export import export
-
     show_exported(export(job, options, words, lambda write: partial(write_printably, write)), summary)

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textvec_cli.cli.command import defines
 from textvec_cli.options.output import MatrixFile, Summary
 from textvec_cli.options.vectorizing import Rules
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.cli.delivery import deliver_vocabulary
+lazy from textvec_cli.cli.summaries import show_written
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.vectorize import Written, filter_saved
 
 
 @defines("FILE", ("output", "stop_words", "only", "min_df", "max_df", "max_features"))
@@ -23,10 +22,6 @@ def command(job: Job, file: MatrixFile, rules: Rules, summary: Summary) -> None:
         textvec vocab corpus/ | textvec filter - --max-df 85% > vocab.json
         textvec filter corpus.npz --stop-words english -o smaller.npz
     """
-    from textvec_cli.cli.delivery import deliver_vocabulary
-    from textvec_cli.cli.summaries import show_written
-    from textvec_cli.tasks.vectorize import Written, filter_saved
-
     filtered = filter_saved(job, rules, file)
     if isinstance(filtered, Written):
         show_written(filtered, summary)

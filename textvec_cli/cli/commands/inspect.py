@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING
 
 from textvec_cli.cli import summaries
 from textvec_cli.cli.command import defines
@@ -12,12 +11,11 @@ from textvec_cli.cli.terminal import Block, Facts, Heading, Table, printable
 from textvec_cli.errors import plural
 from textvec_cli.options.looking import InspectOptions
 from textvec_cli.options.output import Report
-
-if TYPE_CHECKING:
-    from textvec_cli.analysis.listings import Document, SweepStep, Term
-    from textvec_cli.analysis.why import Why
-    from textvec_cli.pipeline.job import Job
-    from textvec_cli.tasks.inspect import Inspection
+lazy from textvec_cli.analysis.listings import Document, SweepStep, Term
+lazy from textvec_cli.analysis.why import Why
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.storage.matrix_formats import tsv_cell
+lazy from textvec_cli.tasks.inspect import Inspection, inspect_file
 
 
 @defines("FILE", ("top", "doc", "why", "expect_shape", "max_empty", "max_oov", "json"), reads_corpus=True)
@@ -30,8 +28,6 @@ def command(job: Job, options: InspectOptions, report: Report) -> int:
         textvec inspect corpus.vocab.json --why schlegel --corpus corpus/
         textvec inspect corpus.npz --expect-shape '25000x*' --max-empty 1%
     """
-    from textvec_cli.tasks.inspect import inspect_file
-
     if options.tsv and options.is_typed("tsv") and not report.is_typed("json"):
         report = report.without(["json"], "with --tsv")
     elif report.json:
@@ -92,8 +88,6 @@ def _cell(value: float | None, style: str) -> str:
 
 
 def _print_tsv(terms: list[Term]) -> None:
-    from textvec_cli.storage.matrix_formats import tsv_cell
-
     rows = [("column", "term", "df", "tf", "mean_share")]
     for term in terms:
         counts = _cell(term.df, "d"), _cell(term.tf, "d"), _cell(term.mean_share, ".9g")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from textvec_cli.cli import summaries
 from textvec_cli.cli.command import defines
@@ -15,11 +14,11 @@ from textvec_cli.options.looking import KeywordOptions
 from textvec_cli.options.output import Report
 from textvec_cli.options.vectorizing import TermOptions
 from textvec_cli.storage.atomic import is_stream, write_outputs
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.corpus_run import ReadingSummary
-    from textvec_cli.pipeline.job import Job
-    from textvec_cli.tasks.keywords import GroupKeywords, Keywords
+lazy from textvec_cli.analysis.keyness import METHODS
+lazy from textvec_cli.cli.figures import figure_format, keywords_figure
+lazy from textvec_cli.pipeline.corpus_run import ReadingSummary
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.keywords import GroupKeywords, Keywords, keywords_of
 
 
 @defines("INPUT...", ("by", "method", "top", "min_df", "output", "plot", "json"), ["order"], reads_corpus=True)
@@ -32,8 +31,6 @@ def command(job: Job, options: KeywordOptions, report: Report, terms: TermOption
         textvec keywords reviews/ --min-df 5
         textvec keywords speeches.csv --by party --plot party.png
     """
-    from textvec_cli.tasks.keywords import keywords_of
-
     require_deliverable(options, report)
     present(*keywords_of(job, options, terms), options, report)
 
@@ -43,8 +40,6 @@ _HEADER = ("term", "score", "per million", "in the rest", "documents", "in the r
 
 def require_deliverable(options: KeywordOptions, output: Report) -> None:
     """Fails now, before the counting, if the results could not be written."""
-    from textvec_cli.cli.figures import figure_format
-
     if output.json and options.output == "-":
         raise TextvecError("--json and -o - would both write to standard output. Give -o the name of a file.")
     if options.plot:
@@ -54,9 +49,6 @@ def require_deliverable(options: KeywordOptions, output: Report) -> None:
 
 
 def present(report: Keywords, reading: ReadingSummary | None, options: KeywordOptions, output: Report) -> None:
-    from textvec_cli.analysis.keyness import METHODS
-    from textvec_cli.cli.figures import keywords_figure
-
     facts, files = summaries.without_value_facts(report.without_value, report.by), []
     if options.output:
         words = list(dict.fromkeys(each.term for group in report.groups for each in group.terms))

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import click
 
@@ -20,10 +20,8 @@ from textvec_cli.options.declare import names_of
 from textvec_cli.options.looking import KwicOptions
 from textvec_cli.options.output import Report
 from textvec_cli.options.vectorizing import Rules, TermOptions
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.job import Job
-    from textvec_cli.tasks.kwic import Contexts, Uses
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.kwic import Contexts, Uses, find_uses
 
 _NOT_OFFERED = (
     *names_of(Rules),
@@ -67,8 +65,6 @@ class _Layout(NamedTuple):
 
 
 def present(job: Job, word: str, options: KwicOptions, words: TermOptions, report: Report) -> None:
-    from textvec_cli.tasks.kwic import find_uses
-
     if report.json:
         _show_json(find_uses(job, word, options, words, _as_records), options.top)
         return
@@ -137,7 +133,7 @@ def _as_lines(contexts: Contexts, layout: _Layout, is_bold: bool) -> list[str]:
         for each, room in zip(rights, rooms, strict=True)
     ]
     matches = [click.style(match, bold=True) for match in matches] if is_bold else matches
-    return list(map(f"{{}}{{}}{{}}{_GAP}{{}}\n".format, lefts, matches, rights, ids, strict=False))
+    return list(map(f"{{}}{{}}{{}}{_GAP}{{}}\n".format, lefts, matches, rights, ids))
 
 
 def _on_one_line(texts: list[str]) -> list[str]:

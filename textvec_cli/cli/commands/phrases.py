@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textvec_cli.cli.command import defines
 from textvec_cli.cli.delivery import deliver, deliver_as_json, list_writer
 from textvec_cli.cli.terminal import Table
@@ -12,10 +10,8 @@ from textvec_cli.options.declare import names_of
 from textvec_cli.options.looking import PhraseOptions
 from textvec_cli.options.output import OutputFile, Report
 from textvec_cli.options.vectorizing import ColumnRules, TermOptions
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.job import Job
-    from textvec_cli.tasks.phrases import Phrases
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.phrases import Phrases, find_phrases
 
 _NOT_OFFERED = (*names_of(ColumnRules), "rank_by", "dictionary", "ngram_range", "ngram_breaks", "order", "force")
 
@@ -30,8 +26,6 @@ def command(job: Job, choice: PhraseOptions, file: OutputFile, report: Report, w
         textvec phrases corpus/ --stop-words english --top 200 -o phrases.txt
         textvec phrases corpus/ --method npmi --min-tf 20
     """
-    from textvec_cli.tasks.phrases import find_phrases
-
     present_phrases(find_phrases(job, choice, words), file.output, report)
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textvec_cli.cli import summaries
 from textvec_cli.cli.command import defines
 from textvec_cli.cli.terminal import Block, Facts, Heading, Table
@@ -11,12 +9,11 @@ from textvec_cli.errors import plural
 from textvec_cli.options.looking import SimilarOptions
 from textvec_cli.options.output import Report
 from textvec_cli.storage.atomic import write_outputs
-
-if TYPE_CHECKING:
-    from textvec_cli.analysis.pairs import Pairs
-    from textvec_cli.analysis.tree import Tree
-    from textvec_cli.pipeline.job import Job
-    from textvec_cli.tasks.similar import Found, NearestGroups, Neighbours
+lazy from textvec_cli.analysis.pairs import Pairs
+lazy from textvec_cli.analysis.tree import Tree
+lazy from textvec_cli.cli.figures import figure_format, tree_figure
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.similar import Found, NearestGroups, Neighbours, find_similar
 
 
 @defines("MATRIX", ("doc", "text", "pairs", "by", "plot", "top", "metric", "json"))
@@ -28,19 +25,12 @@ def command(job: Job, options: SimilarOptions, report: Report) -> None:
         textvec similar tfidf.npz --pairs 0.9
         textvec similar style.npz --doc unsigned.txt --metric delta --by label
     """
-    from textvec_cli.cli.figures import figure_format
-    from textvec_cli.tasks.similar import find_similar
-
     if options.plot:
         figure_format(options.plot)
     present(find_similar(job, options), options.plot, report)
 
 
 def present(found: Found, plot: str | None, output: Report) -> None:
-    from textvec_cli.analysis.tree import Tree
-    from textvec_cli.cli.figures import tree_figure
-    from textvec_cli.tasks.similar import NearestGroups
-
     report, facts = found.answer or found.tree, []
     assert report is not None
     if isinstance(report, NearestGroups | Tree) and report.by:
@@ -55,10 +45,6 @@ def present(found: Found, plot: str | None, output: Report) -> None:
 
 
 def _title_and_table(report: Pairs | Neighbours | NearestGroups | Tree) -> tuple[str, Table | None]:
-    from textvec_cli.analysis.pairs import Pairs
-    from textvec_cli.analysis.tree import Tree
-    from textvec_cli.tasks.similar import NearestGroups
-
     if isinstance(report, Tree):
         return f"A tree of {plural(len(report.leaves), 'group' if report.by else 'document')} by {report.metric}", None
     if isinstance(report, Pairs):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textvec_cli.cli.command import defines
 from textvec_cli.cli.delivery import deliver, deliver_as_json, list_writer
 from textvec_cli.cli.terminal import Table
@@ -13,10 +11,9 @@ from textvec_cli.options.looking import StopListOptions
 from textvec_cli.options.output import OutputFile, Report
 from textvec_cli.options.vectorizing import ColumnRules, TermOptions
 from textvec_cli.storage.atomic import write_outputs
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.job import Job
-    from textvec_cli.tasks.stopwords import StopList
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.stopwords import StopList, derive_stop_list
+lazy from textvec_cli.text import lists
 
 _NOT_OFFERED = (
     *names_of(ColumnRules),
@@ -45,9 +42,6 @@ def command(job: Job, choice: StopListOptions, file: OutputFile, report: Report,
         textvec stopwords corpus/ --method information
         textvec stopwords --list snowball
     """
-    from textvec_cli.tasks.stopwords import derive_stop_list
-    from textvec_cli.text import lists
-
     if bool(job.sources) == (choice.built_in is not None):
         raise TextvecError("Give a corpus or a vocabulary to derive a list from, or else --list NAME.")
     if choice.built_in is None:

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textvec_cli.cli.command import defines
 from textvec_cli.options.output import MatrixFile, Summary
 from textvec_cli.options.vectorizing import MatrixOptions
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.cli.summaries import show_written
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.tasks.vectorize import vectorize
 
 
 @defines(
@@ -29,7 +27,4 @@ def command(job: Job, file: MatrixFile, options: MatrixOptions, summary: Summary
         textvec vectorize reviews.csv --text-field review --weight tfidf
         textvec vectorize corpus.npz --weight bm25 -o bm25.npz
     """
-    from textvec_cli.cli.summaries import show_written
-    from textvec_cli.tasks.vectorize import vectorize
-
     show_written(vectorize(job, options, file), summary)

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from textvec_cli.cli.command import defines
 from textvec_cli.options.declare import switch
 from textvec_cli.options.output import OutputFile, Summary
 from textvec_cli.options.vectorizing import TermOptions
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.cli.delivery import deliver_vocabulary
+lazy from textvec_cli.cli.summaries import reading_facts
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.storage.replacing import refuse_matrix_name
+lazy from textvec_cli.tasks.vocab import fit_corpus, merge_vocabularies
 
 
 class VocabularyFile(OutputFile):
@@ -28,11 +28,6 @@ def command(job: Job, file: VocabularyFile, options: TermOptions, summary: Summa
         zcat docs.jsonl.gz | textvec vocab - | textvec zipf -
         textvec vocab --merge 2025.json 2026.json --min-df 5 -o both.json
     """
-    from textvec_cli.cli.delivery import deliver_vocabulary
-    from textvec_cli.cli.summaries import reading_facts
-    from textvec_cli.storage.replacing import refuse_matrix_name
-    from textvec_cli.tasks.vocab import fit_corpus, merge_vocabularies
-
     refuse_matrix_name(file.output)
     vocabulary, reading = (merge_vocabularies if file.merge else fit_corpus)(job, options)
     deliver_vocabulary(vocabulary, reading_facts(reading), file, summary)

@@ -6,7 +6,6 @@ import codecs
 import locale
 import shutil
 import sys
-from typing import TYPE_CHECKING
 
 from textvec_cli.cli.command import defines
 from textvec_cli.cli.log_plot import ASCII, AXIS_WIDTH, UNICODE, log_plot
@@ -27,10 +26,12 @@ from textvec_cli.errors import plural
 from textvec_cli.options.declare import names_of, option, whole_number
 from textvec_cli.options.output import Report
 from textvec_cli.options.vectorizing import ColumnRules, TermOptions
-
-if TYPE_CHECKING:
-    from textvec_cli.analysis.zipf import Zipf
-    from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.analysis.zipf import FEWEST_DISTINCT_COUNTS, FEWEST_TERMS, Zipf, describe
+lazy from textvec_cli.cli import summaries
+lazy from textvec_cli.cli.figures import zipf_figure
+lazy from textvec_cli.pipeline.job import Job
+lazy from textvec_cli.storage.atomic import write_outputs
+lazy from textvec_cli.tasks.vocab import fit_or_load
 
 
 class ZipfReport(Report):
@@ -51,12 +52,6 @@ def command(job: Job, report: ZipfReport, options: TermOptions) -> None:
         textvec zipf corpus/
         textvec zipf vocab.json --plot zipf.svg
     """
-    from textvec_cli.analysis.zipf import describe
-    from textvec_cli.cli import summaries
-    from textvec_cli.cli.figures import zipf_figure
-    from textvec_cli.storage.atomic import write_outputs
-    from textvec_cli.tasks.vocab import fit_or_load
-
     draw = zipf_figure(report.plot) if report.plot else None
     # Frequency order records where each term first appears, which Heaps' law needs.
     vocabulary, reading = fit_or_load(job, options.defaulting(order="frequency"))
@@ -93,8 +88,6 @@ def _blocks(report: Zipf, name: str, facts: list[Fact]) -> list[Block]:
 
 
 def _laws(report: Zipf) -> list[Fact]:
-    from textvec_cli.analysis.zipf import FEWEST_DISTINCT_COUNTS, FEWEST_TERMS
-
     seen_once = ("seen once", f"{report.share_seen_once:.1%} of terms")
     if (law := report.power_law) is None:
         needed = f"{FEWEST_TERMS} terms and {FEWEST_DISTINCT_COUNTS} different counts"

@@ -1,7 +1,5 @@
 """Zip archives, whose members are read in place."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import re
@@ -10,15 +8,13 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, NamedTuple
+lazy from zipfile import ZIP_BZIP2, ZIP_LZMA, ZipFile, ZipInfo
 
 from textvec_cli.corpus.files.versions import Version
 from textvec_cli.corpus.settings import LARGEST_RECORD
 from textvec_cli.errors import TextvecError
 from textvec_cli.text.unicode import compose
-
-if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
 
 _IS_ENCRYPTED, _NAME_IS_UTF8 = 0x1, 0x800  # flags of a member
 OFFICE_FILE = (
@@ -89,14 +85,10 @@ def _open_zip(archive: Archive, process: int) -> ZipFile:
 
     `process` is only a cache key: a forked worker must not share its parent's position in the file.
     """
-    from zipfile import ZipFile
-
     return ZipFile(archive.path)
 
 
 def _obstacle(info: ZipInfo) -> str | None:
-    from zipfile import ZIP_BZIP2, ZIP_LZMA
-
     if info.flag_bits & _IS_ENCRYPTED:
         return "is encrypted"
     if stat.S_ISLNK(info.external_attr >> 16):

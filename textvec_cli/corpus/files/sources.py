@@ -7,6 +7,11 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cached_property, partial
 from itertools import chain
 from typing import IO, Any
+lazy import bz2
+lazy import lzma
+lazy from compression import zstd
+
+lazy from isal.igzip import GzipFile  # over twice as fast as Python's own
 
 from textvec_cli.corpus.files.archives import Member
 from textvec_cli.corpus.files.versions import Version
@@ -151,28 +156,20 @@ class Source:
 
 
 def _bz2() -> Any:
-    import bz2
-
     return bz2.BZ2Decompressor()
 
 
 def _xz() -> Any:
-    import lzma
-
     return lzma.LZMADecompressor()
 
 
 def _zstd() -> Any:
-    from compression import zstd
-
     # Public dumps are made with `zstd --long=31`, whose window is past the default limit.
     largest_window = zstd.DecompressionParameter.window_log_max
     return zstd.ZstdDecompressor(options={largest_window: largest_window.bounds()[1]})
 
 
 def _gzip_chunks(file: IO[bytes], chunk_bytes: int) -> Iterator[bytes]:
-    from isal.igzip import GzipFile  # over twice as fast as Python's own
-
     return iter(partial(GzipFile(fileobj=file).read, chunk_bytes), b"")
 
 

@@ -8,11 +8,13 @@ from functools import partial
 from typing import IO, Any, NamedTuple
 
 import numpy as np
+lazy import pyarrow
+lazy from pyarrow import feather, ipc, parquet, types
 
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.records import BinaryColumn, EncodedColumn, LazyColumns, Records
 from textvec_cli.corpus.settings import Reading
-from textvec_cli.errors import TextvecError, needs_extra
+from textvec_cli.errors import TextvecError, require_extra
 from textvec_cli.text.unicode import folded
 
 _MOST_ROWS_PER_READ = 1 << 13
@@ -20,9 +22,7 @@ _NO_CLASS = -1
 
 
 def read_columns(source: Source, reading: Reading, is_parquet: bool) -> Iterator[Records]:
-    with needs_extra("parquet", f"Reading {source}"):
-        import pyarrow
-
+    require_extra("parquet", f"Reading {source}")
     source.head()  # an unreadable file gets the usual message
     first_row = 1
     try:
@@ -52,21 +52,15 @@ def read_columns(source: Source, reading: Reading, is_parquet: bool) -> Iterator
 
 
 def _parquet_batches(file: IO[bytes], reading: Reading) -> tuple[Any, Iterable[Any]]:
-    from pyarrow import parquet
-
     table = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
     return table.schema_arrow, table.iter_batches(_rows_per_read(table.metadata, reading), use_threads=False)
 
 
 def _arrow_batches(file: IO[bytes]) -> tuple[Any, Iterable[Any]]:
     """Arrow has a file form, which is Feather's too, and a stream form, which Hugging Face writes."""
-    from pyarrow import ipc
-
     magic, options = file.read(6), ipc.IpcReadOptions(use_threads=False)
     file.seek(0)
     if magic.startswith(b"FEA1"):
-        from pyarrow import feather
-
         return (table := feather.read_table(file)).schema, table.to_batches()
     if magic == b"ARROW1":
         reader = ipc.open_file(file, options=options)
@@ -89,8 +83,6 @@ def _whole_stream(stream: Any, file: IO[bytes]) -> Iterator[Any]:
 
 def _without_views(batch: Any) -> Any:
     """Polars writes strings as views, which cannot be measured or cut without copying."""
-    import pyarrow
-
     for number, field in enumerate(batch.schema):
         if field.type == pyarrow.string_view():
             batch = batch.set_column(number, field.name, batch.column(number).cast(pyarrow.large_string()))
@@ -128,9 +120,6 @@ class _Columns(NamedTuple):
     classes: dict[str, list[str]]
 
     def values(self, batch: Any, name: str) -> Sequence[Any]:
-        import pyarrow
-        from pyarrow import types
-
         try:
             array = batch.column(name)
             array.validate(full=True)
@@ -191,9 +180,6 @@ class ArrowRows(NamedTuple):
 
     def array_of(self, name: str, values: list[Any]) -> Any:
         """A column of new values, with the type of the old ones if they fit it."""
-        import pyarrow
-        from pyarrow import types
-
         kind = self.batch.schema.field(name).type if name in self.schema.names else pyarrow.string()
         is_for_text = types.is_dictionary(kind) or "string" in str(kind) or "binary" in str(kind)
         if (types.is_nested(kind) or not is_for_text) and any(isinstance(each, str) for each in values):
@@ -217,8 +203,6 @@ def _encoded(strings: Any, offset_type: Any) -> EncodedColumn:
 
 
 def _as_strings(array: Any, place: str, name: str) -> Any:
-    import pyarrow
-
     try:
         return array.cast(pyarrow.large_string())
     except pyarrow.ArrowInvalid as error:
@@ -227,8 +211,6 @@ def _as_strings(array: Any, place: str, name: str) -> Any:
 
 def _without_nanoseconds(kind: Any) -> Any:
     """The type, with strings for times that are too fine for Python's own."""
-    import pyarrow
-
     if pyarrow.types.is_struct(kind):
         return pyarrow.struct([field.with_type(_without_nanoseconds(field.type)) for field in kind])
     if pyarrow.types.is_list(kind) or pyarrow.types.is_large_list(kind):

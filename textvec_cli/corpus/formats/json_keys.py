@@ -74,9 +74,7 @@ def key_of_the_records(lone: Records, place: str, reading: Reading) -> str | Non
     }
     if len(lists) == 1 and not own_texts:
         return next(iter(lists))
-    scores = {
-        key: max(map(prose_score, texts.values(), texts, strict=False), default=0) for key, texts in texts_of.items()
-    }
+    scores = {key: max(map(prose_score, texts.values(), texts), default=0) for key, texts in texts_of.items()}
     lists = dict(sorted(lists.items(), key=lambda pair: -scores[pair[0]]))
     choices = [
         (spelled(records=key), f"{plural(len(each), 'record')}: {', '.join(each[0])}") for key, each in lists.items()

@@ -16,6 +16,7 @@ from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.records import BLANK_LINE, RecordBlock, Records, records_of
 from textvec_cli.corpus.settings import LARGEST_RECORD, Reading, too_large
 from textvec_cli.errors import TextvecError, spelled
+lazy from textvec_cli.corpus.formats.json_keys import key_of_the_records, records_under
 
 _NOT_A_RECORD_A_LINE = re.compile(r"\ufeff?\s*(\[|\{[ \t]*[\r\n])")
 _ARRAY = re.compile(r"\ufeff?\s*\[")
@@ -40,8 +41,6 @@ def read_json(source: Source, reading: Reading, is_jsonl: bool) -> Iterator[Reco
         map(JsonLines, line_blocks(source, reading)) if has_lines else _read_whole(source, reading)
     )
     if reading.records is not None:
-        from textvec_cli.corpus.formats.json_keys import records_under
-
         return records_under(reading.records, (block.parse() for block in blocks), str(source), reading)
     is_an_array = _ARRAY.match(_start(source, reading.encoding))
     may_be_a_wrapper = not (is_an_array or reading.is_in_a_folder or (is_jsonl and has_lines))
@@ -50,8 +49,6 @@ def read_json(source: Source, reading: Reading, is_jsonl: bool) -> Iterator[Reco
 
 def _unwrapped(blocks: Iterator[RecordBlock], place: str, reading: Reading) -> Iterator[RecordBlock]:
     """If the blocks are one object that only wraps a list of records, yields those records in their place."""
-    from textvec_cli.corpus.formats.json_keys import key_of_the_records, records_under
-
     start = list(islice(blocks, 2))
     lone = start[0].parse(sample=True) if len(start) == 1 else None
     if lone and len(lone.objects) == 1 and not lone.broken and (key := key_of_the_records(lone, place, reading)):

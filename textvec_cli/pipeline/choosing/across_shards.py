@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import partial
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,9 +19,7 @@ from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import EMPTY_TEXT, repeats
 from textvec_cli.pipeline.choosing import Step, changed
-
-if TYPE_CHECKING:
-    from textvec_cli.corpus.label_files import LabelFile, Labels
+lazy from textvec_cli.corpus.label_files import LabelFile, Labels
 
 _PERCENT = r"(\d{1,3}(?:\.\d{1,9})?|\.\d{1,9})?%?"
 _PERCENT_RANGE = re.compile(rf"(?a){_PERCENT}\.\.{_PERCENT}")

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from textvec_cli.corpus.corpus import Corpus
 from textvec_cli.corpus.decoding import BAD_BYTES_MARK, MARK_BAD_BYTES, UNDECODABLE
@@ -12,9 +11,11 @@ from textvec_cli.errors import TextvecError, named, plural, spelled
 from textvec_cli.pipeline.choosing import Step
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.unicode import folded
-
-if TYPE_CHECKING:
-    from textvec_cli.corpus.label_files import LabelFile
+lazy from textvec_cli.corpus.label_files import LabelFile
+lazy from textvec_cli.pipeline.choosing.across_shards import ChooseByHash, JoinLabels
+lazy from textvec_cli.pipeline.choosing.chunks import Chunking, CutIntoChunks
+lazy from textvec_cli.pipeline.choosing.groups import GroupBy
+lazy from textvec_cli.pipeline.choosing.where import Where, conditions_of
 
 
 def steps_for(
@@ -28,28 +29,18 @@ def steps_for(
     reading = corpus.reading
     steps: list[Step] = [SkipBadBytes()] if reading.decode_error == MARK_BAD_BYTES else []
     if labels:
-        from textvec_cli.pipeline.choosing.across_shards import JoinLabels
-
         steps.append(JoinLabels(labels))
     if pattern := reading.compiled_id_pattern:
         steps.append(FieldsOfIds(pattern, reading.label_name, corpus.files[0].name))
     if screen:
         steps.append(screen)
     if reading.where:
-        from textvec_cli.pipeline.choosing.where import Where, conditions_of
-
         steps.append(Where(conditions_of(reading)))
     if reading.dedupe or reading.part:
-        from textvec_cli.pipeline.choosing.across_shards import ChooseByHash
-
         steps.append(ChooseByHash(reading.dedupe, reading.part))
     if reading.group_by is not None:
-        from textvec_cli.pipeline.choosing.groups import GroupBy
-
         steps.append(GroupBy(reading))
     if reading.chunk is not None:
-        from textvec_cli.pipeline.choosing.chunks import Chunking, CutIntoChunks
-
         steps.append(CutIntoChunks(Chunking(reading.chunk, reading.drop_tail), cut_later_by))
     return steps
 

@@ -20,6 +20,7 @@ from textvec_cli.text.lists import (
     split_wildcard,
 )
 from textvec_cli.text.tokenizers import PATTERN, TOKENIZERS
+lazy from textvec_cli.pipeline.recipe.entry_forms import dictionary_of, phrases_of
 
 
 def build_analyzer(options: TermOptions) -> Analyzer:
@@ -49,12 +50,8 @@ def build_analyzer(options: TermOptions) -> Analyzer:
     if options.replace:
         analyzer = replace(analyzer, replace=_replacements(analyzer, options.replace))
     if options.phrases is not None:
-        from textvec_cli.pipeline.recipe.entry_forms import phrases_of
-
         analyzer = replace(analyzer, phrases=phrases_of(analyzer, options.phrases))
     if options.dictionary is not None:
-        from textvec_cli.pipeline.recipe.entry_forms import dictionary_of
-
         dictionary, unmatchable = dictionary_of(analyzer, options.dictionary)
         warn_of_unmatchable(named("dictionary"), unmatchable)
         analyzer = replace(analyzer, dictionary=dictionary)

@@ -57,7 +57,7 @@ def given_vocabulary(options: MatrixOptions) -> Vocabulary:
         )
     _refuse_repeats(entries, terms, name)
     if analyzer.splitter.joiner == " " and not (analyzer.has_base_forms and isinstance(given, Mapping)):
-        pairs = compress(zip(entries, terms, strict=True), map(ne, terms, single, strict=False))
+        pairs = compress(zip(entries, terms, strict=True), map(ne, terms, single))
         warn_of_unmatchable(name, [entry for entry, term in pairs if term not in analyzer.terms(entry)])
     return Vocabulary(analyzer, terms, Tally.zeros(len(terms)), 0, 0, libraries=library_versions(analyzer))
 

@@ -20,6 +20,7 @@ from textvec_cli.pipeline.stages.fit import fit
 from textvec_cli.pipeline.stages.scan import Scan
 from textvec_cli.pipeline.stages.transform import transform
 from textvec_cli.text.analyzer import Analyzer
+lazy from textvec_cli.pipeline.recipe.given_vocabulary import given_vocabulary
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,6 @@ class Recipe:
     @classmethod
     def from_options(cls, options: MatrixOptions) -> Recipe:
         if options.vocab is not None:
-            from textvec_cli.pipeline.recipe.given_vocabulary import given_vocabulary
-
             vocabulary = given_vocabulary(options)
             weighting = build_weighting(options, vocabulary.weighting)
             return cls(vocabulary.analyzer, weighting, [], None, options.embeddings).fitted(vocabulary)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -21,14 +21,12 @@ from textvec_cli.model.matrix import NO_NAMES, RowNames
 from textvec_cli.model.rows import Rows, count
 from textvec_cli.model.strings import Spans
 from textvec_cli.model.tally import NEVER, Tally, add_rows, share_units, shares
+from textvec_cli.pipeline.choosing.chunks import Chunking
 from textvec_cli.pipeline.document_stream import DocumentStream
 from textvec_cli.pipeline.stages.merge_words import FinishedLexicon, LexiconWords, OwnTable, merge_words
 from textvec_cli.storage.schema import dumps
 from textvec_cli.text.analyzer import WORD_RULES, Analyzer
 from textvec_cli.text.markup import has_markup
-
-if TYPE_CHECKING:
-    from textvec_cli.pipeline.choosing.chunks import Chunking
 
 #: A word's place in the corpus is not known until the shards before it are counted. Until then, the low bits of its
 #: place say where it is in its shard, and the high bits hold the shard's number.

@@ -5,16 +5,14 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+lazy from _csv import Reader
 
 from textvec_cli.corpus.decoding import Lines
 from textvec_cli.corpus.formats.table.header import Header, find_header, is_blank
 from textvec_cli.corpus.formats.table.rows import RowBatch, advice_on_quotes
 from textvec_cli.corpus.settings import LARGEST_RECORD, Reading, too_large
 from textvec_cli.errors import TextvecError
-
-if TYPE_CHECKING:
-    from _csv import Reader
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_LINES = 1000
