@@ -110,5 +110,6 @@ class Method(NamedTuple):
 METHODS = {
     "welch": Method(_welch, "Welch's t", fewest_documents=2),
     "log-likelihood": Method(_log_likelihood, "log-likelihood"),
+    "llr": Method(_log_likelihood, "log-likelihood"),
     "chi2": Method(_chi2, "chi-squared"),
 }

@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from textvec_cli.errors import TextvecError
-from textvec_cli.execution.runner import usable_cores
 from textvec_cli.options.declare import Declaration, Options, declarations, require_choice
 
 Group = TypeVar("Group", bound=Options)
@@ -61,8 +60,6 @@ def _converted(name: str, value: Any, declaration: Declaration) -> Any:
         return np.dtype(value).name
     if name == "norm" and value in (None, AUTO):
         return None if value else "none"
-    if name == "jobs" and value == -1:
-        return usable_cores()
     match declaration.kind:
         case "list" | "words":
             return (value if isinstance(value, str) else tuple(sorted(map(str.strip, value))),)

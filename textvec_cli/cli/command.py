@@ -134,8 +134,9 @@ def defines(
 def _as_click_option(name: str, declaration: Declaration) -> click.Option:
     flag = flag_of(name, declaration)
     if declaration.kind == "switch":
-        pair = click.Option([f"{flag}/--no-{flag[2:]}", name], default=None, help=declaration.help)
-        pair.metavar = f"--no-{flag[2:]}" if declaration.default else flag  # the one that the help shows
+        *short, flag = flag.split()
+        pair = click.Option([*short, f"{flag}/--no-{flag[2:]}", name], default=None, help=declaration.help)
+        pair.metavar = f"--no-{flag[2:]}" if declaration.default else ", ".join([*short, flag])  # as the help shows it
         return pair
     return click.Option(
         [*flag.split(), name],
@@ -160,7 +161,7 @@ def _click_type(declaration: Declaration) -> Any:
 
 
 def _config_options() -> list[click.Option]:
-    about_the_file = "Take defaults from [tool.textvec.COMMAND] here (default: the nearest pyproject.toml)."
+    about_the_file = "Take defaults from [tool.textvec] here (default: the nearest pyproject.toml)."
     return [
         click.Option(["--config"], metavar="FILE", help=about_the_file, type=_PATH),
         click.Option(["--no-config"], is_flag=True, help="Read no config file."),

@@ -1,4 +1,4 @@
-"""Defaults from `[tool.textvec.<command>]` in pyproject.toml."""
+"""Defaults from `[tool.textvec]` and `[tool.textvec.<command>]` in pyproject.toml."""
 
 import os
 import shlex
@@ -14,7 +14,10 @@ from textvec_cli.cli.commands import COMMANDS
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
 from textvec_cli.errors import TextvecError
 from textvec_cli.options.declare import Declaration
-from textvec_cli.text.lists import built_in_names
+from textvec_cli.text.lists import built_in_name
+
+#: These describe the corpus and not the task, so they may stand directly under `[tool.textvec]`, for every command.
+_SHARED_KEYS = ("text-field", "id-field", "label-field", "field", "encoding", "delimiter")
 
 
 def load_config(
@@ -27,26 +30,37 @@ def load_config(
     if "no_config" in typed and "config" in typed:
         raise TextvecError("--config has no effect with --no-config. Leave one out.")
     path = None if "no_config" in typed else typed.get("config") or _nearest_pyproject()
-    table = _tables(path, is_named="config" in typed).get(context.command.name or "") if path else None
-    if not (path and table):
-        return typed.get("config"), {}
+    if not path:
+        return None, {}
+    tables = _tables(path, is_named="config" in typed)
     options = {
         flag.removeprefix("--"): option
         for option in context.command.params
         for flag in option.opts
         if flag.startswith("--") and option.name in declared
     }
+    command = context.command.name or ""
+    entries = [("", key, value) for key, value in tables.items() if _is_shared(key) and _as_flag(key) in options]
+    entries += [(f".{command}", key, value) for key, value in tables.get(command, {}).items()]
     defaults = {}
-    for key, value in table.items():
-        place = f"{path}: [tool.textvec.{context.command.name}] {key}"
-        if (option := options.get(key.replace("_", "-"))) is None:
+    for table, key, value in entries:
+        place = f"{path}: [tool.textvec{table}] {key}"
+        if (option := options.get(_as_flag(key))) is None:
             hint = "".join(f" Did you mean {near}?" for near in get_close_matches(key, options, 1))
             raise TextvecError(f"{place} is not an option. Keys are the flags in --help, without the dashes.{hint}")
         name = option.name or key
         defaults[name] = _converted(value, option, context, os.path.dirname(path), place)
         if "config" not in typed and name not in typed:
             _require_harmless(name, declared[name], defaults[name], path, place)
-    return path, defaults
+    return path if defaults else typed.get("config"), defaults
+
+
+def _as_flag(key: str) -> str:
+    return key.replace("_", "-")
+
+
+def _is_shared(key: str) -> bool:
+    return _as_flag(key) in _SHARED_KEYS
 
 
 def _require_harmless(name: str, declaration: Declaration, value: Any, path: str, place: str) -> None:
@@ -73,7 +87,8 @@ def _nearest_pyproject() -> str | None:
     return path
 
 
-def _tables(path: str, is_named: bool) -> dict[str, dict[str, Any]]:
+def _tables(path: str, is_named: bool) -> dict[str, Any]:
+    """Returns what stands under `[tool.textvec]`: the shared keys, and the commands' tables."""
     data = Source(path).read()
     if b"textvec" not in data and not is_named:
         return {}  # another project's file is none of our business, even if it is broken
@@ -83,11 +98,12 @@ def _tables(path: str, is_named: bool) -> dict[str, dict[str, Any]]:
         raise TextvecError(f"{path}: it is not TOML ({error}). Mend it, or use --no-config.") from error
     tables = tool.get("textvec", {}) if isinstance(tool, dict) else {}
     if is_named and not tables:
-        raise TextvecError(f"{path} has no [tool.textvec.COMMAND] table. Add one, or leave out --config.")
+        raise TextvecError(f"{path} has nothing under [tool.textvec]. Add some defaults, or leave out --config.")
     for name, table in tables.items() if isinstance(tables, dict) else [("", None)]:
-        if name not in COMMANDS or not isinstance(table, dict):
+        if not (_is_shared(name) or (name in COMMANDS and isinstance(table, dict))):
             raise TextvecError(
-                f"{path}: tool.textvec.{name} is not a command's table. Commands: {', '.join(COMMANDS)}."
+                f"{path}: tool.textvec.{name} is not a command's table, and only these keys are for every command: "
+                f"{', '.join(_SHARED_KEYS)}. Put it under [tool.textvec.COMMAND]. Commands: {', '.join(COMMANDS)}."
             )
     return dict(tables)
 
@@ -101,8 +117,11 @@ def _converted(value: Any, option: click.Parameter, context: click.Context, fold
         raise TextvecError(f"{place} must be {'one value' if option.nargs == 1 else f'a list of {option.nargs}'}.")
     texts = list(map(str, items))
     if isinstance(option.type, click.Path):  # relative to the file, so that it works from any folder below
-        not_paths = [STANDARD_STREAM, *(built_in_names() if option.metavar == "LIST" else ())]
-        texts = [text if text in not_paths else os.path.join(folder, text) for text in texts]
+        texts = [
+            (option.metavar == "LIST" and built_in_name(text, folder))
+            or (text if text == STANDARD_STREAM else os.path.join(folder, text))
+            for text in texts
+        ]
     try:
         return option.type_cast_value(context, texts if option.multiple or option.nargs > 1 else texts[0])
     except click.BadParameter as error:

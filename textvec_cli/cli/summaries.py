@@ -217,7 +217,7 @@ def _values(weighting: Weighting) -> str:
     details = {
         "binary": weighting.binary,
         "sublinear tf": weighting.sublinear_tf,
-        f"{weighting.idf} idf": weighting.weight == "tfidf",
+        f"{weighting.idf} idf": weighting.weight == "tfidf" or weighting.times_idf,
         f"k1 {weighting.k1:g}, b {weighting.b:g}": weighting.weight == "bm25",
         "[UNK] column": weighting.oov_column,
     }

@@ -108,7 +108,7 @@ def show_json(report: Any) -> None:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    """Converts a report's dataclass for `json.dumps`. An analyzer takes the form that a vocabulary file has."""
+    """Converts a report's dataclass for `json.dumps`. Settings take the form that they have in a file."""
     if hasattr(value, "saved"):
         return dict(value.saved())
     return {field.name: getattr(value, field.name) for field in fields(value)}

@@ -47,7 +47,7 @@ class Runner:
         progress: Progress = no_progress,
         in_memory: bool = False,
     ) -> None:
-        self.jobs, self.scheduler = jobs or usable_cores(), scheduler
+        self.jobs, self.scheduler = jobs if jobs and jobs > 0 else usable_cores(), scheduler
         self.progress = progress
         #: The key under which workers keep state between tasks. None on a cluster, which may run a task twice.
         self.run = None if scheduler else os.urandom(8).hex()

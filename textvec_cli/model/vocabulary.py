@@ -89,7 +89,7 @@ class Vocabulary:
 
     def require_support_for(self, weighting: Weighting) -> None:
         if weighting.needs_statistics:
-            self.require_statistics(spelled(weight=weighting.weight))
+            self.require_statistics(named("idf") if weighting.times_idf else spelled(weight=weighting.weight))
         if weighting.oov_column:
             self.require_single_words(named("oov_column"))
 

@@ -1,6 +1,7 @@
 """From counts to the values in the matrix."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ class Weighting(WeightSettings):
 
     norm: str = "none"
     dtype: str = "int64"
+    times_idf: bool = False  # of `relative`. In a file, `idf` cannot show this, since it always has a value
 
     def __post_init__(self) -> None:
         require_declared_choices(self)
@@ -26,6 +28,10 @@ class Weighting(WeightSettings):
             )
         if self.sequence is not None and self.sequence < 1:
             raise TextvecError(f"{named('sequence')} needs a length of 1 or more.")
+
+    def saved(self) -> dict[str, Any]:
+        """The settings as a file holds them. `times_idf` is left out unless it is on, so older files are equal."""
+        return {name: value for name, value in vars(self).items() if name != "times_idf" or value}
 
     @property
     def form(self) -> str:
@@ -48,7 +54,7 @@ class Weighting(WeightSettings):
 
     @property
     def needs_statistics(self) -> bool:
-        return self.weight in ("tfidf", "bm25")
+        return self.weight in ("tfidf", "bm25") or self.times_idf
 
     @property
     def first_term_column(self) -> int:

@@ -97,7 +97,9 @@ class KeywordOptions(Options):
     title = "Comparing"
 
     by: str = option("text", "FIELD", "Compare the values of this field (default: label).", "label", once=True)
-    method: str = choice(("welch", "log-likelihood", "chi2"), "welch (default), log-likelihood or chi2.", "welch")
+    method: str = choice(
+        ("welch", "log-likelihood", "llr", "chi2"), "welch (default), log-likelihood (or llr), or chi2.", "welch"
+    )
     top: int = whole_number("N", "Terms to list for each group (default: 10).", 10)
     output: str | None = option("output", "FILE", "Also write the terms as a list for --only.", flag="-o --output")
     plot: str | None = option("output", "FILE", "Also draw bars as a .png, .svg or .pdf.")
@@ -105,7 +107,11 @@ class KeywordOptions(Options):
 
 class PhraseOptions(Options):
     title = "Choosing"
-    method: str = choice(("llr", "npmi"), "llr (default) favours frequent pairs; npmi, exclusive ones.", "llr")
+    method: str = choice(
+        ("llr", "log-likelihood", "npmi"),
+        "llr or log-likelihood (default) favours frequent pairs; npmi, exclusive ones.",
+        "llr",
+    )
     top: int = whole_number("K", "Take the K best (default: 50).", 50)
     at_least: int = option(
         "integer",

@@ -17,7 +17,7 @@ class MatrixFile(OutputFile):
 class Summary(Options):
     title = "Output"
 
-    quiet: bool = switch("Print no summary.")
+    quiet: bool = switch("Print no summary.", flag="-q --quiet")
 
 
 class Report(Summary):

@@ -1,5 +1,6 @@
 """The options that say how to read a corpus, and where the work is done."""
 
+from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.options.declare import Options, choice, option, switch, whole_number
 
 #: Each record format with its suffixes. `corpus/formats/__init__.py` calls its reader.
@@ -80,5 +81,11 @@ class ReadingOptions(SourceOptions):
 class Execution(Options):
     title = "Workers"
 
-    jobs: int | None = whole_number("N", "Worker processes (default: the usable cores).", most=1024)
+    jobs: int | None = option(
+        "integer", "N", "Worker processes; -1 is all the usable cores (default).", bounds=(-1, 1024), flag="-j --jobs"
+    )
     scheduler: str | None = option("text", "ADDRESS", "Run on this Dask cluster.")
+
+    def __post_init__(self) -> None:
+        if self.jobs == 0:
+            raise TextvecError(f"{spelled(jobs=0)} would do no work. Give 1 or more, or -1 for all the usable cores.")

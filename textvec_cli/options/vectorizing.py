@@ -28,8 +28,8 @@ class WordSettings(Frozen):
     keep_hyphens: bool = switch("Keep well-known as one word.")
     drop_numbers: bool = switch("Drop words that have digits and no letter.")
     squeeze_repeats: bool = switch("Cut runs of three or more letters to two.")
-    stem: str | None = option("text", "LANGUAGE", "Stem with Snowball: english, german, russian, ...")
-    lemmatize: str | None = option("text", "LANGUAGE", "Use each word's dictionary form: en, german, ...")
+    stem: str | None = option("text", "LANGUAGE", "Stem with Snowball: en or english, de, ru, ...")
+    lemmatize: str | None = option("text", "LANGUAGE", "Use each word's dictionary form: en or english, de, ...")
     ngram_range: tuple[int, int] = option(
         "integer", "MIN MAX", "Terms are runs of so many words (default: 1 1).", (1, 1), values=2
     )
@@ -77,7 +77,7 @@ class WordRules(Options):
     stop_words: tuple[WordList, ...] = option(
         "list",
         "LIST",
-        "Drop the words of a file or a built-in list (english, snowball, nltk, roman, german, ...); repeatable.",
+        "Drop the words of a file or a built-in list (english, snowball, nltk, roman, de, ...); repeatable.",
         repeatable=True,
     )
     drop: tuple[WordList, ...] = option(
@@ -128,7 +128,9 @@ class WeightSettings(Frozen):
     weight: str = choice(("count", "relative", "tfidf", "bm25"), "count (default), relative, tfidf or bm25.", "count")
     binary: bool = switch("Count a term at most once in a document.")
     sublinear_tf: bool = switch("Use 1 + ln(count).")
-    idf: str = choice(("smooth", "unsmoothed", "plain"), "smooth (default), unsmoothed or plain.", "smooth")
+    idf: str = choice(
+        ("smooth", "unsmoothed", "plain"), "smooth (tfidf's default), unsmoothed or plain; also for relative.", "smooth"
+    )
     k1: float = option("real", "X", "BM25's saturation (default: 1.2).", 1.2)
     b: float = option("real", "X", "BM25's length weight (default: 0.75).", 0.75)
     norm: str | None = choice(("l1", "l2", "none"), "l1, l2 or none (default: l2 for tfidf, else none).")

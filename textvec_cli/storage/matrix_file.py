@@ -31,7 +31,6 @@ from textvec_cli.storage.schema import (
     parse_json,
     require_format,
     settings_from_json,
-    to_json,
 )
 from textvec_cli.storage.vocabulary_file import vocabulary_from_json
 
@@ -117,7 +116,7 @@ def _header(matrix: Matrix, encoded_vocabulary: list[bytes], origin: Origin | No
         "version": VERSION,
         "corpus": matrix.corpus,
         **({"origin": origin} if origin else {}),
-        "weighting": to_json(matrix.weighting),
+        "weighting": matrix.weighting.saved(),
         "reserved_columns": matrix.reserved_columns,
         "eligible_words": matrix.eligible_words,
         "label_names": matrix.label_names,

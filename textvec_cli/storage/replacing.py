@@ -21,7 +21,7 @@ from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.storage.atomic import is_stream, require_writable
 from textvec_cli.storage.matrix_file import Origin, read_header
 from textvec_cli.storage.npz import read_npz
-from textvec_cli.storage.schema import Damaged, converted, parse_json, to_json
+from textvec_cli.storage.schema import Damaged, converted, parse_json
 
 MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv", ".tsv")
 LONG_TABLE_HEADER = b"id\tterm\tvalue\n"
@@ -114,7 +114,7 @@ def describes(vocabulary_path: str, new: Vocabulary) -> bool:
     if "weighting" not in old:
         return True
     old_labels = old.get("label_names"), old.get("targets", "codes")
-    has_same_weights = new.weighting is not None and old["weighting"] == to_json(new.weighting)
+    has_same_weights = new.weighting is not None and old["weighting"] == new.weighting.saved()
     return has_same_weights and old_labels == (list(new.label_names), new.targets)
 
 

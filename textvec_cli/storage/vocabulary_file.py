@@ -72,7 +72,7 @@ def encode_vocabulary(vocabulary: Vocabulary) -> Iterator[bytes]:
         "share_scale": SHARE_SCALE,
     }
     if vocabulary.weighting is not None:
-        entries |= {"weighting": to_json(vocabulary.weighting), "label_names": vocabulary.label_names}
+        entries |= {"weighting": vocabulary.weighting.saved(), "label_names": vocabulary.label_names}
     if vocabulary.targets != "codes":
         entries["targets"] = vocabulary.targets
     yield b'{"format": ' + dumps(FORMAT)

@@ -41,7 +41,7 @@ def best_phrases(counted: Vocabulary, method: str, top: int) -> Phrases:
     words = " ".join(taken(terms, columns)).split(" ") if len(columns) else []
     word_counts = counts[np.fromiter(map(column_of.__getitem__, words), np.int64, len(words))]
     together, first, second = counts[columns], word_counts[::2], word_counts[1::2]
-    scores = (_likelihood_ratio if method == "llr" else _normalized_pmi)(together, first, second, total)
+    scores = (_normalized_pmi if method == "npmi" else _likelihood_ratio)(together, first, second, total)
     # The ratio is high for words that avoid each other too.
     attracted = (together * total > first * second).nonzero()[0]
     best = attracted[(-scores[attracted]).argsort(kind="stable")[:top]]

@@ -7,17 +7,9 @@ lazy from simplemma.strategies import DefaultStrategy
 lazy from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from textvec_cli.errors import TextvecError, named, require_extra, spelled
+from textvec_cli.text.languages import NAME_OF_CODE, language_among
 from textvec_cli.text.unicode import DOTLESS_I_LOCALES, lower_dotless
 
-_CODES_AND_NAMES = """
-    ar arabic  ast asturian  bg bulgarian  ca catalan  cs czech  cy welsh  da danish  de german  el greek  en english
-    enm middle-english  eo esperanto  es spanish  et estonian  fa persian  fi finnish  fr french  ga irish  gd gaelic
-    gl galician  grc ancient-greek  gv manx  hbs serbo-croatian  he hebrew  hi hindi  hu hungarian  hy armenian
-    id indonesian  is icelandic  it italian  ka georgian  la latin  lb luxembourgish  lt lithuanian  lv latvian
-    mk macedonian  ml malayalam  ms malay  nb norwegian  nl dutch  nn nynorsk  pl polish  pt portuguese  ro romanian
-    ru russian  se sami  sk slovak  sl slovenian  sq albanian  sv swedish  sw swahili  tl tagalog  tr turkish
-    uk ukrainian
-"""
 _NOUNS_HAVE_CAPITALS = ("de", "lb")
 _WORDS_REMEMBERED = 1 << 19
 
@@ -25,12 +17,9 @@ _WORDS_REMEMBERED = 1 << 19
 def language_code(language: str) -> str:
     """From a code or an English name."""
     require_extra("lemmas", named("lemmatize"))
-    words = _CODES_AND_NAMES.split()
-    name_of = dict(zip(words[::2], words[1::2], strict=True))
-    for code in SUPPORTED_LANGUAGES:
-        if language.lower() in (code, name_of.get(code)):
-            return str(code)
-    known = ", ".join(f"{code} ({name_of[code]})" if code in name_of else code for code in sorted(SUPPORTED_LANGUAGES))
+    if code := language_among(language, SUPPORTED_LANGUAGES):
+        return code
+    known = ", ".join(f"{code} ({NAME_OF_CODE.get(code, code)})" for code in sorted(SUPPORTED_LANGUAGES))
     raise TextvecError(f"{spelled(lemmatize=language)} is not a known language. The languages are: {known}.")
 
 

@@ -9,6 +9,7 @@ from operator import ne, not_
 from typing import NamedTuple
 
 from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.languages import language_among
 from textvec_cli.text.unicode import is_mark
 
 _FOLDER = os.path.join(os.path.dirname(__file__), "stoplists")
@@ -23,6 +24,14 @@ _WORDS_BEFORE_NOT = ("won", "can", "haven", "don")
 
 def built_in_names() -> list[str]:
     return sorted(name.removesuffix(".txt") for name in os.listdir(_FOLDER) if name.endswith(".txt"))
+
+
+def built_in_name(given: str, folder: str = "") -> str | None:
+    """The built-in list that an option's value means, if any. A file in `folder` wins over a code such as `de`."""
+    names = built_in_names()
+    if given not in names and os.path.isfile(os.path.join(folder, given)):
+        return None
+    return language_among(given, names)
 
 
 def built_in(name: str) -> list[str]:

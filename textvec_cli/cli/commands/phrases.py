@@ -38,7 +38,7 @@ def present_phrases(report: Phrases, path: str | None, output: Report) -> None:
         deliver_as_json(report, phrases, path)
         return
     title = f"{plural(len(phrases), 'phrase')} by {report.method}, from {plural(report.documents, 'document')}"
-    digits = 1 if report.method == "llr" else 3
+    digits = 3 if report.method == "npmi" else 1
     rows = [(each.phrase, f"{each.count:,}", f"{each.score:,.{digits}f}") for each in report.phrases[:_PHRASES_SHOWN]]
     rows += [(f"and {len(phrases) - len(rows):,} more", "", "")] * (len(phrases) > len(rows))
     scores = Table(("phrase", "count", report.method), rows, "<>>")

@@ -14,6 +14,7 @@ from textvec_cli.storage.atomic import write_outputs
 lazy from textvec_cli.pipeline.job import Job
 lazy from textvec_cli.tasks.stopwords import StopList, derive_stop_list
 lazy from textvec_cli.text import lists
+lazy from textvec_cli.text.languages import language_among
 
 _NOT_OFFERED = (
     *names_of(ColumnRules),
@@ -50,8 +51,9 @@ def command(job: Job, choice: StopListOptions, file: OutputFile, report: Report,
     choice.without(["method", "top", "at_least", "excepted"], "with --list")
     words.refuse_all("with --list")
     job.refuse_reading_options("with --list")
-    require_choice("--list", choice.built_in, lists.built_in_names())
-    present_stop_list(lists.built_in(choice.built_in), file.output, report)
+    name = language_among(choice.built_in, lists.built_in_names()) or choice.built_in
+    require_choice("--list", name, lists.built_in_names())
+    present_stop_list(lists.built_in(name), file.output, report)
 
 
 def present_stop_list(report: StopList | list[str], path: str | None, output: Report) -> None:

@@ -5,11 +5,14 @@ from dataclasses import replace
 from itertools import compress
 from typing import Any
 
+lazy import Stemmer
+
 from textvec_cli.errors import TextvecError, named, some, spelled, warn, with_value
 from textvec_cli.options.declare import WordList, names_of, require_choice
 from textvec_cli.options.vectorizing import ColumnRules, TermOptions, WordRules, WordSettings
 from textvec_cli.pipeline.recipe.word_lists import comma_separated, entries_of, replacement_pairs
 from textvec_cli.text.analyzer import Analyzer
+from textvec_cli.text.languages import language_among
 from textvec_cli.text.lemmas import language_code
 from textvec_cli.text.lists import (
     NEGATIONS,
@@ -40,6 +43,8 @@ def build_analyzer(options: TermOptions) -> Analyzer:
 
     settings: dict[str, Any] = {setting: getattr(options, setting) for setting in names_of(WordSettings)}
     settings.update(tokenizer=name, fold=options.fold and "fold" not in tokenizer.ignored_options)
+    if options.stem is not None:
+        settings["stem"] = language_among(options.stem, Stemmer.algorithms()) or options.stem
     if options.lemmatize is not None:
         settings["lemmatize"] = language_code(options.lemmatize)
     analyzer = Analyzer(

@@ -18,7 +18,7 @@ from textvec_cli.storage.embeddings import table_by_id, table_by_word
 from textvec_cli.storage.schema import to_json
 
 _WEIGHTS_THAT_TAKE = {
-    "idf": ("tfidf",),
+    "idf": ("tfidf", "relative"),
     "k1": ("bm25",),
     "b": ("bm25",),
     "oov_column": ("count", "relative"),
@@ -43,7 +43,8 @@ def build_weighting(options: WeightOptions, saved: Weighting | None = None) -> W
 
 def fewest_options(weighting: Weighting) -> dict[str, Any]:
     """Returns the fewest options that give this weighting. Implied values are left out, so they can be derived anew."""
-    kind = {"sequence": weighting.sequence} if weighting.sequence else {"weight": weighting.weight}
+    kind: dict[str, Any] = {"sequence": weighting.sequence} if weighting.sequence else {"weight": weighting.weight}
+    kind |= {"idf": weighting.idf} if weighting.times_idf else {}
     implied = to_json(_complete(WeightOptions.of(kind)))
     return kind | {name: value for name, value in to_json(weighting).items() if value != implied[name]}
 
@@ -78,6 +79,8 @@ def _for_its_weight(options: WeightOptions) -> WeightOptions:
             options = options.without([name], reason)
         else:
             options = options.ignoring([name], reason, warns=name not in _OF_ONE_FORMULA)
+    if options.oov_column and options.weight == "relative" and options.is_given("idf"):
+        options = options.without(["oov_column"], f"with {named('idf')}, since unknown words have no idf")
     if not (options.binary and options.sublinear_tf):
         return options
     if options.is_typed("binary"):  # 1 + ln(1) is 1
@@ -91,7 +94,7 @@ def _complete(options: WeightOptions) -> Weighting:
     settings.update(
         norm=options.norm or ("l2" if options.weight == "tfidf" else "none"), dtype=options.dtype or "int64"
     )
-    weighting = Weighting(**settings)
+    weighting = Weighting(**settings, times_idf=options.weight == "relative" and options.is_given("idf"))
     if weighting.has_fractions and np.dtype(weighting.dtype).kind != "f":
         if options.is_typed("dtype"):
             raise TextvecError(f"{spelled(dtype=weighting.dtype)} cannot hold these weights. Use float32 or float64.")

@@ -24,7 +24,7 @@ def files_named_by(groups: Iterable[Options]) -> list[str]:
     paths = []
     for options in groups:
         paths += options.values_of_kind("input")
-        paths += [path for path in options.values_of_kind("list") if path not in lists.built_in_names()]
+        paths += [path for path in options.values_of_kind("list") if not lists.built_in_name(path)]
     return paths
 
 
@@ -33,8 +33,8 @@ def entries_of(flag: str, word_lists: Iterable[WordList]) -> list[str]:
     for word_list in word_lists:
         if not isinstance(word_list, str):
             entries += word_list
-        elif word_list in lists.built_in_names():
-            entries += lists.built_in(word_list)
+        elif name := lists.built_in_name(word_list):
+            entries += lists.built_in(name)
         elif word_list == STANDARD_STREAM or os.path.exists(word_list):
             entries += filter(None, lines_of(Source(word_list)))
         else:
@@ -48,7 +48,8 @@ def entries_of(flag: str, word_lists: Iterable[WordList]) -> list[str]:
 def title_of(word_lists: Iterable[WordList]) -> str:
     """Names the lists in a saved file, which must not hold a path."""
     return ", ".join(
-        readable_name(os.path.basename(each)) if isinstance(each, str) else "(a list)" for each in word_lists
+        lists.built_in_name(each) or readable_name(os.path.basename(each)) if isinstance(each, str) else "(a list)"
+        for each in word_lists
     )
 
 
