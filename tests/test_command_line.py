@@ -45,7 +45,7 @@ def test_flags_win_then_a_saved_vocabulary_then_the_config(monkeypatch):
         ("[tool.textvec.vocab]\nngram-range = 2", "a list of 2"),
         ("[tool.textvec.vocab]\nmin-tf = 0", "min-tf: 0 is not in the range"),
         ("[tool.textvec.vocab", "not TOML"),
-        ("[tool.other]", "has no [tool.textvec.COMMAND] table"),
+        ("[tool.other]", "has nothing under [tool.textvec]"),
     ],
 )
 def test_a_bad_config_names_the_file_and_the_key(config, message):

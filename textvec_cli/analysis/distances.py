@@ -1,4 +1,4 @@
-"""How near rows are to one another, by cosine, Euclidean distance or Burrows's Delta, and the mean of a group."""
+"""How near rows are to one another, by cosine, dot product, Euclidean distance or Burrows's Delta; a group's mean."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 lazy from scipy.sparse import csr_array
 
-from textvec_cli.errors import TextvecError, some
+from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array, row_sums
 from textvec_cli.model.fields import NO_GROUP, Groups
 from textvec_cli.model.matrix import Matrix
@@ -23,23 +23,16 @@ class Space:
 
     def __init__(self, matrix: Matrix, metric: str) -> None:
         self.metric, self.width, self._is_counts = metric, matrix.width, matrix.weighting.is_plain_counts
-        self._scale = self._delta_scale(matrix) if metric == "delta" else None
+        self.scale = self._delta_scale(matrix) if metric == "delta" else None
 
     def points(self, rows: Rows) -> Rows:
-        if self._scale is None:
+        if self.scale is None:
             return replace(rows, data=rows.data.astype(np.float64, copy=False))
-        return replace(rows, data=self._shares(rows) * self._scale[rows.indices])
-
-    def scores(self, points: Rows, point: Rows) -> Array:
-        """Scores each of `points` against `point`: a similarity for cosine, and a distance for the other metrics."""
-        query = np.bincount(point.indices, point.data, self.width)
-        if self._scale is not None:
-            deltas: Array = _sum_of_gaps(points, query, np.abs) / max(np.count_nonzero(self._scale), 1)
-            return deltas
-        return _cosine(points, query) if self.metric == "cosine" else np.sqrt(_sum_of_gaps(points, query, np.square))
+        return replace(rows, data=self._shares(rows) * self.scale[rows.indices])
 
     def distances(self, scores: Array) -> Array:
-        return 1 - scores if self.metric == "cosine" else scores
+        """Returns numbers that are least for the nearest points."""
+        return 1 - scores if self.metric == "cosine" else -scores if self.metric == "dot" else scores
 
     def _shares(self, rows: Rows) -> Array:
         shares: Array = rows.data / rows.per_entry(rows.lengths) if self._is_counts else rows.data
@@ -60,10 +53,46 @@ class Space:
         return scale
 
 
-def _cosine(points: Rows, query: Array) -> Array:
-    norms = l2_norms(points.data, points.indptr) * np.linalg.norm(query)
-    cosines: Array = row_sums(points.data * query.take(points.indices), points.indptr) / np.where(norms, norms, 1)
-    return np.minimum(cosines, 1)
+class Scorer:
+    """Scores some points against one query after another: a similarity for cosine and dot, and otherwise a distance."""
+
+    def __init__(self, space: Space, points: Rows, has_many_queries: bool = False) -> None:
+        self._space, self._points = space, points
+        self._norms = l2_norms(points.data, points.indptr) if space.metric == "cosine" else np.zeros(0)
+        # With an index by term, a query costs only as much as its terms occur. To build one takes longer than a query.
+        needs_index = has_many_queries and space.metric in ("cosine", "dot")
+        self._by_term = to_csr(points, (len(points), space.width), "float64").tocsc() if needs_index else None
+
+    def scores(self, query: Rows) -> Array:
+        space = self._space
+        if space.scale is not None:
+            deltas: Array = _sum_of_gaps(self._points, self._dense(query), np.abs)
+            return deltas / max(np.count_nonzero(space.scale), 1)
+        if space.metric == "euclidean":
+            distances: Array = np.sqrt(_sum_of_gaps(self._points, self._dense(query), np.square))
+            return distances
+        if space.metric == "dot":
+            return self._products(query)
+        norms = self._norms * np.linalg.norm(query.data)
+        cosines: Array = np.minimum(self._products(query) / np.where(norms, norms, 1), 1)
+        return cosines
+
+    def _products(self, query: Rows) -> Array:
+        if self._by_term is None:
+            return row_sums(self._points.data * self._dense(query).take(self._points.indices), self._points.indptr)
+        products: Array = self._by_term[:, query.indices] @ query.data
+        return products
+
+    def _dense(self, query: Rows) -> Array:
+        return np.bincount(query.indices, query.data, self._space.width)
+
+
+def nearest_first(distances: Array, top: int) -> Array:
+    """Returns the places of the `top` least distances. It leaves out infinite ones, and equal ones keep their order."""
+    rounded = distances.round(12)  # so that equal points tie
+    most = np.partition(rounded, top - 1)[top - 1] if top < len(rounded) else np.inf
+    places = (rounded <= most if most < np.inf else rounded < most).nonzero()[0]
+    return places[rounded[places].argsort(kind="stable")[:top]]
 
 
 def _sum_of_gaps(points: Rows, query: Array, measure: np.ufunc) -> Array:
@@ -91,15 +120,3 @@ def centroids_of(points: Rows, width: int, groups: Groups) -> Centroids:
     no_words = np.zeros(len(codes), np.int64)
     names = [groups.names[code] for code in codes.tolist()]
     return Centroids(names, documents, Rows(means.indptr, means.indices, means.data, no_words, no_words))
-
-
-def groups_to_compare(matrix: Matrix, field: str) -> Groups:
-    """Groups the rows by their value of a field. It raises an error unless there are two or more groups."""
-    groups = Groups.of(matrix.values_of(field))
-    if len(groups.names) < 2:
-        found = f"there is only one: {some(groups.names)}" if groups.names else "no document has one"
-        raise TextvecError(
-            f"Comparing by {field} needs two or more groups, and {found}. Name another field with --by, "
-            "or label the documents: with a folder for each group, --label-field or --labels."
-        )
-    return groups

@@ -101,6 +101,13 @@ def _chi2(group: Side, rest: Side) -> Array:
     return scores
 
 
+def log_ratios(group: Side, rest: Side) -> Array:
+    """Hardie's Log Ratio: how many times the rest's rate must double to be the group's. A count of 0 is 0.5."""
+    ours, theirs = (np.maximum(side.tf, 0.5) / max(side.size.words, 1) for side in (group, rest))
+    ratios: Array = np.log2(ours / theirs)
+    return ratios
+
+
 class Method(NamedTuple):
     score: Callable[[Side, Side], Array]  # 0 for a term that is no commoner in the group
     score_name: str

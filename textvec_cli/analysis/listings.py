@@ -1,16 +1,22 @@
-"""The listings of `inspect`: a slice of the terms, one document's row, and what each `--min-df` would leave."""
+"""The listings of `inspect`: a slice of the terms, documents' rows, and what each `--min-df` would leave."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, repeat
 
 import numpy as np
 
 from textvec_cli.errors import TextvecError
+from textvec_cli.model.arrays import Array, offsets_of, row_groups, row_numbers, sizes_of, taken
 from textvec_cli.model.matrix import Matrix
+from textvec_cli.model.rows import Rows
 from textvec_cli.model.tally import SHARE_SCALE, ranked
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
+from textvec_cli.options.looking import EVERY_ROW
 
+_ENTRIES_AT_A_TIME = 1 << 15
 _SWEEP = (1, 2, 3, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000)
 
 
@@ -78,13 +84,32 @@ def list_terms(vocabulary: Vocabulary, weighting: Weighting, which: slice, rank_
     return [term(order[place] + first, place + 1) for place in range(len(order))[which]]
 
 
-def show_document(matrix: Matrix, document: str) -> Document:
-    row, length = matrix.row_of(document), matrix.weighting.sequence
-    one, names = matrix.rows.take(np.array([row])), matrix.column_names
-    values = [None] * len(one.indices) if length else one.data.tolist()
-    entries = [Entry(column, names[column], value) for column, value in zip(one.indices.tolist(), values, strict=True)]
-    padding = length - len(entries) if length else None
-    return Document(document, row, matrix.label_of(row), int(one.lengths[0]), int(one.unknown[0]), entries, padding)
+def documents_in_batches(matrix: Matrix, ids: Sequence[str], top: int | None) -> Iterator[tuple[Array, Rows]]:
+    """Returns the numbers of some rows, and the rows, a few at a time. With `top`, a row has its highest values."""
+    numbers = np.arange(matrix.documents) if EVERY_ROW in ids else np.array(list(map(matrix.row_of, ids)), np.intp)
+    if top and ids:
+        matrix.require_bag("--top with --doc")
+    offsets = offsets_of(sizes_of(matrix.rows.indptr)[numbers])
+    batches = (numbers[first:last] for first, last in row_groups(offsets, _ENTRIES_AT_A_TIME, _ENTRIES_AT_A_TIME))
+    return ((some, _highest(matrix.rows.take(some), top) if top else matrix.rows.take(some)) for some in batches)
+
+
+def _highest(rows: Rows, top: int) -> Rows:
+    """Equal values stay in the order of their columns."""
+    row_of = row_numbers(rows.indptr)
+    order = np.lexsort((-rows.data.astype(np.float64), row_of))
+    ordered = replace(rows, indices=rows.indices[order], data=rows.data[order])
+    return ordered.kept(np.arange(len(order)) - rows.indptr[row_of] < top)
+
+
+def documents_of(matrix: Matrix, numbers: Array, rows: Rows) -> Iterator[Document]:
+    length, names, columns = matrix.weighting.sequence, matrix.column_names, rows.indices.tolist()
+    entries = list(map(Entry, columns, taken(names, rows.indices), repeat(None) if length else rows.data.tolist()))
+    spans = pairwise(rows.indptr.tolist())
+    for row, (start, end), *words in zip(numbers.tolist(), spans, rows.lengths, rows.unknown, strict=True):
+        padding = length - (end - start) if length else None
+        size, unknown = map(int, words)
+        yield Document(matrix.ids[row], row, matrix.label_of(row), size, unknown, entries[start:end], padding)
 
 
 def sweep(vocabulary: Vocabulary) -> list[SweepStep]:

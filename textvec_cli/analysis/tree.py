@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 lazy from scipy.cluster.hierarchy import linkage
 
-from textvec_cli.analysis.distances import Space, centroids_of, groups_to_compare
+from textvec_cli.analysis.distances import Scorer, Space, centroids_of
 from textvec_cli.errors import TextvecError
 from textvec_cli.model.arrays import Array
+from textvec_cli.model.fields import Groups
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
 
@@ -30,8 +31,7 @@ class Tree:
     merges: list[list[float]]  # SciPy's linkage matrix: two nodes, their distance, and the leaves under them
 
 
-def tree_of(matrix: Matrix, metric: str, by: str | None) -> Tree:
-    groups = groups_to_compare(matrix, by) if by else None
+def tree_of(matrix: Matrix, metric: str, by: str | None, groups: Groups | None) -> Tree:
     _require_drawable(len(groups.names) if groups else matrix.documents, "groups" if groups else "documents")
     space = Space(matrix, metric)
     points = space.points(matrix.rows)
@@ -61,5 +61,5 @@ def _distances_of_pairs(space: Space, points: Rows) -> Array:
         end = points.indptr[row]
         cells = points.indptr[: row + 1], points.indices[:end], points.data[:end]
         earlier = Rows(*cells, points.lengths[:row], points.unknown[:row])  # views, where `take` would copy
-        distances[:row, row] = space.distances(space.scores(earlier, points.take(np.array([row]))))
+        distances[:row, row] = space.distances(Scorer(space, earlier).scores(points.take(np.array([row]))))
     return distances[np.triu_indices(len(points), 1)]

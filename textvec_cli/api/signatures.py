@@ -19,7 +19,7 @@ class VectorizerOptions:
     vocab: Reuse the columns of a vocabulary, a matrix or a word list.
     min_length: Drop shorter words (default: 2 for word, tweet and sklearn, else 1).
     max_length: Drop longer words (default: 1000; none for sklearn).
-    stop_words: Drop the words of a file or a built-in list (english, snowball, nltk, roman, german, ...).
+    stop_words: Drop the words of a file or a built-in list (english, snowball, nltk, roman, de, ...).
     drop: Drop these comma-separated words.
     always_keep: Exempt these from every rule.
     only: Keep only the listed terms.
@@ -42,8 +42,8 @@ class VectorizerOptions:
     keep_hyphens: Keep well-known as one word.
     drop_numbers: Drop words that have digits and no letter.
     squeeze_repeats: Cut runs of three or more letters to two.
-    stem: Stem with Snowball: english, german, russian, ...
-    lemmatize: Use each word's dictionary form: en, german, ...
+    stem: Stem with Snowball: en or english, de, ru, ...
+    lemmatize: Use each word's dictionary form: en or english, de, ...
     ngram_range: Terms are runs of so many words (default: 1 1).
     ngram_breaks: No n-gram crosses a dropped word, a blank line or punctuation.
     order: Order of columns: alpha (default) or frequency.
@@ -53,7 +53,7 @@ class VectorizerOptions:
     weight: count (default), relative, tfidf or bm25.
     binary: Count a term at most once in a document.
     sublinear_tf: Use 1 + ln(count).
-    idf: smooth (default), unsmoothed or plain.
+    idf: smooth (tfidf's default), unsmoothed or plain; also for relative.
     k1: BM25's saturation (default: 1.2).
     b: BM25's length weight (default: 0.75).
     norm: l1, l2 or none (default: l2 for tfidf, else none).

@@ -4,10 +4,11 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 
-from textvec_cli.cli import summaries
-from textvec_cli.cli.terminal import Block, Heading, show_json, write_printably
+from textvec_cli.cli import summaries, tables
+from textvec_cli.cli.tables import DataTable
+from textvec_cli.cli.terminal import Block, Heading, write_printably
 from textvec_cli.corpus.files.sources import STANDARD_STREAM
-from textvec_cli.options.output import OutputFile, Summary
+from textvec_cli.options.output import ListReport, OutputFile, Summary
 from textvec_cli.storage.atomic import Writer, is_stream, write_outputs
 lazy from textvec_cli.analysis import overview
 lazy from textvec_cli.model.vocabulary import Vocabulary
@@ -38,11 +39,16 @@ def deliver_vocabulary(
     deliver(partial(write_vocabulary, vocabulary), file.output, title, blocks, summary, "vocab.json")
 
 
-def deliver_as_json(report: object, entries: list[str], path: str | None) -> None:
-    """Prints the report, and writes its entries as a word list if a file was named."""
-    if path and path != STANDARD_STREAM:
+def deliver_list(
+    report: object, entries: list[str], table: DataTable, title: str, scores: Block, output: ListReport, example: str
+) -> None:
+    """For a command whose result is a word list: it writes that, unless the user asks for the JSON or the table."""
+    if not (output.json or tables.table_path(output)):
+        deliver(list_writer(entries), output.output, title, [scores], output, example)
+        return
+    if path := tables.list_path(output):
         write_outputs([(path, list_writer(entries))])
-    show_json(report)
+    tables.report(report, table, Heading(title), [scores], output)
 
 
 def list_writer(words: Sequence[str]) -> Writer:

@@ -3,7 +3,6 @@
 import codecs
 import re
 from functools import cached_property
-lazy from decimal import Decimal
 
 from textvec_cli.corpus.long_texts import Cutting
 from textvec_cli.errors import TextvecError, named, spelled
@@ -11,6 +10,7 @@ from textvec_cli.options.reading import OWN_FIELDS, ReadingOptions
 from textvec_cli.text.patterns import compile_pattern
 from textvec_cli.text.unicode import folded
 lazy from textvec_cli.model.dates import require_date_format
+lazy from textvec_cli.model.fields import Grouping
 
 LARGEST_RECORD = 256 << 20
 
@@ -48,8 +48,7 @@ class Reading(ReadingOptions):
             raise TextvecError(
                 f"{spelled(id_pattern=self.id_pattern)} names no field. Name a group, as in '(?P<year>[0-9]{{4}})'."
             )
-        if self.bin_width == 0:
-            raise TextvecError(f"{spelled(group_by=self.group_by)}: a bin must be wider than 0, as in year:10.")
+        self.grouping  # noqa: B018 (a bad bin fails here, before any work)
         if self.date_format is not None:
             require_date_format(self.date_format)
 
@@ -58,14 +57,8 @@ class Reading(ReadingOptions):
         return None if self.id_pattern is None else compile_pattern(self.id_pattern, named("id_pattern"))
 
     @cached_property
-    def bin_width(self) -> Decimal | None:
-        if not (match := re.search(r"(?a).:(\d+(\.\d+)?)$", self.group_by or "")):
-            return None
-        return Decimal(match[1])
-
-    @property
-    def group_field(self) -> str | None:
-        return self.group_by.rpartition(":")[0] if self.group_by and self.bin_width is not None else self.group_by
+    def grouping(self) -> Grouping | None:
+        return None if self.group_by is None else Grouping.parse("group_by", self.group_by)
 
     @property
     def saved_fields(self) -> dict[str, str]:
@@ -78,7 +71,7 @@ class Reading(ReadingOptions):
         asked = [(name, "field") for name in self.field] + [
             (re.split("[<>=!~]", condition)[0], "where") for condition in self.where
         ]
-        asked += [(self.group_field, "group_by")] if self.group_field is not None else []
+        asked += [(self.grouping.field, "group_by")] if self.grouping else []
         return {folded(name): option for name, option in asked if folded(name) not in OWN_FIELDS}
 
     @property

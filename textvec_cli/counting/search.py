@@ -1,5 +1,7 @@
 """Finding the uses of a word or a phrase in texts."""
 
+import fnmatch
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,9 +10,10 @@ from textvec_cli.counting.lexicon import FIRST_WORD_CODE, BareLexicon, Tokens
 from textvec_cli.counting.word_places import WordPlaces
 from textvec_cli.model.arrays import Array, among
 from textvec_cli.text.analyzer import Analyzer
-from textvec_cli.text.entries import WordSet, is_a_mark, text_of
+from textvec_cli.text.entries import is_a_mark
 
-#: The words, wildcards and marks of a phrase, each as an entry holds it. A single word is a phrase of one.
+#: The words, wildcards and marks of a phrase, each as an entry holds it, though a star may stand anywhere.
+#: A single word is a phrase of one.
 Query = tuple[str, ...]
 
 
@@ -41,10 +44,17 @@ class SearchingLexicon(BareLexicon):
         words, written = self.take_new_spellings()
         base_forms = self._base_forms(words, written)
         for item, fits in self._fits.items():
-            text, is_wildcard = text_of(item)
-            wanted = WordSet([], [text]) if is_wildcard else WordSet([text])
-            more = among(base_forms, wanted.among(base_forms))
+            parts = [part.replace(r"\*", "*") for part in re.split(r"(?<!\\)\*", item)]
+            more = _fit(base_forms, parts)
             # A stem may be shorter than a wildcard's prefix, and a name in a phrase may have no lemma.
-            if is_wildcard or item in self._in_phrases:
-                more |= among(words, wanted.among(words))
+            if base_forms is not words and (len(parts) > 1 or item in self._in_phrases):
+                more |= _fit(words, parts)
             self._fits[item] = np.append(fits, more)
+
+
+def _fit(words: list[str], parts: list[str]) -> Array:
+    """Which words consist of these parts, with any characters or none between each two."""
+    if len(parts) == 1:
+        return among(words, parts)
+    pattern = fnmatch.translate("*".join(re.sub(r"[*?[]", r"[\g<0>]", part) for part in parts))  # it never backtracks
+    return among(words, {word for word in filter(re.compile(pattern).match, words) if not is_a_mark(word)})

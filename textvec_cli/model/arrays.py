@@ -100,7 +100,7 @@ def with_room(array: Array, size: int, fill: int = 0) -> Array:
     return longer
 
 
-def taken(names: list[str], indices: Array) -> list[str]:
+def taken[T](names: Sequence[T], indices: Array) -> list[T]:
     return list(map(names.__getitem__, indices.tolist()))
 
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from decimal import Decimal
 from typing import NamedTuple
 
+from textvec_cli.errors import TextvecError, spelled
 from textvec_cli.model.arrays import Array, coded
 from textvec_cli.model.dates import Period, readings, reads_numbers
 
@@ -83,6 +84,32 @@ def _starts(values: Iterable[str], date_format: str | None) -> dict[str, datetim
 
 
 NO_GROUP = -1
+#: How many characters of an ISO date name each period, as `2020-03` names a month.
+LENGTH_OF_PERIOD = {"year": 4, "month": 7, "day": 10}
+
+
+class Grouping(NamedTuple):
+    """What `--group-by` or `--by` asks for: `author`, bins as in `year:10`, or periods as in `date:month`."""
+
+    asker: str  # the option with its value, for messages
+    field: str
+    width: Decimal | None = None
+    period: str | None = None
+
+    @classmethod
+    def parse(cls, option: str, written: str) -> Grouping:
+        asker, (field, _, size) = spelled(**{option: written}), written.rpartition(":")
+        if field and size.lower() in LENGTH_OF_PERIOD:
+            return cls(asker, field, period=size.lower())
+        if not (field and re.fullmatch(r"(?a)\d+(\.\d+)?", size)):
+            return cls(asker, written)
+        if not Decimal(size):
+            raise TextvecError(f"{asker}: a bin must be wider than 0, as in year:10.")
+        return cls(asker, field, width=Decimal(size))
+
+    @property
+    def has_bins(self) -> bool:
+        return bool(self.width or self.period)
 
 
 class Groups(NamedTuple):

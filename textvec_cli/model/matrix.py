@@ -14,6 +14,7 @@ from textvec_cli.model.arrays import Array, joined, sizes_of
 from textvec_cli.model.rows import IGNORED, Rows, project, to_csr
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.model.weighting import Weighting
+from textvec_cli.options.reading import OWN_FIELDS
 from textvec_cli.text.unicode import folded
 
 NO_LABEL = -1
@@ -106,6 +107,11 @@ class Matrix:
                 fields.setdefault(name, []).extend(json.loads(values))
         return fields
 
+    @property
+    def other_fields(self) -> list[str]:
+        """The names of the saved fields, except `id` and `label`, which every row has anyway."""
+        return [name for name in self.blocks[0].fields_json if folded(name) not in OWN_FIELDS]
+
     @cached_property
     def chunk_documents(self) -> list[str] | None:
         """If the rows are chunks, the id of the document that each was cut from."""
@@ -141,9 +147,12 @@ class Matrix:
         """Returns the row itself or, if it is a chunk, all the chunks of its document."""
         if self.chunk_documents is None:
             return np.array([row])
-        # Two documents may have the same id, so they are told apart by where their first chunks are.
-        document_numbers = np.cumsum([name.endswith("#1") for name in self.ids])
-        return np.flatnonzero(document_numbers == document_numbers[row])
+        return np.flatnonzero(self._document_numbers == self._document_numbers[row])
+
+    @cached_property
+    def _document_numbers(self) -> Array:
+        """Two documents may have the same id, so they are told apart by where their first chunks are."""
+        return np.cumsum([name.endswith("#1") for name in self.ids])
 
     @property
     def reserved_columns(self) -> dict[str, int]:

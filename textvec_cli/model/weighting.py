@@ -106,6 +106,19 @@ class Weigher:
         # The plain idf of a term that is in every document is 0, and a sparse matrix stores no zeros.
         return rows.kept(values != 0) if weighting.idf == "plain" else rows
 
+    def counts_behind(self, rows: Rows) -> Rows:
+        """Undoes BM25. Where the values do not show the counts, as after a norm, each term counts once."""
+        weighting = self.weighting
+        if weighting.norm != "none" or weighting.binary or not weighting.k1:
+            return replace(rows, data=np.ones(len(rows.data)))
+        saturation = rows.data / self.idf.take(rows.indices)  # c / (c + damping)
+        counts = rows.per_entry(self._damping(rows)) * saturation / np.maximum(1 - saturation, 1e-12)
+        return replace(rows, data=np.clip(counts.round(), 1, rows.per_entry(rows.lengths)))
+
+    def _damping(self, rows: Rows) -> Array:
+        damping: Array = self.weighting.k1 * (1 - self.weighting.b + self.weighting.b * rows.lengths / self.mean_length)
+        return damping
+
     def _fractions(self, rows: Rows, values: Array) -> Array:
         weighting = self.weighting
         if weighting.sublinear_tf:
@@ -113,8 +126,7 @@ class Weigher:
         if weighting.weight == "relative":
             values /= rows.per_entry(rows.lengths)
         if weighting.weight == "bm25":  # Lucene's form: Kamphuis, de Vries, Boytsov and Lin, ECIR 2020
-            damping = weighting.k1 * (1 - weighting.b + weighting.b * rows.lengths / self.mean_length)
-            values /= values + rows.per_entry(damping)
+            values /= values + rows.per_entry(self._damping(rows))
         if weighting.needs_statistics:
             values *= self.idf.take(rows.indices)
         if weighting.norm != "none":

@@ -170,6 +170,12 @@ class Options(Frozen):
         typed, configured, config = self.origin
         return replace(self, origin=Origin(frozenset(), typed | configured, config))
 
+    def as_default(self, name: str) -> Self:
+        """With one option that is no error where it has no effect, since another part of the run uses it."""
+        return replace(self, origin=self.origin._replace(typed=self.origin.typed - {name})).defaulting(
+            **{name: getattr(self, name)}
+        )
+
     def without(self, names: Iterable[str], reason: str, advice: str = "") -> Self:
         """With these options back at their defaults. `reason` ends the sentence "--option has no effect ..."."""
         names = list(map(self._declared, names))

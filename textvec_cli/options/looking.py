@@ -4,6 +4,7 @@ from textvec_cli.options.declare import Options, WordList, choice, option, switc
 from textvec_cli.options.vectorizing import RANK_BY_HELP, RANKINGS
 
 CHECKS_TITLE = "Checks (exit 1 if any fails)"
+EVERY_ROW = "*"  # for --doc
 
 
 class Looks(Options):
@@ -15,11 +16,12 @@ class Looks(Options):
         "List these columns, or ranks with --rank-by: 10:20, -5:, ::2000; repeatable.",
         repeatable=True,
     )
-    top: int | None = whole_number("N", "List the N highest terms.")
+    top: int | None = whole_number("N", "List the N highest terms; with --doc, those of the row.")
     rank_by: str | None = choice(RANKINGS, RANK_BY_HELP)
-    doc: tuple[str, ...] = option("text", "ID", "Show a document's row; repeatable.", repeatable=True)
+    doc: tuple[str, ...] = option(
+        "text", "ID", "Show a document's row, or with '*' every row; repeatable.", repeatable=True
+    )
     sweep: bool = switch("Show the columns left at each --min-df.")
-    tsv: bool = switch("Print the terms as a tab-separated table.")
     why: tuple[str, ...] = option(
         "text", "WORD", "Say why a word has a column, or has none; repeatable.", repeatable=True
     )
@@ -57,16 +59,18 @@ class CompareOptions(CompareScope):
 class SimilarOptions(Options):
     title = "Questions"
 
-    doc: str | None = option("text", "ID", "Find the documents nearest to this one.", once=True)
+    doc: str | None = option("text", "ID", "Find the documents nearest to this one, or with '*' to each.", once=True)
     text: str | None = option("text", "TEXT", "Find the documents nearest to this text.", once=True)
+    queries: str | None = option("input", "CORPUS", "Find those nearest to each of these texts.", once=True)
     pairs: float | None = option(
         "real", "COSINE", "List all pairs at least this alike, as in 0.9.", bounds=(0, 1), once=True
     )
-    by: str | None = option("text", "FIELD", "Compare with groups: by label, or by a saved field.", once=True)
+    by: str | None = option("text", "FIELD", "Compare with groups: label, a saved field, or date:month.", once=True)
     plot: str | None = option("output", "FILE", "Draw a dendrogram as a .png, .svg or .pdf.")
-    top: int | None = whole_number("K", "How many to list (default: 10; with --pairs, all).")
-    metric: str = choice(
-        ("cosine", "euclidean", "delta"), "cosine (default), euclidean, or delta (Burrows, for authorship).", "cosine"
+    top: int | None = whole_number("K", "How many to list for a query (default: 10; with --pairs, all).")
+    metric: str | None = choice(
+        ("cosine", "dot", "euclidean", "delta"),
+        "cosine (default), dot (the default for BM25), euclidean, or delta (Burrows, for authorship).",
     )
 
 
@@ -96,12 +100,17 @@ class StopListOptions(Options):
 class KeywordOptions(Options):
     title = "Comparing"
 
-    by: str = option("text", "FIELD", "Compare the values of this field (default: label).", "label", once=True)
+    by: str = option(
+        "text",
+        "FIELD",
+        "Compare the values of this field, or bins as in date:year (default: label).",
+        "label",
+        once=True,
+    )
     method: str = choice(
         ("welch", "log-likelihood", "llr", "chi2"), "welch (default), log-likelihood (or llr), or chi2.", "welch"
     )
     top: int = whole_number("N", "Terms to list for each group (default: 10).", 10)
-    output: str | None = option("output", "FILE", "Also write the terms as a list for --only.", flag="-o --output")
     plot: str | None = option("output", "FILE", "Also draw bars as a .png, .svg or .pdf.")
 
 

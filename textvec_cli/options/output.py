@@ -22,3 +22,20 @@ class Summary(Options):
 
 class Report(Summary):
     json: bool = switch("Print the report as JSON.")
+
+
+class ReportWithTable(Report):
+    """For a command whose answer is a table. Each subclass says what else `-o` may write."""
+
+    tsv: bool = switch("Print only the table, tab-separated.")
+    output: str | None = None
+
+
+class TableReport(ReportWithTable):
+    output: str | None = option("output", "FILE", "Write the table as a .tsv or a .csv.", flag="-o --output")
+
+
+class ListReport(ReportWithTable):
+    output: str | None = option(
+        "output", "FILE", "Write the table as a .tsv or a .csv; any other name gets a word list.", flag="-o --output"
+    )

@@ -69,10 +69,10 @@ class ReadingOptions(SourceOptions):
         "text", "CONDITION", "Read only such documents, as in 'date>=1800'; repeatable.", repeatable=True
     )
     date_format: str | None = option(
-        "text", "FORMAT", "How the fields of --where and --group-by spell dates, as in '%m/%d/%Y'.", once=True
+        "text", "FORMAT", "How the fields of --where and of groups spell dates, as in '%m/%d/%Y'.", once=True
     )
     group_by: str | None = option(
-        "text", "FIELD", "Make one row of each value's documents; year:10 makes bins of ten.", once=True
+        "text", "FIELD", "Make one row of each value's documents; year:10 or date:month makes bins.", once=True
     )
     chunk: int | None = whole_number("N", "Make a row of every N words.", most=1 << 30)
     drop_tail: bool = switch("With --chunk: leave out each document's shorter last row.")

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from textvec_cli.corpus.files.sources import Source, is_among
 from textvec_cli.execution.runner import Progress, no_progress
 from textvec_cli.options.reading import Execution, ReadingOptions
 from textvec_cli.storage.replacing import IsInput, require_safe_output
+lazy from textvec_cli.model.dates import require_date_format
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,12 @@ class Job:
     def require_safe_outputs(self, is_input: IsInput | None = None) -> None:
         for path in self.output_files:
             require_safe_output(path, is_input or self.is_input)
+
+    def sharing_date_format(self) -> Job:
+        """For a command that reads dates itself, so that `--date-format` has an effect whatever the reading does."""
+        if self.reading.date_format is not None:
+            require_date_format(self.reading.date_format)
+        return replace(self, reading=self.reading.as_default("date_format"))
 
     def refuse_reading_options(self, reason: str) -> None:
         self.reading.refuse_all(reason)

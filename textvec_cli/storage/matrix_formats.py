@@ -1,40 +1,22 @@
 """Formats that other tools read: Matrix Market, svmlight, CSV and a long TSV."""
 
 import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO
 
 import numpy as np
 
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.arrays import Array, row_groups, row_numbers, sizes_of
+from textvec_cli.model.arrays import Array, row_groups, row_numbers, sizes_of, taken
 from textvec_cli.model.matrix import NO_LABEL, Matrix
 from textvec_cli.model.strings import Spans
 from textvec_cli.model.vocabulary import are_whole_numbers
-from textvec_cli.storage.cells import FORMULA_START, quoted
-from textvec_cli.storage.replacing import LONG_TABLE_HEADER
-from textvec_cli.storage.schema import dumps
+from textvec_cli.storage.cells import numerals
+from textvec_cli.storage.replacing import LONG_TABLE_COLUMNS
+from textvec_cli.storage.tables import CSV, TSV, FieldValues, with_fields
+from textvec_cli.text.unicode import folded
 
 _ENTRIES_AT_A_TIME = 1 << 15
-_POWERS_OF_TEN = np.array([float(10**power) for power in range(23)])  # all that are exact
-_QUOTED_IN_CSV, _QUOTED_IN_TSV = re.compile('[",;\t\r\n]'), re.compile('["\t\r\n]')
-# What a spreadsheet would run as a formula, or turn into a number, a date or a truth value.
-_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_NOT_TAKEN_AS_TEXT = re.compile(
-    rf"(?is)({FORMULA_START}|\s*').*|\s*(true|false)\s*|[\s.$€£(]*\d[\d\s.,:/%$€£)e+-]*+([ap]m)?"
-    rf"|\d*[\s-]*({_MONTH})[a-z]*[\s-]*\d+|\d+[\s-]*({_MONTH})[a-z]*"
-)
-
-
-def csv_cell(text: str) -> str:
-    """Escapes a CSV cell. It gets a leading apostrophe if a spreadsheet would not take it for text."""
-    return quoted(f"'{text}" if _NOT_TAKEN_AS_TEXT.fullmatch(text) else text, _QUOTED_IN_CSV)
-
-
-def tsv_cell(text: str) -> str:
-    """A TSV goes to `cut` and `sort` too, so only what could run as a formula gets the apostrophe."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@", '"')) else text
 
 
 def write_matrix_market(matrix: Matrix, file: BinaryIO) -> None:
@@ -79,41 +61,40 @@ def _targets(matrix: Matrix) -> Sequence[int]:
 
 
 def write_row_names(matrix: Matrix, file: BinaryIO) -> None:
-    """The id and label of each row, for a format that cannot hold them."""
-    labels = [*map(csv_cell, matrix.label_names), ""]
+    """The id, label and fields of each row, for a format that cannot hold them."""
+    labels, header = [*matrix.label_names, None], with_fields(["id", "label"], matrix.other_fields)
     rows_per_document = matrix.shape[0] // matrix.documents
-    is_ascii = all(block.ids_json.isascii() for block in matrix.blocks) and "".join(labels).isascii()
-    file.write(b"id,label\n" if is_ascii else "\ufeffid,label\n".encode())
+    arrays = (array for block in matrix.blocks for array in (block.ids_json, *block.fields_json.values()))
+    is_ascii = all(map(bytes.isascii, arrays)) and "".join([*matrix.label_names, *header]).isascii()
+    file.write((CSV._replace(byte_order_mark="") if is_ascii else CSV).header(header).encode())
     for block in matrix.blocks:
-        rows = zip(json.loads(block.ids_json), block.labels.tolist(), strict=True)
-        file.write("".join(f"{csv_cell(name)},{labels[code]}\n" * rows_per_document for name, code in rows).encode())
+        fields = [FieldValues(json.loads(block.fields_json[name])) for name in matrix.other_fields]
+        lines = CSV.lines([json.loads(block.ids_json), taken(labels, block.labels), *fields])
+        file.write("".join(f"{line}\n" * rows_per_document for line in lines).encode())
 
 
 def write_csv(matrix: Matrix, file: BinaryIO) -> None:
     """Writes a dense CSV. The headers `[id]` and `[label]` have brackets, since `id` and `label` may be terms."""
     names = matrix.column_names if matrix.is_sparse else [f"position {at + 1}" for at in range(matrix.shape[1])]
-    has_labels = bool(matrix.label_names)
-    header = ["[id]", *(["[label]"] * has_labels), *map(csv_cell, names)]
-    file.write(("\ufeff" + ",".join(header) + "\n").encode())  # without the mark, Excel reads a local encoding
-    for row, cells in enumerate(_dense_rows(matrix)):
-        label = [csv_cell(matrix.label_of(row) or "")] * has_labels
-        file.write((",".join([csv_cell(matrix.ids[row]), *label, *cells]) + "\n").encode())
+    own = ["id", "label"] if matrix.label_names else ["id"]
+    file.write(CSV.header([*(f"[{name}]" for name in (*own, *matrix.other_fields)), *names]).encode())
+    fields = (FieldValues(matrix.fields[name]) for name in matrix.other_fields)
+    for start, cells in zip(CSV.lines([*map(matrix.values_of, own), *fields]), _dense_rows(matrix), strict=True):
+        file.write((",".join([start, *cells]) + "\n").encode())
 
 
 def write_long_table(matrix: Matrix, file: BinaryIO) -> None:
     """A line for each stored value, as tidytext and pandas take it."""
-    file.write(LONG_TABLE_HEADER)
-    terms = Spans.of([_long_table_cell(name) + "\t" for name in matrix.column_names])
+    fields = [name for name in matrix.fields if folded(name) != "id"]
+    file.write(TSV.header(with_fields(LONG_TABLE_COLUMNS, fields)).encode())
+    # Each name is made a cell once, though it stands in many lines.
+    ids, terms = (Spans.of([f"{cell}\t" for cell in TSV.cells(each)]) for each in (matrix.ids, matrix.column_names))
+    of_fields = TSV.lines([[None] * matrix.documents, *(FieldValues(matrix.fields[name]) for name in fields)])
+    ends = np.array([f"{line}\n".encode() for line in of_fields], object)
     for first, offsets, indices, values in _chunks(matrix):
-        ids = Spans.of([_long_table_cell(name) + "\t" for name in matrix.ids[first : first + len(offsets) - 1]])
-        cells = (ids.take(row_numbers(offsets)), terms.take(indices), _numerals(values))
-        file.write(
-            b"\n".join([*map(b"".join, zip(*(each.packed().split(b"\0")[:-1] for each in cells), strict=True)), b""])
-        )
-
-
-def _long_table_cell(text: str) -> str:
-    return quoted(tsv_cell(text).replace("\0", "\ufffd"), _QUOTED_IN_TSV)
+        rows = first + row_numbers(offsets)
+        cells = [each.packed().split(b"\0")[:-1] for each in (ids.take(rows), terms.take(indices), numerals(values))]
+        file.write(b"".join(map(b"".join, zip(*cells, ends[rows].tolist(), strict=True))))
 
 
 EXPORTS: dict[str, Callable[[Matrix, BinaryIO], None]] = {
@@ -131,7 +112,7 @@ def _dense_rows(matrix: Matrix) -> Iterator[list[str]]:
         return
     zeros = ["0"] * matrix.width
     for _, offsets, indices, values in _chunks(matrix):
-        entries = list(zip(indices.tolist(), _numerals(values).decoded(), strict=True))
+        entries = list(zip(indices.tolist(), numerals(values).decoded(), strict=True))
         for start, end in zip(offsets[:-1].tolist(), offsets[1:].tolist(), strict=True):
             cells = zeros.copy()
             for column, value in entries[start:end]:
@@ -150,30 +131,11 @@ def _chunks(matrix: Matrix) -> Iterator[tuple[int, Array, Array, Array]]:
         rows_before += len(rows.indptr) - 1
 
 
-def _numerals(values: Array) -> Spans:
-    """Each value in the fewest digits that read back exactly."""
-    numbers = (_shortest_decimals(values) if values.dtype == np.float32 else values).tolist()
-    numerals = dumps(numbers)[1:-1]  # ten times as fast as `repr`
-    return Spans.of_packed(numerals + b"," if numbers else b"", end=b",")
-
-
-def _shortest_decimals(values: Array) -> Array:
-    """Doubles that print short and read back as these float32s: 0.1, where widening gives 0.10000000149011612."""
-    exact: Array = values.astype(np.float64)
-    decimals = exact
-    first_place = np.floor(np.log10(np.abs(exact), where=exact != 0, out=np.zeros_like(exact))).astype(np.intp)
-    for digits in (9, 8, 7, 6):  # six digits that end in zeros print as fewer
-        scale = _POWERS_OF_TEN.take(digits - 1 - first_place, mode="clip")
-        rounded = np.rint(exact * scale) / scale
-        decimals = np.where(rounded.astype(np.float32) == values, rounded, decimals)
-    return decimals
-
-
 def _padded_numerals(values: Array) -> Array:
     if values.max(initial=0) < len(values) and np.array_equal(counts := values.astype(np.intp), values):
         each_count = np.arange(counts.max() + 1, dtype=values.dtype)  # it is less work to spell each once
-        return _padded(_numerals(each_count)).take(counts, axis=0)
-    return _padded(_numerals(values))
+        return _padded(numerals(each_count)).take(counts, axis=0)
+    return _padded(numerals(values))
 
 
 def _padded(strings: Spans) -> Array:

@@ -8,6 +8,7 @@
 """
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -24,10 +25,12 @@ from textvec_cli.storage.npz import read_npz
 from textvec_cli.storage.schema import Damaged, converted, parse_json
 
 MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv", ".tsv")
-LONG_TABLE_HEADER = b"id\tterm\tvalue\n"
+LONG_TABLE_COLUMNS = ("id", "term", "value")
 VOCABULARY_ENDING, ROWS_ENDING = ".vocab.json", ".rows.csv"
 
-_START_OF_TABLE = {".csv": "\ufeff[id],".encode(), ".tsv": LONG_TABLE_HEADER}
+#: The table of `inspect --doc` starts as a matrix's does, and goes on with `column`.
+_START_OF_TABLE = {".csv": rb"\xef\xbb\xbf\[id\],", ".tsv": rb"id\tterm\tvalue(?!\tcolumn\t)[\t\n]"}
+_BYTES_OF_START = 64
 
 #: Whether a path is one of the run's inputs, under any name.
 IsInput = Callable[[str], bool]
@@ -158,7 +161,7 @@ def _matrices_beside(vocabulary_path: str) -> list[str]:
     paths = [vocabulary_path.removesuffix(VOCABULARY_ENDING) + suffix for suffix in MATRIX_SUFFIXES]
     # A table could be the corpus, so it counts as a matrix only if it starts as textvec's exports do.
     starts = {path: _START_OF_TABLE.get(os.path.splitext(path)[1], b"") for path in filter(os.path.isfile, paths)}
-    return [path for path, start in starts.items() if _read(path, len(start)) == start]
+    return [path for path, start in starts.items() if re.match(start, _read(path, _BYTES_OF_START))]
 
 
 def _header(path: str) -> dict[str, Any]:

@@ -87,10 +87,11 @@ def evaluate(
         splits = [_test_split(candidate, tests[number])] if fold_of is None else _fold_splits(candidate, fold_of)
         results, majority = [], []
         for split in splits:
+            progress(done)  # the first fit may be the only one, and a long one
             results.append(_fit_and_score(split, candidate.name))
             names, sizes = np.unique(split.train_labels, return_counts=True)
             majority += (split.test_labels == names[sizes.argmax()]).tolist()
-            progress(done := done + 1)
+            done += 1
         scores.append(_summed_up(candidate, np.array(results), len(majority)))
     for score in scores[1:]:
         score.difference = score.accuracy - scores[0].accuracy

@@ -18,7 +18,7 @@ from textvec_cli.storage.loading import archive_of, kind_of, load_vocabulary
 from textvec_cli.storage.matrix_file import foreign_rows, read_members, unchecked_matrix
 
 _OF_ROWS = ("doc", "max_empty", "max_oov", "max_duplicates", "max_skipped")
-_OF_TERMS = ("slice", "top", "sweep", "why", "tsv", "expect_term", "forbid_term")
+_OF_TERMS = ("slice", "top", "sweep", "why", "expect_term", "forbid_term")
 
 
 @dataclass
@@ -40,16 +40,29 @@ class Inspection:
     why: why.Why | None = None
 
 
-def inspect_file(job: Job, options: InspectOptions) -> Inspection:
-    [source] = job.sources
+def inspect_file(job: Job, options: InspectOptions, as_table: bool) -> tuple[Inspection, Matrix | None]:
+    """Returns the report and, if `--doc` asks for rows, the matrix. The caller lists those, since they may be many."""
+    [source], with_rows = job.sources, None
+    job.require_safe_outputs()
+    has_terms = options.slice or (options.top and not options.doc)
+    listings_asked = sum(map(bool, (options.doc, has_terms, options.sweep, options.why)))
+    if as_table and listings_asked > 1:
+        raise TextvecError(
+            "A table holds one listing. Ask for the terms (--slice, --top), the rows (--doc), --sweep or --why alone."
+        )
+    lists_all = as_table and not listings_asked
     if not options.why:
         options = options.without(["corpus"], "without --why")
     if len(options.why) > 1 and not all(map(os.path.exists, options.corpus)):
         raise TextvecError("Each --why reads the --corpus again, so that has to be a file or a folder that exists.")
     if not options.corpus:
         job.refuse_reading_options("without --corpus")
-    if not (options.slice or options.top or options.tsv):
+    if options.doc and not options.slice:
+        options = options.without(["rank_by"], "with --doc, whose terms are ranked by their values")
+    if not (options.slice or options.top or lists_all):
         options = options.without(["rank_by"], "without --slice, --top or --tsv")
+    if lists_all:
+        options = options.defaulting(slice=(":",))
 
     if kind_of(source) != "matrix":
         vocabulary = load_vocabulary(source)
@@ -66,13 +79,16 @@ def inspect_file(job: Job, options: InspectOptions) -> Inspection:
             )
         if is_sound:
             _look_at_rows(report, matrix, options)
+            with_rows = matrix if options.doc else None
         _look_at_terms(job, report, matrix.vocabulary, options, matrix.weighting)
     else:
+        if as_table and not options.vocab:
+            raise TextvecError(f"{source} has no names, so it has no table of terms. Give its --vocab.")
         report = _inspect_foreign(job, archive, str(source), options)
     if options.expect_shape is not None:
         report.checks.append(expectations.shape_check(options.expect_shape, report.shape))
     report.passed = all(check.passed for check in report.checks)
-    return report
+    return report, with_rows
 
 
 def _inspect_foreign(job: Job, archive: str | bytes, name: str, options: InspectOptions) -> Inspection:
@@ -97,8 +113,6 @@ def _inspect_foreign(job: Job, archive: str | bytes, name: str, options: Inspect
 def _look_at_rows(report: Inspection, matrix: Matrix, options: InspectOptions) -> None:
     report.matrix = summary = overview.of_matrix(matrix)
     report.duplicates = int(repeats(matrix.text_hash).sum())
-    report.all_documents = [listings.show_document(matrix, name) for name in options.doc]
-    report.document = next(iter(report.all_documents), None)
     if options.max_oov is not None:
         matrix.vocabulary.require_single_words("--max-oov")
     bounds = [
@@ -119,10 +133,8 @@ def _look_at_terms(
     first_column = weighting.first_term_column
     report.vocabulary = overview.of_vocabulary(vocabulary)
     wanted = [(listings.parse_slice(text), options.rank_by) for text in options.slice]
-    if options.top:
+    if options.top and not options.doc:
         wanted.append((slice(options.top), options.rank_by or "tf"))
-    if options.tsv and not wanted:
-        wanted.append((slice(None), options.rank_by))
     if wanted:
         report.terms = [term for which, by in wanted for term in listings.list_terms(vocabulary, weighting, which, by)]
     if options.sweep:

@@ -11,17 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.analysis.distances import groups_to_compare
-from textvec_cli.analysis.keyness import METHODS, Side, Size
+from textvec_cli.analysis.keyness import METHODS, Side, Size, log_ratios
 from textvec_cli.errors import TextvecError, plural, some, warn
-from textvec_cli.model.arrays import Array, offsets_of, row_groups, sizes_of
-from textvec_cli.model.fields import NO_GROUP, Groups
+from textvec_cli.model.arrays import Array, offsets_of, row_groups, sizes_of, taken
+from textvec_cli.model.fields import NO_GROUP, Grouping, Groups
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
 from textvec_cli.model.tally import alphabetical
 from textvec_cli.model.weighting import Weighting
 from textvec_cli.options.looking import KeywordOptions
+from textvec_cli.options.reading import OWN_FIELDS
 from textvec_cli.options.vectorizing import TermOptions
+from textvec_cli.pipeline.choosing.bins import groups_to_compare
 from textvec_cli.pipeline.corpus_run import ReadingSummary, open_corpus
 from textvec_cli.pipeline.job import Job
 from textvec_cli.pipeline.recipe.build_analyzer import build_analyzer
@@ -30,6 +31,7 @@ from textvec_cli.pipeline.stages.fit import fit
 from textvec_cli.pipeline.stages.transform import transform
 from textvec_cli.storage.loading import load_matrix
 from textvec_cli.tasks.vocab import is_saved, prepare_to_load
+from textvec_cli.text.unicode import folded
 
 _ELEMENTS_AT_A_TIME = 1 << 15
 _SORTING_COSTS = 16  # sorting costs this many times as much per element as scanning the columns does
@@ -46,6 +48,7 @@ class Keyword:
     rest_count: int
     rest_rate: float
     rest_documents: int
+    log_ratio: float
 
 
 @dataclass
@@ -72,9 +75,10 @@ class _GroupSums(NamedTuple):
     sums: Array  # a row for each array of a `Side`
 
 
-def find_keywords(matrix: Matrix, by: str, method: str, top: int) -> Keywords:
+def find_keywords(matrix: Matrix, options: KeywordOptions, grouping: Grouping, date_format: str | None) -> Keywords:
+    by, method, top = options.by, options.method, options.top
     rows, terms = matrix.counts("keywords"), matrix.vocabulary.terms
-    groups = groups_to_compare(matrix, by)
+    groups = groups_to_compare(matrix, grouping, date_format)
     summed = list(_sum_groups(rows, groups, len(terms)))
     whole = Size.of(rows.lengths[groups.codes != NO_GROUP])
     totals = np.zeros((4, len(terms)))
@@ -133,20 +137,26 @@ def _best(scores: Array, group: Side, rest: Side, columns: Array, terms: list[st
         counts, documents = (sums[places].astype(np.int64).tolist() for sums in (side.tf, side.df))
         return zip(counts, (side.rate[places] * _MILLION).tolist(), documents, strict=True)
 
-    listed = zip(columns[places].tolist(), scores[places].tolist(), figures(group), figures(rest), strict=True)
-    return [Keyword(terms[column], score, *ours, *theirs) for column, score, ours, theirs in listed]
+    ratios = log_ratios(group, rest)[places].tolist()
+    listed = zip(taken(terms, columns[places]), scores[places].tolist(), figures(group), figures(rest), strict=True)
+    return [
+        Keyword(term, score, *ours, *theirs, ratio)
+        for (term, score, ours, theirs), ratio in zip(listed, ratios, strict=True)
+    ]
 
 
 def keywords_of(job: Job, options: KeywordOptions, terms: TermOptions) -> tuple[Keywords, ReadingSummary | None]:
+    grouping, date_format = Grouping.parse("by", options.by), job.reading.date_format
+    job = job.sharing_date_format()
     if is_saved(job):
         prepare_to_load(job, terms)
-        return find_keywords(load_matrix(job.sources[0]), options.by, options.method, options.top), None
-    if options.by not in ("label", "id", *job.reading.field):
-        job = replace(job, reading=replace(job.reading, field=(*job.reading.field, options.by)))
+        return find_keywords(load_matrix(job.sources[0]), options, grouping, date_format), None
+    if folded(grouping.field) not in (*OWN_FIELDS, *map(folded, job.reading.field)):
+        job = replace(job, reading=replace(job.reading, field=(*job.reading.field, grouping.field)))
     analyzer = build_analyzer(terms)
     rules = column_rules(terms, analyzer)
     with open_corpus(job, analyzer) as run:
         scan = run.scan("rows")
         matrix = transform(scan, fit(scan, rules), Weighting())
         run.runner.stop_workers()
-        return find_keywords(matrix, options.by, options.method, options.top), run.summary()
+        return find_keywords(matrix, options, grouping, date_format), run.summary()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator
 from dataclasses import replace
 from functools import partial
 from itertools import compress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,9 @@ from textvec_cli.counting.search import Query, SearchingLexicon
 from textvec_cli.counting.word_places import WordPlaces
 from textvec_cli.errors import TextvecError, some
 from textvec_cli.execution.worker_state import forget_run, kept_for_run
-from textvec_cli.model.arrays import Array, joined, offsets_of
+from textvec_cli.model.arrays import Array, joined, offsets_of, taken
 from textvec_cli.options.looking import KwicOptions
+from textvec_cli.options.reading import OWN_FIELDS
 from textvec_cli.options.vectorizing import TermOptions
 from textvec_cli.pipeline.choosing.chunks import Chunking
 from textvec_cli.pipeline.corpus_run import open_corpus
@@ -30,11 +31,11 @@ from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.breaks import without_marks
 from textvec_cli.text.lists import as_entry, split_wildcard
 from textvec_cli.text.scripts import has_unspaced_text
-
-Shown = TypeVar("Shown")
+from textvec_cli.text.unicode import folded
 
 #: A comma parts two words unless it has a space beside it, stands between digits, or is written `\,`.
 _BETWEEN_WORDS = r"(?<=[^\s\\,]),(?=[\w#@])(?:(?<!\d,)|(?!\d))"
+_FOR_A_STAR = "qzxjq"
 _USE = np.dtype([("start", np.int64), ("end", np.int64), ("word", np.int32), ("is_a_term", bool)])
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # no later character is white space
 
@@ -46,6 +47,8 @@ class Contexts(NamedTuple):
     lefts: list[str]
     matches: list[str]
     rights: list[str]
+    labels: list[str | None]
+    fields: list[list[str | None]]  # for each `--field`
 
 
 class Uses[Shown](NamedTuple):
@@ -70,6 +73,7 @@ class _Search[Shown](NamedTuple):
     analyzer: Analyzer
     words: list[_Word]
     options: KwicOptions
+    fields: list[str]
     chunking: Chunking | None
     show: Callable[[Contexts], list[Shown]]
     run: str | None
@@ -101,16 +105,16 @@ def find_uses[Shown](
         raise TextvecError(f"kwic finds words, and --tokenizer {analyzer.tokenizer} gives characters.")
     words = [_word(each.replace(r"\,", ","), analyzer) for each in dict.fromkeys(re.split(_BETWEEN_WORDS, typed))]
     words += [  # a phrase is found as it was typed too, as in a dictionary
-        _Word(word.typed, [tuple(form.split(" "))])
+        _Word(word.typed, [form])
         for word in words
         if len(word.meanings[0]) > 1
-        for form in entry_forms(analyzer, word.typed)[:-1]
+        for form in _forms(word.typed, analyzer)[:-1]
     ]
     analyzer = replace(analyzer, ngram_breaks=any(len(query) > 1 for word in words for query in word.meanings))
     best = np.array([len(word.meanings) for word in words])  # each word's first meaning so far
     waiting: deque[_Found[Shown]] = deque()
     with open_corpus(job, analyzer, ByRecord()) as run:
-        search = _Search(analyzer, words, options, run.chunking, show, run.runner.run)
+        search = _Search(analyzer, words, options, fields_to_show(job), run.chunking, show, run.runner.run)
         for found in run.documents(finds_words=True).map(partial(_search_in, search)):
             best = np.minimum(best, found.meanings)
             waiting.append(found)
@@ -120,8 +124,17 @@ def find_uses[Shown](
     yield from (found.in_meanings(best) for found in waiting)
 
 
+def fields_to_show(job: Job) -> list[str]:
+    """The id and the label are shown anyway."""
+    return list({folded(name): name.strip() for name in job.reading.field if folded(name) not in OWN_FIELDS}.values())
+
+
 def _word(typed: str, analyzer: Analyzer) -> _Word:
     """A word is meant as text, or else as a vocabulary's term, since a stem need not be its own stem."""
+    if has_unspaced_text(typed) and len(typed.split()) == 1:  # its characters are found inside words anyway
+        typed = typed.lstrip("*")
+    if _has_inner_wildcard(typed) and (forms := _forms(typed, analyzer)):
+        return _Word(typed, [forms[-1]])
     text, is_wildcard = split_wildcard(typed)
     [term] = analyzer.normalize([analyzer.clean(text)])
     as_term = (as_entry(term) + "*" * is_wildcard,)
@@ -146,7 +159,26 @@ def _word(typed: str, analyzer: Analyzer) -> _Word:
 
 
 def _as_text(entry: str, analyzer: Analyzer) -> Query:
-    return tuple(forms[-1].split(" ")) if (forms := entry_forms(analyzer, entry)) else ()
+    return forms[-1] if (forms := _forms(entry, analyzer)) else ()
+
+
+def _has_inner_wildcard(typed: str) -> bool:
+    """Whether a star stands where no word list takes one, which is anywhere but at the end of a word."""
+    return re.search(r"(?<!\\)\*+[^\W_]|(?<!\S)\*\s|\s\*$|\w\*+\S", typed) is not None
+
+
+def _forms(typed: str, analyzer: Analyzer) -> list[Query]:
+    """As `entry_forms`, with a star anywhere. It goes through the tokenizer as some letters that no word has."""
+    if not _has_inner_wildcard(typed):
+        return [tuple(form.split(" ")) for form in entry_forms(analyzer, typed)]
+    forms = [form.split(" ") for form in entry_forms(analyzer, re.sub(r"(?<!\\)\*+", _FOR_A_STAR, typed))]
+    return [  # a word with a star has no stem
+        tuple(
+            plain.replace(_FOR_A_STAR, "*") if _FOR_A_STAR in plain else item
+            for plain, item in zip(forms[0], form, strict=True)
+        )
+        for form in forms
+    ]
 
 
 def _anywhere(text: str) -> bytes:
@@ -175,7 +207,7 @@ def _search_in[Shown](search: _Search[Shown], documents: Documents) -> _Found[Sh
     is_in_a_row = np.isin(row_of, kept)
     uses, row_of = uses[is_in_a_row], row_of[is_in_a_row]
     shown = np.sort(joined([(uses["word"] == at).nonzero()[0][: search.options.top] for at in range(len(by_word))]))
-    contexts = _contexts(uses[shown], row_of[shown], documents, rows.ids, owners, places, search)
+    contexts = _contexts(uses[shown], row_of[shown], documents, rows, owners, places, search)
     return _Found(np.array(meanings), uses, row_of, search.show(contexts), uses["word"][shown])
 
 
@@ -214,16 +246,17 @@ def _with_typed_ends(uses: Array, typed: str, text: bytes) -> Array:
 
 def _contexts[Shown](
     uses: Array,
-    rows: Array,
+    row_of: Array,
     documents: Documents,
-    ids: list[str],
+    rows: Documents,
     owners: Array,
     places: WordPlaces,
     search: _Search[Shown],
 ) -> Contexts:
     """A row may be a chunk, and then its context comes from the whole document that owns it."""
-    contexts = Contexts(list(map(ids.__getitem__, rows.tolist())), [], [], [])
-    with_uses, firsts = np.unique(owners[rows], return_index=True)
+    fields = [taken(rows.values_of(name), row_of) for name in search.fields]
+    contexts = Contexts(taken(rows.ids, row_of), [], [], [], taken(rows.labels, row_of), fields)
+    with_uses, firsts = np.unique(owners[row_of], return_index=True)
     starts = places.document_starts[owners.searchsorted(with_uses)]
     by_document = np.split(np.c_[uses["start"], uses["end"]], firsts[1:])
     for document, start, bounds in zip(with_uses.tolist(), starts.tolist(), by_document, strict=False):

@@ -1,102 +1,142 @@
-"""`similar`: the documents or groups that are nearest to a document or a text."""
+"""`similar`: from its options to the queries, the metric, and the answer to each query."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+import json
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
-from textvec_cli.analysis.distances import Space, centroids_of, groups_to_compare
-from textvec_cli.analysis.pairs import Pairs, near_duplicates
-from textvec_cli.analysis.tree import Tree, tree_of
+from textvec_cli.analysis.neighbours import DocumentSearch, GroupSearch, NearestGroups, Neighbours, Query
+from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError
-from textvec_cli.model.arrays import Array
-from textvec_cli.model.fields import NO_GROUP
+from textvec_cli.model.fields import NO_GROUP, Grouping
 from textvec_cli.model.matrix import Matrix
-from textvec_cli.model.rows import Rows
-from textvec_cli.options.looking import SimilarOptions
+from textvec_cli.model.weighting import Weighting
+from textvec_cli.options.looking import EVERY_ROW, SimilarOptions
 from textvec_cli.pipeline.job import Job
-from textvec_cli.pipeline.recipe.recipe import Recipe
-from textvec_cli.pipeline.text_to_rows import TextToRows
 from textvec_cli.storage.loading import load_matrix, warn_of_other_libraries
+lazy from textvec_cli.analysis.pairs import Pairs, near_duplicates
+lazy from textvec_cli.analysis.tree import Tree, tree_of
+lazy from textvec_cli.pipeline.choosing.bins import groups_to_compare
+lazy from textvec_cli.pipeline.corpus_run import ReadingSummary, open_corpus
+lazy from textvec_cli.pipeline.recipe.recipe import Recipe
+lazy from textvec_cli.pipeline.stages.transform import transform
+lazy from textvec_cli.pipeline.text_to_rows import TextToRows
+
+Answer = Neighbours | NearestGroups
+
+_DEFAULT_NEIGHBOURS = 10
+_QUESTIONS = ("doc", "text", "queries", "pairs")
 
 
-@dataclass
-class Neighbour:
-    id: str
-    row: int
-    label: str | None
-    score: float  # a similarity for cosine, else a distance
+def settled(options: SimilarOptions) -> SimilarOptions:
+    """Refuses the options that exclude one another, or that would have no effect."""
+    for first, second in combinations(_QUESTIONS, 2):
+        options = options.one_of(first, second)
+    options = options.one_of("pairs", "by")
+    if all(getattr(options, name) is None for name in _QUESTIONS):
+        if not options.plot:
+            raise TextvecError(
+                "Say what to look for: --doc ID, --text TEXT, --queries CORPUS or --pairs 0.9. "
+                "Or draw a tree: --plot FILE."
+            )
+        options = options.without(["top"], "on a tree, which shows every document or group")
+    if options.pairs is not None and options.metric != "cosine":
+        options = options.without(["metric"], "with --pairs, which goes by cosine")
+    if options.plot and options.metric == "dot":
+        options = options.without(["metric"], "on a tree if it is dot, which is no distance")
+    return options
 
 
-@dataclass
-class Neighbours:
-    metric: str
-    query: str
-    neighbours: list[Neighbour]
+class Similarity:
+    """A loaded matrix, with the questions that settled options ask of it."""
 
+    def __init__(self, job: Job, options: SimilarOptions) -> None:
+        grouping = Grouping.parse("by", options.by) if options.by else None
+        job = job.sharing_date_format() if grouping else job
+        if options.queries is None:
+            job.refuse_reading_options("without --queries")
+        job.require_safe_outputs()
+        self._job, self._options = job, options
+        self.matrix = matrix = _without_unknown_column(load_matrix(job.sources[0]))
+        self.metric = options.metric or ("dot" if matrix.weighting.weight == "bm25" else "cosine")
+        self._groups = groups_to_compare(matrix, grouping, job.reading.date_format) if grouping else None
+        self.without_value = int((self._groups.codes == NO_GROUP).sum()) if self._groups else 0
+        # These are known once the answers have been read.
+        self.queries = self.without_hits = 0
+        self.reading: ReadingSummary | None = None
 
-@dataclass
-class NearGroup:
-    name: str
-    documents: int  # in its centroid
-    score: float
+    @property
+    def has_many_queries(self) -> bool:
+        return self._options.queries is not None or self._options.doc == EVERY_ROW
 
+    def tree(self) -> Tree:
+        return tree_of(self.matrix, self._options.metric or "cosine", self._options.by, self._groups)
 
-@dataclass
-class NearestGroups:
-    metric: str
-    query: str
-    by: str
-    without_value: int
-    neighbours: list[NearGroup]
+    def pairs(self, threshold: float) -> Pairs:
+        matrix = self.matrix
+        with self._job.progress() as progress:
+            return near_duplicates(
+                matrix, threshold, self._options.top, lambda done: progress("Comparing", done, lambda: matrix.documents)
+            )
 
-
-class Query(NamedTuple):
-    name: str  # a document's id, or a text
-    terms: Rows
-    row: int | None = None  # if it is one of the matrix's own
-
-    @classmethod
-    def of_document(cls, matrix: Matrix, name: str) -> Query:
-        row = matrix.row_of(name)
-        return cls(name, matrix.rows.take(np.array([row])), row)
-
-
-def nearest(matrix: Matrix, query: Query, metric: str, top: int) -> Neighbours:
-    space = Space(matrix, metric)
-    scores, order = _ranked(space, space.points(matrix.rows), query)
-    rows = [row for row in order[: top + 1].tolist() if row != query.row][:top]
-    neighbours = [Neighbour(matrix.ids[row], row, matrix.label_of(row), float(scores[row])) for row in rows]
-    return Neighbours(metric, query.name, neighbours)
-
-
-def nearest_groups(matrix: Matrix, query: Query, metric: str, top: int, by: str) -> NearestGroups:
-    """Ranks the groups' centroids. The query's own document is left out, since it would draw its group towards it."""
-    groups, space = groups_to_compare(matrix, by), Space(matrix, metric)
-    others = groups._replace(codes=groups.codes.copy())
-    if query.row is not None:
-        others.codes[matrix.rows_of_same_document(query.row)] = NO_GROUP
-    if (others.codes == NO_GROUP).all():
-        raise TextvecError(
-            f"Only the chunks of {query.name}'s own document have a value of {by}, so no group is left to compare it "
-            "with. To rank those chunks, leave out --by."
+    def answers(self) -> Generator[Answer]:
+        """Yields the answer to each query as it is found, so memory does not grow with queries times rows."""
+        options, settings = self._options, (self.matrix, self.metric, self._options.top or _DEFAULT_NEIGHBOURS)
+        search = (
+            GroupSearch(*settings, self.has_many_queries, options.by, self._groups)
+            if options.by and self._groups
+            else DocumentSearch(*settings, self.has_many_queries)
         )
-    names, documents, points = centroids_of(space.points(matrix.rows), matrix.width, others)
-    scores, order = _ranked(space, points, query)
-    neighbours = [NearGroup(names[each], int(documents[each]), float(scores[each])) for each in order[:top].tolist()]
-    return NearestGroups(metric, query.name, by, int((groups.codes == NO_GROUP).sum()), neighbours)
+        for query in self._of_documents(options.doc) if options.doc is not None else self._of_texts():
+            answer = search.nearest(query)
+            self.queries, self.without_hits = self.queries + 1, self.without_hits + (not answer.neighbours)
+            if not (answer.neighbours or self.has_many_queries or self.metric == "dot"):
+                self._explain_no_answer(query)
+            yield answer
+
+    def _of_documents(self, name: str) -> Iterator[Query]:
+        matrix = self.matrix
+        is_bm25_search = self.metric == "dot" and matrix.weighting.weight == "bm25"
+        weigher = matrix.vocabulary.weigher(matrix.weighting) if is_bm25_search else None
+        with self._job.progress() as progress:
+            for row in range(matrix.documents) if name == EVERY_ROW else [matrix.row_of(name)]:
+                terms = matrix.rows.take(np.array([row]))
+                yield Query(matrix.ids[row], weigher.counts_behind(terms) if weigher else terms, row)
+                if name == EVERY_ROW:
+                    progress("Searching", row + 1, lambda: matrix.documents)
+
+    def _of_texts(self) -> Iterator[Query]:
+        """Under dot, a query is its counts, so a score is the sum of a row's values over the query's words."""
+        text, weighting = self._options.text, Weighting() if self.metric == "dot" else self.matrix.weighting
+        vocabulary = replace(self.matrix.vocabulary, label_names=())  # the queries' labels are not used
+        warn_of_other_libraries(vocabulary, self._job.sources[0])
+        if text is not None:
+            yield Query(text, TextToRows(Recipe(vocabulary.analyzer, weighting, [], vocabulary)).rows_of_few([text]))
+            return
+        with open_corpus(replace(self._job, sources=[Source(self._options.queries or "")]), vocabulary.analyzer) as run:
+            queries = transform(run.scan("rows"), vocabulary, weighting)
+            run.runner.stop_workers()
+            self.reading = run.summary()
+            for block in queries.blocks:
+                for row, name in enumerate(json.loads(block.ids_json)):
+                    yield Query(name, block.take(np.array([row])))
+                    run.runner.progress("Searching", self.queries, lambda: queries.documents)
+
+    def _explain_no_answer(self, query: Query) -> None:
+        if not query.terms.data.any():
+            raise TextvecError(
+                "The query has none of the matrix's terms, so nothing is near it. See `inspect --why WORD`."
+            )
+        if self._groups:
+            raise TextvecError(
+                f"Only the chunks of {query.name}'s own document have a value of {self._options.by}, so no group is "
+                "left to compare it with. To rank those chunks, leave out --by."
+            )
 
 
-def _ranked(space: Space, points: Rows, query: Query) -> tuple[Array, Array]:
-    """The points' scores, and their order from the nearest."""
-    if not query.terms.data.any():
-        raise TextvecError("The query has none of the matrix's terms, so nothing is near it. See `inspect --why WORD`.")
-    scores = space.scores(points, space.points(query.terms))
-    # Rounded, so that equal points tie and keep their order.
-    return scores, space.distances(scores).round(12).argsort(kind="stable")
-
-
-def without_unknown_column(matrix: Matrix) -> Matrix:
+def _without_unknown_column(matrix: Matrix) -> Matrix:
     """Drops the [UNK] column, since two texts are no more alike for each having some unknown words."""
     matrix.require_bag("similar")
     if not matrix.weighting.oov_column:
@@ -104,44 +144,3 @@ def without_unknown_column(matrix: Matrix) -> Matrix:
     [rows] = matrix.blocks
     rows = rows.kept(rows.indices < len(matrix.vocabulary.terms))
     return replace(matrix, weighting=replace(matrix.weighting, oov_column=False), blocks=[rows])
-
-
-_DEFAULT_NEIGHBOURS = 10
-
-
-class Found(NamedTuple):
-    answer: Pairs | Neighbours | NearestGroups | None  # None if only a tree was asked for
-    tree: Tree | None
-
-
-def find_similar(job: Job, options: SimilarOptions) -> Found:
-    options = options.one_of("doc", "text").one_of("doc", "pairs").one_of("text", "pairs").one_of("pairs", "by")
-    has_question = (options.doc, options.text, options.pairs) != (None, None, None)
-    if not (has_question or options.plot):
-        raise TextvecError("Say what to look for: --doc ID, --text TEXT or --pairs 0.9. Or draw a tree: --plot FILE.")
-    if not has_question:
-        options = options.without(["top"], "on a tree, which shows every document or group")
-    if options.pairs is not None and options.metric != "cosine":
-        options = options.without(["metric"], "with --pairs, which goes by cosine")
-    job.require_safe_outputs()
-    matrix = without_unknown_column(load_matrix(job.sources[0]))
-    tree = tree_of(matrix, options.metric, options.by) if options.plot else None
-    return Found(_answer(job, matrix, options) if has_question else None, tree)
-
-
-def _answer(job: Job, matrix: Matrix, options: SimilarOptions) -> Pairs | Neighbours | NearestGroups:
-    if options.pairs is not None:
-        with job.progress() as progress:
-            return near_duplicates(
-                matrix, options.pairs, options.top, lambda done: progress("Comparing", done, lambda: matrix.documents)
-            )
-    if options.text is None:
-        query = Query.of_document(matrix, options.doc or "")
-    else:
-        warn_of_other_libraries(matrix.vocabulary, job.sources[0])
-        recipe = Recipe(matrix.vocabulary.analyzer, matrix.weighting, [], matrix.vocabulary)
-        query = Query(options.text, TextToRows(recipe).rows_of_few([options.text]))
-    top = options.top or _DEFAULT_NEIGHBOURS
-    if options.by:
-        return nearest_groups(matrix, query, options.metric, top, options.by)
-    return nearest(matrix, query, options.metric, top)

@@ -36,6 +36,7 @@ class StopWord:
     score: float
     df: int
     tf: int
+    document_share: float
 
 
 @dataclass
@@ -80,7 +81,10 @@ def choose(
                 f"documents ({highest / vocabulary.documents:.1%}), for {terms[commonest]}. Lower it, or use --top."
             )
         candidates = [index for index in candidates if tally.df[index] >= bound]
-    words = [StopWord(terms[at], float(score[at]), int(tally.df[at]), int(tally.tf[at])) for at in candidates[:top]]
+    words = [
+        StopWord(terms[at], float(score[at]), df := int(tally.df[at]), int(tally.tf[at]), df / vocabulary.documents)
+        for at in candidates[:top]
+    ]
     return StopList(method, vocabulary.documents, words)
 
 

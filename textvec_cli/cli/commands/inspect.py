@@ -2,67 +2,108 @@
 
 from __future__ import annotations
 
-import sys
+from collections.abc import Iterable
+from itertools import starmap
 
-from textvec_cli.cli import summaries
+from textvec_cli.cli import summaries, tables
 from textvec_cli.cli.command import defines
-from textvec_cli.cli.summaries import dimensions, listed
-from textvec_cli.cli.terminal import Block, Facts, Heading, Table, printable
+from textvec_cli.cli.summaries import Fact, dimensions, listed
+from textvec_cli.cli.tables import TERM, Column, DataTable
+from textvec_cli.cli.terminal import Block, Facts, Heading, Table
 from textvec_cli.errors import plural
 from textvec_cli.options.looking import InspectOptions
-from textvec_cli.options.output import Report
-lazy from textvec_cli.analysis.listings import Document, SweepStep, Term
+from textvec_cli.options.output import TableReport
+lazy from textvec_cli.analysis.listings import Document, Term, documents_in_batches, documents_of
 lazy from textvec_cli.analysis.why import Why
+lazy from textvec_cli.model.arrays import Array, row_numbers, taken
+lazy from textvec_cli.model.matrix import Matrix
+lazy from textvec_cli.model.rows import Rows
 lazy from textvec_cli.pipeline.job import Job
-lazy from textvec_cli.storage.matrix_formats import tsv_cell
+lazy from textvec_cli.storage.tables import FieldValues, TableFormat, Values, with_fields
 lazy from textvec_cli.tasks.inspect import Inspection, inspect_file
 
 
-@defines("FILE", ("top", "doc", "why", "expect_shape", "max_empty", "max_oov", "json"), reads_corpus=True)
-def command(job: Job, options: InspectOptions, report: Report) -> int:
+@defines("FILE", ("top", "doc", "why", "expect_shape", "max_empty", "max_oov", "tsv"), reads_corpus=True)
+def command(job: Job, options: InspectOptions, report: TableReport) -> int:
     """Summarize a vocabulary or a matrix, look closer at it, or check it in CI.
 
     Examples:
         textvec inspect corpus.npz
         textvec inspect corpus.vocab.json --slice 20010:20030
+        textvec inspect tfidf.npz --doc '*' --top 10 -o best.tsv
         textvec inspect corpus.vocab.json --why schlegel --corpus corpus/
         textvec inspect corpus.npz --expect-shape '25000x*' --max-empty 1%
     """
-    if options.tsv and options.is_typed("tsv") and not report.is_typed("json"):
-        report = report.without(["json"], "with --tsv")
-    elif report.json:
-        options = options.without(["tsv"], "with --json")
-    return present(inspect_file(job, options), options.tsv, report)
+    output = tables.settled(report)
+    as_table = tables.table_path(output) is not None
+    inspection, matrix = inspect_file(job, options, as_table)
+    if matrix and (output.json or not as_table):
+        batches = documents_in_batches(matrix, options.doc, options.top)
+        inspection.all_documents = [document for batch in batches for document in documents_of(matrix, *batch)]
+        inspection.document = inspection.all_documents[0]
+    return present(inspection, _table_of_rows(matrix, options) if matrix else _table(inspection), output)
 
 
-def present(report: Inspection, as_tsv: bool, output: Report) -> int:
-    looks: list[Block] = []
-    if report.terms is not None and not as_tsv:
-        looks.append(_terms(report.terms))
-        if report.matrix and report.vocabulary and (documents := report.vocabulary.documents):
-            looks.append(
-                Facts([("counts", f"in the {plural(documents, 'document')} that the vocabulary was fitted on")])
-            )
-    if report.sweep is not None:
-        looks.append(_sweep(report.sweep))
-    looks += [block for document in report.all_documents for block in _document(document)]
-    looks += map(_why, report.all_why)
+_TERMS = (
+    Column("column", "column", "d"),
+    Column("term", "term", TERM),
+    Column("df", "df", ","),
+    Column("tf", "tf", ","),
+    Column("mean_share", "mean share", ".4%"),
+)
+_SWEEP = (
+    Column("min_df", "--min-df", ","),
+    Column("columns", "columns", ","),
+    Column("stored_elements", "stored elements", ","),
+    Column("share_of_tokens", "words kept", ".1%"),
+)
+_ENTRIES = (Column("column", "column", "d"), Column("term", "term", TERM), Column("value", "value", ".6g"))
+_WHY = tuple(map(Column, ("word", "term", "column", "reason", "df", "tf")))
+
+
+def present(report: Inspection, table: DataTable, output: TableReport) -> int:
+    as_table = tables.table_path(output) is not None
+    notes: list[Fact] = []
+    if report.terms is not None and report.matrix and report.vocabulary and (documents := report.vocabulary.documents):
+        notes.append(("counts", f"in the {plural(documents, 'document')} that the vocabulary was fitted on"))
+    looks: list[Block] = [_terms(report.terms)] if report.terms is not None and not (as_table or output.json) else []
+    looks += [Facts(notes)] * bool(notes)
+    if not (as_table or output.json):
+        looks += [tables.shown(_SWEEP, report.sweep)] if report.sweep is not None else []
+        looks += [block for document in report.all_documents for block in _document(document)]
+        looks += map(_why, report.all_why)
 
     # If the user asked for a listing, show that in place of the summary, with only the requested or failed checks.
-    is_focused = bool(looks or as_tsv)
+    is_focused = bool(looks or as_table)
     checks = [check for check in report.checks if not is_focused or check.name.startswith("--") or not check.passed]
     is_vocabulary = report.kind == "vocabulary" and report.vocabulary
-    title = summaries.vocabulary_title(is_vocabulary) if is_vocabulary else dimensions(report.shape)
-    blocks = [
-        Heading(f"{report.file}: {title}"),
-        *(looks if is_focused else _summary(report)),
-        *summaries.check_blocks(checks),
-    ]
-    if not as_tsv:
-        return summaries.report(report, blocks, output, report.checks, essentials=looks)
-    _print_tsv(report.terms or [])
-    summaries.summarize(blocks, output, stdout_has_data=True)
-    return summaries.status_of(report.checks, is_listed=not output.quiet)
+    size = summaries.vocabulary_title(is_vocabulary) if is_vocabulary else dimensions(report.shape)
+    blocks = [*(looks if is_focused else _summary(report)), *summaries.check_blocks(checks)]
+    return tables.report(report, table, Heading(f"{report.file}: {size}"), blocks, output, notes, report.checks, looks)
+
+
+def _table(report: Inspection) -> DataTable:
+    if report.sweep is not None:
+        return DataTable.of(_SWEEP, report.sweep)
+    return DataTable.of(_WHY, report.all_why) if report.all_why else DataTable.of(_TERMS, report.terms or [])
+
+
+def _table_of_rows(matrix: Matrix, options: InspectOptions) -> DataTable:
+    def batch(numbers: Array, rows: Rows) -> list[Values]:
+        row_of = numbers[row_numbers(rows.indptr)]
+        return [
+            taken(matrix.ids, row_of),
+            taken(matrix.column_names, rows.indices),
+            [None] * len(row_of) if matrix.weighting.sequence else rows.data,
+            rows.indices,
+            taken([*matrix.label_names, None], matrix.labels[row_of]),
+            *(FieldValues(taken(matrix.fields[name], row_of)) for name in matrix.other_fields),
+        ]
+
+    def text(table_format: TableFormat) -> Iterable[str]:
+        return map(table_format.text, starmap(batch, documents_in_batches(matrix, options.doc, options.top)))
+
+    return DataTable(with_fields(["id", "term", "value", "column", "label"], matrix.other_fields), text)
 
 
 def _summary(report: Inspection) -> list[Block]:
@@ -71,34 +112,9 @@ def _summary(report: Inspection) -> list[Block]:
 
 
 def _terms(terms: list[Term]) -> Table:
-    columns = {
-        "rank": [_cell(term.rank, "d") for term in terms],
-        "column": [str(term.column) for term in terms],
-        "term": [listed([term.term]) for term in terms],
-        "df": [_cell(term.df, ",") for term in terms],
-        "tf": [_cell(term.tf, ",") for term in terms],
-        "mean share": [_cell(term.mean_share, ".4%") for term in terms],
-    }
-    shown = {name: cells for name, cells in columns.items() if any(cells) or name == "term"}
-    return Table(list(shown), list(zip(*shown.values(), strict=True)), "".join("><"[name == "term"] for name in shown))
-
-
-def _cell(value: float | None, style: str) -> str:
-    return "" if value is None else format(value, style)
-
-
-def _print_tsv(terms: list[Term]) -> None:
-    rows = [("column", "term", "df", "tf", "mean_share")]
-    for term in terms:
-        counts = _cell(term.df, "d"), _cell(term.tf, "d"), _cell(term.mean_share, ".9g")
-        rows.append((str(term.column), tsv_cell(printable(term.term)), *counts))
-    sys.stdout.buffer.write("".join("\t".join(row) + "\n" for row in rows).encode())
-    sys.stdout.buffer.flush()
-
-
-def _sweep(steps: list[SweepStep]) -> Table:
-    rows = [(f"{s.min_df:,}", f"{s.columns:,}", f"{s.stored_elements:,}", f"{s.share_of_tokens:.1%}") for s in steps]
-    return Table(("--min-df", "columns", "stored elements", "words kept"), rows, ">>>>")
+    """Leaves out the columns that are empty, as the counts of a word list are."""
+    columns = (Column("rank", "rank", "d"), *_TERMS)
+    return tables.shown([each for each in columns if each.name == "term" or set(each.values(terms)) - {None}], terms)
 
 
 def _document(document: Document) -> list[Block]:
@@ -108,8 +124,7 @@ def _document(document: Document) -> list[Block]:
         ("length", f"{plural(document.length, 'word')}, {document.unknown:,} unknown"),
     ]
     if document.padding is None:
-        rows = [(f"{entry.column}", listed([entry.term]), f"{entry.value:.6g}") for entry in document.entries]
-        return [Facts(facts), Table(("column", "term", "value"), rows, "><>")]
+        return [Facts(facts), tables.shown(_ENTRIES, document.entries)]
     tokens = " ".join(entry.term for entry in document.entries)
     ids = " ".join(str(entry.column) for entry in document.entries)
     return [Facts([*facts, ("words", tokens), ("ids", ids), ("padding", plural(document.padding, "zero"))])]

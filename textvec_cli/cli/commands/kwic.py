@@ -1,27 +1,31 @@
-"""`textvec kwic`: its options, and the uses as JSON or as aligned lines that are printed as they are found."""
+"""`textvec kwic`: its options, and the uses as aligned lines, a table or JSON."""
 
 from __future__ import annotations
 
 import re
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import click
 
+from textvec_cli.cli import tables
 from textvec_cli.cli.command import defines
-from textvec_cli.cli.summaries import summarize
+from textvec_cli.cli.tables import DataTable
 from textvec_cli.cli.terminal import Heading, encodable, has_colour, printable, show_json, width_of
 from textvec_cli.errors import plural
 from textvec_cli.options.declare import names_of
 from textvec_cli.options.looking import KwicOptions
-from textvec_cli.options.output import Report
+from textvec_cli.options.output import TableReport
 from textvec_cli.options.vectorizing import Rules, TermOptions
 lazy from textvec_cli.pipeline.job import Job
-lazy from textvec_cli.tasks.kwic import Contexts, Uses, find_uses
+lazy from textvec_cli.storage.tables import FieldValues, TableFormat, Values, with_fields
+lazy from textvec_cli.tasks.kwic import Contexts, Uses, fields_to_show, find_uses
 
 _NOT_OFFERED = (
     *names_of(Rules),
@@ -31,26 +35,51 @@ _NOT_OFFERED = (
     "ngram_range",
     "ngram_breaks",
     "order",
-    "field",
 )
 
 
-@defines("WORD CORPUS...", ("width", "top", "where", "stem", "json"), _NOT_OFFERED, reads_corpus=True)
-def command(job: Job, word: str, options: KwicOptions, report: Report, words: TermOptions) -> None:
+@defines("WORD CORPUS...", ("width", "top", "where", "stem", "field", "tsv"), _NOT_OFFERED, reads_corpus=True)
+def command(job: Job, word: str, options: KwicOptions, report: TableReport, words: TermOptions) -> None:
     """Show each use of a word, a wildcard or a phrase in its context, with its document.
 
-    WORD may be several, with commas between them. They match as the word options say, so the number of uses is
-    the count that a vocabulary has. In a script without spaces, the characters are found wherever they stand.
+    WORD may be several, with commas between them, and * stands for any letters. They match as the word options say,
+    so the number of uses is the count that a vocabulary has. In a script without spaces, the characters are found
+    wherever they stand.
 
     Examples:
         textvec kwic liberty speeches/ --width 50
         textvec kwic 'econom*' speeches/ | head
         textvec kwic 'special effects' reviews.jsonl --where label=neg
+        textvec kwic '*tion' speeches.csv --field year -o uses.tsv
     """
+    report = tables.settled(report)
+    path, totals = tables.table_path(report), _Totals()
+    if not (path or report.json):
+        job.reading.without(["field"], "on the lines for a terminal; it goes with --tsv, -o or --json")
+    fields = with_fields(_HEADER, fields_to_show(job))[len(_HEADER) :]
 
-    present(job, word, options, words, report)
+    def found[Shown](show: Callable[[Contexts], list[Shown]]) -> closing[Generator[list[Shown]]]:
+        return closing(totals.shown_of(find_uses(job, word, options, words, show), options.top, report.json))
+
+    def lines(table_format: TableFormat) -> Iterator[str]:
+        with found(partial(_as_table_lines, table_format)) as batches:
+            yield from ("\n".join([*batch, ""]) for batch in batches)
+
+    if report.json:
+        with found(_as_tuples) as uses:
+            _present_json(list(chain.from_iterable(uses)), totals, fields, path)
+    elif path:
+        DataTable([*_HEADER, *fields], lines).write(path)
+    else:
+        with found(partial(_as_lines, layout=_layout(word, options), is_bold=has_colour(sys.stdout))) as batches:
+            for batch in batches:
+                sys.stdout.write(encodable("".join(batch), sys.stdout))
+                sys.stdout.flush()
+    if not report.json:
+        tables.summarize_table(Heading(totals.in_words(word, options.top)), [], report)
 
 
+_HEADER = ("id", "left", "match", "right", "label")
 _GAP = "  "  # before the id
 _USUAL_ID, _LEAST_CONTEXT = 12, 8  # in cells of a terminal
 _WHITE_SPACE = re.compile(r"[^\S\x1c-\x1f]+")
@@ -64,42 +93,58 @@ class _Layout(NamedTuple):
     columns: int | None  # of the terminal, if lines have to fit it
 
 
-def present(job: Job, word: str, options: KwicOptions, words: TermOptions, report: Report) -> None:
-    if report.json:
-        _show_json(find_uses(job, word, options, words, _as_records), options.top)
-        return
-    count = in_vocabulary = documents = 0
-    show = partial(_as_lines, layout=_layout(word, options), is_bold=has_colour(sys.stdout))
-    with closing(find_uses(job, word, options, words, show)) as found:
-        for uses in found:
-            sys.stdout.write(encodable("".join(uses.shown[: options.top and options.top - count]), sys.stdout))
-            sys.stdout.flush()
-            count, documents = count + uses.number, documents + uses.documents
-            in_vocabulary += uses.in_vocabulary
-            if options.top and count > options.top:
-                summarize([Heading(f"The first {plural(options.top, 'use')} of {word}; there are more")], report, True)
-                return
-    title = f"{plural(count, 'use')} of {word} in {plural(documents, 'document')}"
-    if in_vocabulary < count:
-        title += f"; a vocabulary counts {in_vocabulary:,} of them, and cuts the others into other words"
-    if not count and re.search(r"\s|[，、]", word):
-        title += ". A phrase is found only with the marks that the text has in it. For several words, write a,b"
-    summarize([Heading(title)], report, True)
+@dataclass
+class _Totals:
+    count: int = 0
+    in_vocabulary: int = 0
+    documents: int = 0
+
+    def shown_of[Shown](
+        self, found: Generator[Uses[Shown]], top: int | None, counts_all: bool
+    ) -> Generator[list[Shown]]:
+        """Adds the uses up, and yields the first `top` of them. It then ends the search, unless it `counts_all`."""
+        with closing(found):
+            for uses in found:
+                yield uses.shown[: top and max(top - self.count, 0)]
+                self.count, self.documents = self.count + uses.number, self.documents + uses.documents
+                self.in_vocabulary += uses.in_vocabulary
+                if top and self.count > top and not counts_all:
+                    return
+
+    def in_words(self, word: str, top: int | None) -> str:
+        if top and self.count > top:
+            return f"The first {plural(top, 'use')} of {word}; there are more"
+        title = f"{plural(self.count, 'use')} of {word} in {plural(self.documents, 'document')}"
+        if self.in_vocabulary < self.count:
+            title += f"; a vocabulary counts {self.in_vocabulary:,} of them, and cuts the others into other words"
+        if not self.count and re.search(r"\s|[，、]", word):
+            title += ". A phrase is found only with the marks that the text has in it. For several words, write a,b"
+        return title
 
 
-def _show_json(found: Iterable[Uses[dict[str, str]]], top: int | None) -> None:
-    count = in_vocabulary = documents = 0
-    matches: list[dict[str, str]] = []
-    for uses in found:
-        count, documents = count + uses.number, documents + uses.documents
-        in_vocabulary += uses.in_vocabulary
-        matches += uses.shown[: top and top - len(matches)]
-    show_json({"count": count, "in_vocabulary": in_vocabulary, "documents": documents, "matches": matches})
+def _as_tuples(contexts: Contexts) -> list[tuple[Any, ...]]:
+    return list(zip(*contexts[:-1], *contexts.fields, strict=True))
 
 
-def _as_records(contexts: Contexts) -> list[dict[str, str]]:
-    uses = zip(*contexts, strict=True)
-    return [{"id": name, "left": left, "match": match, "right": right} for name, left, match, right in uses]
+def _present_json(uses: list[tuple[Any, ...]], totals: _Totals, fields: list[str], path: str | None) -> None:
+    header = [*_HEADER, *fields]
+    if path:
+        ids, lefts, matches, rights, labels, *values = ([use[at] for use in uses] for at in range(len(header)))
+        DataTable.of_batches(header, [_columns(Contexts(ids, lefts, matches, rights, labels, values))]).write(path)
+    show_json(vars(totals) | {"matches": [dict(zip(header, use, strict=True)) for use in uses]})
+
+
+def _as_table_lines(table_format: TableFormat, contexts: Contexts) -> list[str]:
+    return table_format.lines(_columns(contexts))
+
+
+def _columns(contexts: Contexts) -> list[Values]:
+    """A run of white space is one space, as on the terminal, so each use is one line for `sort` and `head`."""
+    texts = (
+        [text if text.isprintable() and "  " not in text else _WHITE_SPACE.sub(" ", text) for text in column]
+        for column in (contexts.lefts, contexts.matches, contexts.rights)
+    )
+    return [contexts.ids, *texts, contexts.labels, *map(FieldValues, contexts.fields)]
 
 
 def _layout(word: str, options: KwicOptions) -> _Layout:
@@ -115,7 +160,7 @@ def _layout(word: str, options: KwicOptions) -> _Layout:
 def _as_lines(contexts: Contexts, layout: _Layout, is_bold: bool) -> list[str]:
     """The id comes last, so that lines are aligned without knowing the longest id."""
     ids = [name if name.isprintable() else printable(name) for name in contexts.ids]
-    lefts, matches, rights = map(_on_one_line, contexts[1:])
+    lefts, matches, rights = map(_on_one_line, (contexts.lefts, contexts.matches, contexts.rights))
     width, rooms = layout.left, [layout.match_and_right] * len(ids)
     if layout.columns is not None:  # a long id takes room from the right context, and then loses its own start
         free = max(layout.columns - width - len(_GAP), 2)

@@ -2,45 +2,47 @@
 
 from __future__ import annotations
 
+from textvec_cli.cli import tables
 from textvec_cli.cli.command import defines
-from textvec_cli.cli.delivery import deliver, deliver_as_json, list_writer
+from textvec_cli.cli.delivery import deliver_list
+from textvec_cli.cli.tables import Column, DataTable
 from textvec_cli.cli.terminal import Table
 from textvec_cli.errors import plural
 from textvec_cli.options.declare import names_of
 from textvec_cli.options.looking import PhraseOptions
-from textvec_cli.options.output import OutputFile, Report
+from textvec_cli.options.output import ListReport
 from textvec_cli.options.vectorizing import ColumnRules, TermOptions
 lazy from textvec_cli.pipeline.job import Job
 lazy from textvec_cli.tasks.phrases import Phrases, find_phrases
 
-_NOT_OFFERED = (*names_of(ColumnRules), "rank_by", "dictionary", "ngram_range", "ngram_breaks", "order", "force")
+_NOT_OFFERED = (*names_of(ColumnRules), "rank_by", "dictionary", "ngram_range", "ngram_breaks", "order")
 
 
 @defines("CORPUS...", ("method", "top", "at_least", "stop_words", "output", "json"), _NOT_OFFERED, reads_corpus=True)
-def command(job: Job, choice: PhraseOptions, file: OutputFile, report: Report, words: TermOptions) -> None:
+def command(job: Job, choice: PhraseOptions, report: ListReport, words: TermOptions) -> None:
     """Find the pairs of words that stand together more often than chance, and write them as a list for --phrases.
 
     No pair crosses a dropped word, a blank line or punctuation.
 
     Examples:
         textvec phrases corpus/ --stop-words english --top 200 -o phrases.txt
-        textvec phrases corpus/ --method npmi --min-tf 20
+        textvec phrases corpus/ --method npmi --min-tf 20 --tsv
     """
-    present_phrases(find_phrases(job, choice, words), file.output, report)
+    report = tables.settled(report)
+    present(find_phrases(job, choice, words), report)
 
 
 _PHRASES_SHOWN = 100
 
 
-def present_phrases(report: Phrases, path: str | None, output: Report) -> None:
+def present(report: Phrases, output: ListReport) -> None:
     phrases = [each.phrase for each in report.phrases]
-    if output.json:
-        deliver_as_json(report, phrases, path)
-        return
     title = f"{plural(len(phrases), 'phrase')} by {report.method}, from {plural(report.documents, 'document')}"
-    digits = 3 if report.method == "npmi" else 1
-    rows = [(each.phrase, f"{each.count:,}", f"{each.score:,.{digits}f}") for each in report.phrases[:_PHRASES_SHOWN]]
-    rows += [(f"and {len(phrases) - len(rows):,} more", "", "")] * (len(phrases) > len(rows))
-    scores = Table(("phrase", "count", report.method), rows, "<>>")
-    hint = Table((), [("No pair is frequent enough. Lower --min-tf.",)], "<")
-    deliver(list_writer(phrases), path, title, [scores if rows else hint], output, "phrases.txt")
+    score = Column("score", report.method, ",.3f" if report.method == "npmi" else ",.1f")
+    columns = [Column("phrase", "phrase"), Column("count", "count", ","), score]
+    scores = tables.shown(columns, report.phrases[:_PHRASES_SHOWN])
+    if len(phrases) > _PHRASES_SHOWN:
+        scores = scores._replace(rows=[*scores.rows, (f"and {len(phrases) - _PHRASES_SHOWN:,} more", "", "")])
+    if not phrases:
+        scores = Table((), [("No pair is frequent enough. Lower --min-tf.",)], "<")
+    deliver_list(report, phrases, DataTable.of(columns, report.phrases), title, scores, output, "phrases.txt")

@@ -2,59 +2,138 @@
 
 from __future__ import annotations
 
-from textvec_cli.cli import summaries
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import closing, nullcontext
+from dataclasses import replace
+
+from textvec_cli.cli import summaries, tables
 from textvec_cli.cli.command import defines
-from textvec_cli.cli.terminal import Block, Facts, Heading, Table
+from textvec_cli.cli.summaries import Fact
+from textvec_cli.cli.tables import Column, DataTable
+from textvec_cli.cli.terminal import Block, Facts, Heading, Table, show, show_json
 from textvec_cli.errors import plural
 from textvec_cli.options.looking import SimilarOptions
-from textvec_cli.options.output import Report
+from textvec_cli.options.output import TableReport
 from textvec_cli.storage.atomic import write_outputs
+lazy from textvec_cli.analysis.neighbours import NearestGroups
 lazy from textvec_cli.analysis.pairs import Pairs
-lazy from textvec_cli.analysis.tree import Tree
 lazy from textvec_cli.cli.figures import figure_format, tree_figure
+lazy from textvec_cli.execution.runner import no_progress
+lazy from textvec_cli.model.matrix import Matrix
 lazy from textvec_cli.pipeline.job import Job
-lazy from textvec_cli.tasks.similar import Found, NearestGroups, Neighbours, find_similar
+lazy from textvec_cli.storage.tables import FieldValues, Values, with_fields
+lazy from textvec_cli.tasks.similar import Answer, Similarity, settled
 
 
-@defines("MATRIX", ("doc", "text", "pairs", "by", "plot", "top", "metric", "json"))
-def command(job: Job, options: SimilarOptions, report: Report) -> None:
-    """Find the documents or groups nearest to a document or a text, list near-duplicates, or draw a tree.
+@defines("MATRIX", ("doc", "text", "queries", "pairs", "by", "top", "metric", "tsv"), ["field"], reads_corpus=True)
+def command(job: Job, options: SimilarOptions, report: TableReport) -> None:
+    """Search a matrix, find the documents or groups nearest to a document, list near-duplicates, or draw a tree.
 
     Examples:
-        textvec similar tfidf.npz --text "a slow, beautiful film" --top 5
+        textvec similar bm25.npz --text "a slow, beautiful film" --top 5
+        textvec similar bm25.npz --queries questions.txt --lines -o hits.tsv
         textvec similar tfidf.npz --pairs 0.9
         textvec similar style.npz --doc unsigned.txt --metric delta --by label
     """
+    options, report = settled(options), tables.settled(report)
+    has_query = (options.doc, options.text, options.queries) != (None, None, None)
+    if not has_query and options.pairs is None:
+        report = report.without(["tsv", "output"], "on a tree; --doc '*' gives the distances as a table")
     if options.plot:
         figure_format(options.plot)
-    present(find_similar(job, options), options.plot, report)
+    if has_query and sys.stdout.isatty() and not (report.output or report.json):  # a bar would run into the answers
+        job = replace(job, progress=lambda: nullcontext(no_progress))
+    similarity = Similarity(job, options)
+    facts = summaries.without_value_facts(similarity.without_value, options.by or "")
+    if options.plot:
+        write_outputs([(options.plot, tree_figure(tree := similarity.tree(), options.plot))])
+        facts.append(("plot", options.plot))
+    if options.pairs is not None:
+        _present_pairs(similarity.pairs(options.pairs), facts, report)
+    elif similarity.has_many_queries:
+        _present_many(similarity, options, facts, report)
+    elif has_query:
+        _present_one(similarity, options, facts, report)
+    else:
+        title = f"A tree of {plural(len(tree.leaves), 'group' if tree.by else 'document')} by {tree.metric}"
+        summaries.report(tree, [Heading(title), Facts(facts)], report)
 
 
-def present(found: Found, plot: str | None, output: Report) -> None:
-    report, facts = found.answer or found.tree, []
-    assert report is not None
-    if isinstance(report, NearestGroups | Tree) and report.by:
-        facts += summaries.without_value_facts(report.without_value, report.by)
-    if found.tree and plot:
-        write_outputs([(plot, tree_figure(found.tree, plot))])
-        facts.append(("plot", plot))
-    title, table = _title_and_table(report)
-    tables = [table] if table and table.rows else []
-    blocks: list[Block] = [Heading(title), *tables, *([Facts(facts)] if facts else [])]
-    summaries.report(report, blocks, output, essentials=tables)
+_HEADER = ("query", "rank", "id", "score")
+_NO_WORD = "`inspect --why WORD` says why a word has no column"
 
 
-def _title_and_table(report: Pairs | Neighbours | NearestGroups | Tree) -> tuple[str, Table | None]:
-    if isinstance(report, Tree):
-        return f"A tree of {plural(len(report.leaves), 'group' if report.by else 'document')} by {report.metric}", None
-    if isinstance(report, Pairs):
-        title = f"{plural(report.found, 'pair')} with a cosine of at least {report.threshold:g}"
-        pairs = [(f"{pair.cosine:.4f}", pair.first, pair.second) for pair in report.pairs]
-        return title, Table(("cosine", "first", "second"), pairs, "><<")
-    title = f"Nearest to {report.query}"
-    if isinstance(report, NearestGroups):
-        groups = [(f"{each.score:.4f}", each.name, f"{each.documents:,}") for each in report.neighbours]
-        return title, Table((report.metric, report.by, "documents"), groups, "><>")
-    width = 3 if any(each.label for each in report.neighbours) else 2
-    rows = [(f"{each.score:.4f}", each.id, each.label or "")[:width] for each in report.neighbours]
-    return title, Table((report.metric, "id", "label")[:width], rows, "><<"[:width])
+def _present_one(similarity: Similarity, options: SimilarOptions, facts: list[Fact], output: TableReport) -> None:
+    [answer] = similarity.answers()
+    hits = [_shown(answer)] if answer.neighbours else []
+    facts += [] if hits else [("no hits", f"1 query, whose words are in no row; {_NO_WORD}")]
+    blocks: list[Block] = [*hits, *[Facts(facts)] * bool(facts)]
+    tables.report(
+        answer, _table([answer], similarity.matrix, options), _title(answer), blocks, output, facts, essentials=hits
+    )
+
+
+def _present_many(similarity: Similarity, options: SimilarOptions, facts: list[Fact], output: TableReport) -> None:
+    with closing(similarity.answers()) as found:
+        answers = list(found) if output.json else found
+        if path := tables.table_path(output):
+            _table(answers, similarity.matrix, options).write(path)
+        elif not output.json:
+            for answer in (answer for answer in answers if answer.neighbours):
+                show([_title(answer), _shown(answer), Table((), [], "")], sys.stdout)
+    if output.json:
+        show_json({"metric": similarity.metric, "without_hits": similarity.without_hits, "queries": answers})
+        return
+    queries, without_hits = similarity.queries, similarity.without_hits
+    noun = "query" if queries == 1 else "queries"
+    title = f"{queries:,} {noun} by {similarity.metric}, {without_hits:,} with no hits"
+    if queries == 1 and options.queries:
+        facts.append(("hint", "for a text file with a query on each line, add --lines"))
+    facts += [fact for fact in summaries.reading_facts(similarity.reading) if fact[0] != "hint"]
+    tables.summarize_table(Heading(title), facts, output)
+
+
+def _present_pairs(report: Pairs, facts: list[Fact], output: TableReport) -> None:
+    title = Heading(f"{plural(report.found, 'pair')} with a cosine of at least {report.threshold:g}")
+    first, second, cosine = Column("first", "first"), Column("second", "second"), Column("cosine", "cosine", ".4f")
+    pairs = report.pairs
+    values = [first.values(pairs), range(1, len(pairs) + 1), second.values(pairs), cosine.values(pairs)]
+    is_shown = pairs and not (output.json or tables.table_path(output))
+    listed = [tables.shown([cosine, first, second], pairs)] if is_shown else []
+    blocks: list[Block] = [*listed, *[Facts(facts)] * bool(facts)]
+    tables.report(report, DataTable.of_batches(_HEADER, [values]), title, blocks, output, facts, essentials=listed)
+
+
+def _title(answer: Answer) -> Heading:
+    return Heading(f"Nearest to {answer.query}")
+
+
+def _columns(answer: Answer) -> tuple[Column, Column, Column]:
+    """The name of a neighbour, its score, and what else is known of it."""
+    score = Column("score", answer.metric, ".4f")
+    if isinstance(answer, NearestGroups):
+        return Column("name", answer.by), score, Column("documents", "documents", ",")
+    return Column("id", "id"), score, Column("label", "label" * any(each.label for each in answer.neighbours))
+
+
+def _shown(answer: Answer) -> Table:
+    name, score, other = _columns(answer)
+    return tables.shown([score, name, other], answer.neighbours)
+
+
+def _table(answers: Iterable[Answer], matrix: Matrix, options: SimilarOptions) -> DataTable:
+    fields = [] if options.by else matrix.other_fields
+
+    def batch(answer: Answer) -> Sequence[Values]:
+        hits = answer.neighbours
+        rows = Column("row").values(hits) if fields else []
+        return [
+            [answer.query] * len(hits),
+            range(1, len(hits) + 1),
+            *(column.values(hits) for column in _columns(answer)),
+            *(FieldValues(map(matrix.fields[name].__getitem__, rows)) for name in fields),
+        ]
+
+    header = with_fields([*_HEADER, "documents" if options.by else "label"], fields)
+    return DataTable.of_batches(header, map(batch, answers))

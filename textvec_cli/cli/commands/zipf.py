@@ -7,9 +7,11 @@ import locale
 import shutil
 import sys
 
+from textvec_cli.cli import tables
 from textvec_cli.cli.command import defines
 from textvec_cli.cli.log_plot import ASCII, AXIS_WIDTH, UNICODE, log_plot
-from textvec_cli.cli.summaries import Fact, listed
+from textvec_cli.cli.summaries import Fact
+from textvec_cli.cli.tables import TERM, Column, DataTable
 from textvec_cli.cli.terminal import (
     Block,
     Facts,
@@ -24,7 +26,7 @@ from textvec_cli.cli.terminal import (
 )
 from textvec_cli.errors import plural
 from textvec_cli.options.declare import names_of, option, whole_number
-from textvec_cli.options.output import Report
+from textvec_cli.options.output import TableReport
 from textvec_cli.options.vectorizing import ColumnRules, TermOptions
 lazy from textvec_cli.analysis.zipf import FEWEST_DISTINCT_COUNTS, FEWEST_TERMS, Zipf, describe
 lazy from textvec_cli.cli import summaries
@@ -34,7 +36,7 @@ lazy from textvec_cli.storage.atomic import write_outputs
 lazy from textvec_cli.tasks.vocab import fit_or_load
 
 
-class ZipfReport(Report):
+class ZipfReport(TableReport):
     top: int = whole_number("N", "Ranks in the table (default: 12).", 12)
     plot: str | None = option("output", "FILE", "Also draw the plot as a .png, .svg or .pdf.")
 
@@ -51,7 +53,9 @@ def command(job: Job, report: ZipfReport, options: TermOptions) -> None:
     Examples:
         textvec zipf corpus/
         textvec zipf vocab.json --plot zipf.svg
+        textvec zipf corpus/ --top 5000 -o ranks.tsv
     """
+    report = tables.settled(report)
     draw = zipf_figure(report.plot) if report.plot else None
     # Frequency order records where each term first appears, which Heaps' law needs.
     vocabulary, reading = fit_or_load(job, options.defaulting(order="frequency"))
@@ -59,18 +63,26 @@ def command(job: Job, report: ZipfReport, options: TermOptions) -> None:
     if draw and report.plot:
         write_outputs([(report.plot, lambda file: draw(result, file))])
         facts.append(("plot", report.plot))
-    blocks = [] if report.json or report.quiet else _blocks(result, ", ".join(map(str, job.sources)), facts)
-    summaries.report(result, blocks, report)
+    name = ", ".join(map(str, job.sources))
+    title = Heading(f"{name}: {plural(result.terms, 'term')}, {plural(result.tokens, 'word')}")
+    ranks = result.top[: _RANKS_BESIDE_A_FILE if report.output else None]
+    blocks = [] if report.json or report.quiet or report.tsv else _blocks(result, tables.shown(_COLUMNS, ranks), facts)
+    tables.report(result, DataTable.of(_COLUMNS, result.top), title, blocks, report, facts)
 
 
+_COLUMNS = (
+    Column("rank", "rank", "d"),
+    Column("term", "term", TERM),
+    Column("count", "count", ","),
+    Column("expected", "1/rank", ",.0f"),
+)
+_RANKS_BESIDE_A_FILE = 12
 _PLOT_HEIGHT = 12
 _WIDEST_PLOT = 72
 _NARROWEST_PLOT = 24
 
 
-def _blocks(report: Zipf, name: str, facts: list[Fact]) -> list[Block]:
-    rows = [(f"{r.rank}", listed([r.term]), f"{r.count:,}", f"{r.expected:,.0f}") for r in report.top]
-    table = Table(("rank", "term", "count", "1/rank"), rows, "><>>")
+def _blocks(report: Zipf, table: Table, facts: list[Fact]) -> list[Block]:
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else 80
     room = columns - width_of(plain_lines(table)[0]) - 2 - AXIS_WIDTH
     top: list[Block] = [table]
@@ -80,7 +92,6 @@ def _blocks(report: Zipf, name: str, facts: list[Fact]) -> list[Block]:
         top.append(_plot(report, max(columns - AXIS_WIDTH, _NARROWEST_PLOT)))
     cut_offs = [(c.option, c.meaning, f"{c.terms:,}", f"{c.share_of_tokens:.1%}") for c in report.cut_offs]
     return [
-        Heading(f"{name}: {plural(report.terms, 'term')}, {plural(report.tokens, 'word')}"),
         *top,
         Facts([*_laws(report), *facts]),
         *([Table(("for textvec filter", "keeps", "terms", "words"), cut_offs, "<<>>")] if report.power_law else []),

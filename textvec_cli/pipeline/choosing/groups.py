@@ -7,8 +7,6 @@ group comes in fragments, as a long document does.
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from decimal import MAX_PREC, Decimal, localcontext
-from functools import lru_cache
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
@@ -20,10 +18,10 @@ from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, row_sums, sizes_of
-from textvec_cli.model.dates import Period, looks_like_a_date
-from textvec_cli.model.fields import Groups, in_order, meanings
+from textvec_cli.model.fields import Grouping, Groups, in_order
 from textvec_cli.pipeline.choosing import Step
-from textvec_cli.pipeline.choosing.where import Doubt, date_format_of, unclear_value
+from textvec_cli.pipeline.choosing.bins import group_names
+from textvec_cli.pipeline.choosing.where import date_format_of
 
 _LABEL = "label"
 _DISAGREE = False  # stands for the value of a group whose documents differ
@@ -88,25 +86,26 @@ class _Gathered:
 @dataclass
 class GroupBy(Step):
     reading: Reading
+    grouping: Grouping
     _without_value: str | None = None  # the place of the first document that belongs to no group
 
     def require_success(self, notes: Notes) -> None:
         if self._without_value is not None:
-            name = self.reading.group_field
+            name = self.grouping.field
             raise TextvecError(
                 f"{self._without_value} has no {name}, so {named('group_by')} has no row for it. "
                 f"Give it one, or leave such documents out with {spelled(where=f'{name}~.')}"
             )
 
     def apply(self, shards: Iterable[Shard], runner: Runner) -> Iterator[Shard]:
-        read = list(runner.map_keeping(_sort_by_group, shards, self.reading))
+        read = list(runner.map_keeping(_sort_by_group, shards, self.reading, self.grouping))
         outlines, notes = [outline for outline, _ in read], Notes()
         for outline in outlines:
             notes.add(outline.notes)
         self._without_value = next(filter(None, (outline.missing for outline in outlines)), None)
         number_of: defaultdict[str, int] = defaultdict(count().__next__)
         met = joined([np.array([number_of[name] for name in each.groups], np.int64) for each in outlines])
-        date_format = None if self.reading.bin_width else date_format_of(self.reading.group_field or "", self.reading)
+        date_format = None if self.grouping.has_bins else date_format_of(self.grouping.field, self.reading)
         groups = Groups.named(in_order(number_of, date_format), list(number_of))
         if groups.names and self._without_value is None:
             groups = groups._replace(codes=groups.codes[met])
@@ -173,9 +172,10 @@ def _common_values(name: Hashable, values: list[Any], order: Array, offsets: Arr
     return list(firsts)
 
 
-def _sort_by_group(shard: Shard, reading: Reading) -> tuple[_Outline, _Texts]:
+def _sort_by_group(shard: Shard, reading: Reading, grouping: Grouping) -> tuple[_Outline, _Texts]:
     documents = shard.read()
-    keys = _keys(documents, reading)
+    values_of_field, date_format = documents.values_of(grouping.field), date_format_of(grouping.field, reading)
+    keys = group_names(values_of_field, grouping, date_format, documents.place)
     missing = documents.place(keys.index(None)) if None in keys else None
     groups = Groups.named([key for key in dict.fromkeys(keys) if key is not None], keys)
     order = groups.codes.argsort(kind="stable")[keys.count(None) :]
@@ -191,31 +191,3 @@ def _sort_by_group(shard: Shard, reading: Reading) -> tuple[_Outline, _Texts]:
     sizes = sizes_of(runs), sizes_of(offsets[runs])
     outline = _Outline(groups.names, *sizes, hashes, values, documents.notes, documents.continues, missing)
     return outline, _Texts(np.frombuffer(b"".join(texts), np.uint8), offsets)
-
-
-def _keys(documents: Documents, reading: Reading) -> list[str | None]:
-    name = reading.group_field or ""
-    values = documents.values_of(name)
-    if (width := reading.bin_width) is None:
-        return values
-    date_format = date_format_of(name, reading)
-    start_of: dict[str | None, str | None] = {None: None}
-    for value in dict.fromkeys(filter(None, values)):
-        match meanings(value, date_format):
-            case (Decimal() as number,):
-                start_of[value] = _start_of_bin(number, width)
-            case (Period() as period,):
-                start_of[value] = _start_of_bin(Decimal(period.first.year), width)
-            case _:
-                doubt = Doubt.NO_DATE if date_format or looks_like_a_date(value) else Doubt.NO_NUMBER
-                place, asker = documents.place(values.index(value)), spelled(group_by=reading.group_by)
-                raise unclear_value(place, name, value, doubt, asker, values, date_format)
-    return list(map(start_of.__getitem__, values))
-
-
-@lru_cache(1 << 10)
-def _start_of_bin(number: Decimal, width: Decimal) -> str:
-    with localcontext(prec=MAX_PREC):  # so that a long number is not rounded
-        rest = number % width  # which has the number's sign
-        start = number - rest - (width if rest < 0 else 0) + 0  # adding turns -0 into 0
-        return f"{start.normalize():f}"

@@ -38,8 +38,8 @@ def steps_for(
         steps.append(Where(conditions_of(reading)))
     if reading.dedupe or reading.part:
         steps.append(ChooseByHash(reading.dedupe, reading.part))
-    if reading.group_by is not None:
-        steps.append(GroupBy(reading))
+    if reading.grouping:
+        steps.append(GroupBy(reading, reading.grouping))
     if reading.chunk is not None:
         steps.append(CutIntoChunks(Chunking(reading.chunk, reading.drop_tail), cut_later_by))
     return steps

@@ -26,6 +26,7 @@ class Doubt(Enum):
 
     NO_NUMBER = "needs a number"
     NO_DATE = "needs a date"
+    TOO_WIDE = "needs a date that lies within one such period"
     BOUND_IS_NO_DATE = "compares that date with a number. Write the bound as year-month-day, or as a year of 4 digits"
     YEAR_OR_NUMBER = "could mean a year or a number. For a number, put + before the bound"
     NO_OFFSET = "has an offset from UTC, which that value lacks. Leave it out to compare times as they are written"
@@ -47,7 +48,7 @@ def unclear_value(
         return TextvecError(f"{start} {advice}" if is_no_stray else f"{start} {advice} {leaving_out}")
     if doubt is Doubt.NO_NUMBER and amounts(value):  # to leave these out would lose numbers that count
         return TextvecError(f"{start} Write the field's numbers in digits alone, with a point for any fraction.")
-    if doubt in (Doubt.NO_NUMBER, Doubt.NO_DATE):
+    if doubt in (Doubt.NO_NUMBER, Doubt.NO_DATE, Doubt.TOO_WIDE):
         return TextvecError(f"{start} Mend it. {leaving_out}")
     return TextvecError(f"{start} {leaving_out}" if doubt is Doubt.BOTH_SIDES else start)
 
@@ -263,9 +264,11 @@ def date_format_of(field: str, reading: Reading) -> str | None:
     if not (reading.date_format and reads_numbers(reading.date_format)):
         return reading.date_format
     conditions = [each for each in map(Condition.parse, reading.where) if each.period]
-    group = {folded(reading.group_field or "")}
+    group = {folded(reading.grouping.field)} if reading.grouping else set()
     with_dates = {folded(each.field) for each in conditions if each.number is None}
-    with_years = {folded(each.field) for each in conditions} | (group if reading.bin_width else set())
+    with_dates |= group if reading.grouping and reading.grouping.period else set()
+    with_years = {folded(each.field) for each in conditions}
+    with_years |= group if reading.grouping and reading.grouping.width else set()
     if not with_dates and len(with_years) > 1:
         raise TextvecError(
             f"{spelled(date_format=reading.date_format)} could apply to {' or '.join(sorted(with_years))}. "

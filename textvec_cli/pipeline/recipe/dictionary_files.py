@@ -7,10 +7,9 @@ from textvec_cli.corpus.files.sources import Source
 from textvec_cli.corpus.records import MISSING_CELLS
 from textvec_cli.errors import TextvecError, plural, some, warn
 from textvec_cli.model.fields import as_number
-from textvec_cli.pipeline.recipe.word_lists import Row, lines_of, table_rows
+from textvec_cli.pipeline.recipe.word_lists import NAMES_OF_ENTRIES, Row, lines_of, table_rows
 from textvec_cli.text.unicode import folded
 
-NAMES_OF_ENTRIES = {"entry", "entries", "word", "words", "term", "terms", "phrase", "phrases", "pattern"}
 NAMES_OF_ENTRIES |= {"token", "tokens", "keyword", "keywords", "lemma"}
 _NAMES_OF_CATEGORIES = {"category", "categories", "key", "label", "topic", "sentiment", "polarity", "emotion", "class"}
 #: LIWC lets an entry depend on its neighbours. LIWC 2007 writes `<of>2/1` or `(02 134)2/1` among the numbers.

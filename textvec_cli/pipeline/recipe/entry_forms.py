@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from textvec_cli.corpus.files.sources import Source
 from textvec_cli.errors import TextvecError, named, some, warn
-from textvec_cli.pipeline.recipe.dictionary_files import NAMES_OF_ENTRIES, read_dictionary
-from textvec_cli.pipeline.recipe.word_lists import Row, lines_of, table_rows
+from textvec_cli.pipeline.recipe.dictionary_files import read_dictionary
+from textvec_cli.pipeline.recipe.word_lists import NAMES_OF_ENTRIES, Row, entries_of_table, lines_of, table_rows
 from textvec_cli.text.analyzer import Analyzer, Item
 from textvec_cli.text.breaks import without_marks
 from textvec_cli.text.entries import as_mark
@@ -19,7 +19,6 @@ _PLAIN_PHRASE = re.compile(r"[a-z]+( [a-z]+)*")
 def phrases_of(analyzer: Analyzer, given: str | Iterable[str]) -> tuple[str, ...]:
     if isinstance(given, str):
         rows = [(f"{given}:{number}", cells) for number, cells in _rows(Source(given))]
-        rows = rows[1:] if rows and " ".join(rows[0][1]).lower() in NAMES_OF_ENTRIES else rows
     else:
         rows = [(named("phrases"), [phrase]) for phrase in given]
     phrases = set()
@@ -117,9 +116,12 @@ def _without_full_stops_at_the_ends(items: list[Item]) -> list[Item]:
     return items[kept[0] : kept[-1] + 1] if kept else []
 
 
-def _rows(source: Source) -> Iterable[Row]:
-    """Reads a file of phrases. Only in a .csv or a .tsv are the lines split into cells."""
+def _rows(source: Source) -> list[Row]:
+    """Reads a file of phrases, without its header. Only in a .csv or a .tsv are the lines split into cells."""
+    if (rows := entries_of_table(source)) is not None:
+        return rows
     lines = lines_of(source)
     if source.suffix in (".csv", ".tsv"):
-        return table_rows(source, lines)
-    return [Row(number, [line]) for number, line in enumerate(lines, 1) if line]
+        return list(table_rows(source, lines))
+    rows = [Row(number, [line]) for number, line in enumerate(lines, 1) if line]
+    return rows[1:] if rows and rows[0].cells[0].lower() in NAMES_OF_ENTRIES else rows

@@ -10,7 +10,9 @@ from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source, readable_n
 from textvec_cli.errors import TextvecError, with_value
 from textvec_cli.options.declare import Options, WordList
 from textvec_cli.text import lists
+lazy from textvec_cli.storage.tables import FORMAT_OF_SUFFIX
 
+NAMES_OF_ENTRIES = {"entry", "entries", "word", "words", "term", "terms", "phrase", "phrases", "pattern"}
 _DELIMITERS = "\t,;"
 
 
@@ -36,13 +38,34 @@ def entries_of(flag: str, word_lists: Iterable[WordList]) -> list[str]:
         elif name := lists.built_in_name(word_list):
             entries += lists.built_in(name)
         elif word_list == STANDARD_STREAM or os.path.exists(word_list):
-            entries += filter(None, lines_of(Source(word_list)))
+            entries += _entries_in(Source(word_list))
         else:
             raise TextvecError(
                 f"{with_value(flag, word_list)} is neither a file nor a built-in list. "
                 f"The built-in lists are: {', '.join(lists.built_in_names())}."
             )
     return entries
+
+
+def _entries_in(source: Source) -> Iterable[str]:
+    rows = entries_of_table(source)
+    return filter(None, lines_of(source)) if rows is None else (row.cells[0] for row in rows)
+
+
+def entries_of_table(source: Source) -> list[Row] | None:
+    """If the file is a table with a column of entries, as `keywords -o x.tsv` writes, returns just that column."""
+    if (table_format := FORMAT_OF_SUFFIX.get(source.suffix)) is None:
+        return None
+    reader = csv.reader((f"{line}\n" for line in _lines_as_written(source)), delimiter=table_format.delimiter)
+    try:
+        header = [cell.strip().lower() for cell in next(reader, [])]
+        if (column := next((at for at, name in enumerate(header) if name in NAMES_OF_ENTRIES), None)) is None:
+            return None
+        cells = [(reader.line_num, table_format.text_of(row[column])) for row in reader if len(row) > column]
+    except csv.Error as error:
+        raise TextvecError(f"{source}:{reader.line_num}: it cannot be read ({error}). Mend the line.") from error
+    as_entry = lists.as_entry if "score" in header else str  # a star in one of textvec's own terms is no wildcard
+    return [Row(number, [as_entry(cell.strip())]) for number, cell in cells if cell.strip()]
 
 
 def title_of(word_lists: Iterable[WordList]) -> str:
@@ -94,7 +117,11 @@ def table_rows(source: Source, lines: list[str]) -> Iterator[Row]:
 
 
 def lines_of(source: Source) -> list[str]:
+    return list(map(str.strip, _lines_as_written(source)))
+
+
+def _lines_as_written(source: Source) -> list[str]:
     try:
-        return list(map(str.strip, b"\n".join(source.read().splitlines()).decode().replace("\ufeff", "").split("\n")))
+        return b"\n".join(source.read().splitlines()).decode().replace("\ufeff", "").split("\n")
     except UnicodeDecodeError as error:
         raise TextvecError(f"{source}: a word list must be UTF-8, and this is not. Save it as UTF-8.") from error
