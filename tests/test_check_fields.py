@@ -87,6 +87,17 @@ def test_turns_are_checked_one_by_one():
     }
 
 
+def test_parts_that_keep_their_text_under_value():
+    records = [chat(sentence(at), sentence(-at), system=sentence("system", 40)) for at in range(1, 30)]
+    records[4]["messages"][2]["content"] = "the cafÃ© was shut"
+    for message in (message for record in records for message in record["messages"]):
+        message["content"] = [{"type": "text", "value": message["content"]}]
+    records[6]["messages"][2]["content"].insert(0, {"type": "reasoning", "value": "they want to know â€” so say"})
+    found = checked(records)["found"]
+    assert {rule: [*details] for rule, details in found.items()} == {"mojibake": [5, 7]}
+    assert found["mojibake"][5].startswith("turn 3 ")
+
+
 @pytest.mark.parametrize("form", ["messages", "conversations", "a field"])
 def test_one_long_system_prompt_makes_no_copies(form):
     system = sentence("system", 300)

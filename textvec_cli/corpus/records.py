@@ -280,7 +280,9 @@ def _joined(items: list[Any]) -> Any:
 
 def part_as_text(item: Any) -> Any:
     """Chat formats give a message as a string, or as parts such as `{"type": "text", "text": ...}` and images."""
-    return item.get("text") or "" if isinstance(item, dict) and "type" in item else item
+    if not (isinstance(item, dict) and "type" in item):
+        return item
+    return item.get("text") or (item.get("value") if item["type"] in ("text", "reasoning") else "") or ""
 
 
 def cells_as_texts(cells: Sequence[str]) -> list[bytes | None]:

@@ -34,7 +34,8 @@ _NOT_PROSE = rf"""(?ix) \s*+ (
 _USUAL_NAME = r"(?i)\W*(.*[\W_])?(abstract|ab|answer|body|comment|content|description|feedback|"
 _USUAL_NAME += "message|response|review|sentence|text|tweet)s?"
 IN_A_LIST = "[]"
-_KINDS_OF_PARTS = ("text", "input_text", "output_text", "image", "image_url", "input_image")  # of a chat message
+#: The kinds of the parts of a chat message.
+_KINDS_OF_PARTS = ("text", "input_text", "output_text", "reasoning", "tool_call", "image", "image_url", "input_image")
 _DEEPEST = 6
 _LONGEST_NAME = 200
 _TEXTS_WEIGHED, _CHARACTERS_WEIGHED = 200, 1500
