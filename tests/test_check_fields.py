@@ -70,6 +70,20 @@ def test_a_table_is_checked_by_field():
     assert checked(f"premise,hypothesis\n{rows}", name="a.csv")["found"] == {"empty": {3: "has no hypothesis"}}
 
 
+def test_a_table_whose_first_row_is_surely_a_record_has_no_header():
+    rows = [
+        "the cafÃ© was shut all day,it was not open,4.5\n",
+        *(f"{sentence(at)},{sentence(-at)},2\n" for at in (1, 2)),
+    ]
+    report = checked("".join(rows), name="a.csv")
+    assert (report["records"], list(report["found"]["mojibake"])) == (3, [1])
+    assert report["notes"][0] == "the first row is a record, so the table is read as with --no-header"
+    textvec("export", "a.csv", "--without", "all.jsonl", "-o", "clean.csv")
+    assert Path("clean.csv").read_text("utf-8-sig") == "".join(rows[1:])
+    # The other table may well have a header.
+    assert "--no-header" in refusal("check", "a.csv", write("b.csv", "text\naa\n"))
+
+
 def test_a_field_that_comes_late_is_checked():
     records = [*pairs(300), {**pairs(301)[-1], "context": "the cafÃ© was shut all day"}]
     with tiny_limits(4000):

@@ -13,6 +13,7 @@ from textvec_cli.checks.examine_shard import Examined, examine_shard
 from textvec_cli.checks.facts import FACTS, Marks, Names, Parts, Records, Texts, first_of_each
 from textvec_cli.checks.rules.content import ForbiddenPattern, without_rare_remarks
 from textvec_cli.corpus.documents import Notes
+from textvec_cli.corpus.records import LacksAHeader
 from textvec_cli.errors import some, spelled
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import joined, offsets_of
@@ -31,10 +32,17 @@ _BY_RECORD = ByRecord(goes_past_broken=True, reports_for_itself=True, takes_all_
 
 def examine_corpus(job: Job, forbidden: Sequence[ForbiddenPattern] = (), with_marks: bool = True) -> Records:
     """Reads the job's corpus for the rules. Broken records and bad bytes are recorded, and do not stop it."""
-    with open_corpus(job, _EVERY_WORD, _BY_RECORD) as run:
-        scan, examined = run.scan_and_examine(partial(examine_shard, forbidden, with_marks))
-        run.runner.stop_workers()
-        return _gathered(scan, examined)
+    try:
+        with open_corpus(job, _EVERY_WORD, _BY_RECORD) as run:
+            scan, examined = run.scan_and_examine(partial(examine_shard, forbidden, with_marks))
+            run.runner.stop_workers()
+            return _gathered(scan, examined)
+    except LacksAHeader:
+        if not job.is_one_file or job.reading.is_typed("header"):
+            raise
+    records = examine_corpus(job.without_a_header(), forbidden, with_marks)
+    records.remarks.insert(0, f"the first row is a record, so the table is read as with {spelled(header=False)}")
+    return records
 
 
 def _gathered(scan: Scan, examined: list[Ref[Examined]]) -> Records:

@@ -28,6 +28,10 @@ class NoSuchField(TextvecError):
     """An option names a field that no record has."""
 
 
+class LacksAHeader(Choices):
+    """A table's first row is surely a record, and no option says so."""
+
+
 class WhichRecords(Choices):
     """A file has several sheets or keys that could hold the records."""
 

@@ -10,6 +10,7 @@ from typing import Any
 from textvec_cli.corpus.records import (
     MISSING_CELLS,
     BinaryColumn,
+    LacksAHeader,
     Records,
     column,
     looks_like_a_name,
@@ -72,7 +73,8 @@ def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[s
             return (path,)
     ranked = sorted(texts, key=lambda path: -prose_score(texts[path], path)) or list(sample.columns)
     choices = [choice for path in ranked for choice in _ways_to_read(path, texts.get(path, [""]), sample)]
-    if has_odd_names and (is_a_record := _first_row_is_a_record(sample)) is not False:
+    is_a_record = has_odd_names and _first_row_is_a_record(sample)
+    if is_a_record is not False:
         by_number = [
             (spelled(header=False, text_field=str(sample.header.index(name) + 1)), f"with the first row: {name}")
             for name in ranked
@@ -80,7 +82,8 @@ def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[s
         is_likely = is_a_record or not (looks_like_a_name(ranked[0]) or re.search("[?？]", ranked[0]))
         as_a_header = [] if is_a_record and not looks_like_a_name(ranked[0]) else choices
         choices = by_number + as_a_header if is_likely else choices + by_number[:1]
-    raise Choices(f"{place}: no field is named text. Choose the one that holds it. The likeliest come first:", choices)
+    error = LacksAHeader if is_a_record else Choices
+    raise error(f"{place}: no field is named text. Choose the one that holds it. The likeliest come first:", choices)
 
 
 def _ways_to_read(path: str, texts: list[str], sample: Records) -> Iterator[tuple[str, str]]:

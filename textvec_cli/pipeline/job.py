@@ -21,6 +21,13 @@ class Job:
     #: Opens a display of progress, which is gone again before anything else is printed.
     progress: Callable[[], AbstractContextManager[Progress]] = lambda: nullcontext(no_progress)
 
+    @property
+    def is_one_file(self) -> bool:
+        return len(self.sources) == 1 and self.sources[0].is_file and not self.sources[0].holds_files
+
+    def without_a_header(self) -> Job:
+        return replace(self, reading=self.reading.defaulting(header=False))
+
     def is_input(self, path: str) -> bool:
         return is_among(path, [*(source.path for source in self.sources), *self.helper_files])
 

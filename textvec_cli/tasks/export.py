@@ -9,6 +9,7 @@ from textvec_cli.checks.mending import Mending
 from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.corpus.documents import Column, Documents, Notes
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
+from textvec_cli.corpus.records import LacksAHeader
 from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, require_extra
 from textvec_cli.options.declare import require_choice
@@ -44,6 +45,15 @@ class Exported:
 
 def export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Callable[[Writer], Writer]) -> Exported:
     """Writes the chosen documents. `guarded` wraps the writer, to escape control characters for a terminal."""
+    try:
+        return _export(job, options, words, guarded)
+    except LacksAHeader:
+        if options.findings is None or not job.is_one_file or job.reading.is_typed("header"):
+            raise
+    return _export(job.without_a_header(), options, words, guarded)  # as `check` read it
+
+
+def _export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Callable[[Writer], Writer]) -> Exported:
     path, reading = options.output or STANDARD_STREAM, job.reading
     fields = tuple({folded(name): name for name in reading.field if folded(name) not in _ALWAYS_WRITTEN}.values())
     suffix = output_suffix(path, fields)
