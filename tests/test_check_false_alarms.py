@@ -127,6 +127,17 @@ def test_another_language_is_unfamiliar_and_a_list_is_not(corpora):
     assert flagged("unfamiliar") == list(range(6))
 
 
+@pytest.mark.parametrize("first", ["가", "一"], ids=["Korean", "Chinese"])
+def test_rare_words_of_common_syllables_are_not_unfamiliar(first):
+    chance = random.Random(0)
+    syllables = [chr(ord(first) + at) for at in range(300)]
+    common = ["".join(chance.sample(syllables[:100], 2)) for _ in range(60)]
+    usual = [" ".join([*chance.choices(common, k=12), "".join(chance.choices(syllables, k=3))]) for _ in range(900)]
+    rare_words = " ".join("".join(chance.sample(syllables[100:], 3)) for _ in range(8))
+    with_names = f"Zyxel Qualcomm Fujitsu {rare_words[:15]}"
+    assert_flags_only("unfamiliar", ["Wszyscy ludzie rodzą się wolni i równi"], [rare_words, with_names, *usual])
+
+
 @pytest.mark.slow
 def test_the_real_corpora(corpora):
     novels = checked(corpora / "novels150")

@@ -138,6 +138,53 @@ def test_markup_that_was_asked_for_is_not_flagged():
     assert checked(records)["found"] == {"markup": {2: "turn 2 holds <div>"}}
 
 
+def test_code_and_a_models_own_tags_are_no_markup():
+    right = [
+        chat("把这段XML转成列表。", "<menu><drink>茶</drink></menu>"),
+        chat("Greet me in PHP.", "echo $greeting . '<br />';"),
+        chat("Count the lines in Python.", "The file holds: Good day.\\nSee you soon."),
+        chat("Which type holds anything?", "An ArrayList<Object> does."),
+        chat("Name a drink.", "<think>Tea is one.</think> Tea."),
+    ]
+    wrong = [
+        chat("Name a fruit.", "A pear is one.</think> A pear."),
+        chat("What is Python?", "<p>It is a language.</p>"),
+        chat("Name a bird.", "A wren.\\nIt is small."),
+        chat("Name a tree.", "An oak<Br>or an elm"),
+    ]
+    assert list(checked(wrong + right)["found"]["markup"]) == [1, 2, 3, 4]
+
+
+def test_a_passage_does_not_run_from_one_turn_into_the_next():
+    records = [
+        chat(f"{sentence(at)} {sentence('ask', 8)}", f"{sentence('yes', 8)} {sentence(-at)}") for at in range(1, 31)
+    ]
+    assert checked(records)["found"] == {}
+
+
+@pytest.mark.parametrize(("changed", "is_near"), [(2, True), (3, False)])
+def test_two_questions_about_one_passage_are_no_near_duplicates(changed, is_near):
+    question = words("q", 14)  # with two others in place of its own, 12 of 16 words are shared
+    questions = question, question[changed:] + words("other", changed)
+    records = [{"context": sentence("passage", 200), "question": " ".join(each)} for each in questions]
+    assert list(checked(records)["found"]) == ["near-duplicate"] * is_near
+
+
+@pytest.mark.parametrize(("blank", "flagged"), [(2, [1, 2, 20]), (3, [20])])
+def test_an_instruction_needs_no_input(blank, flagged):
+    records = [
+        {
+            "instruction": sentence(at),
+            "input": sentence(f"i{at}") * (at >= blank),
+            "output": sentence(f"o{at}") * (at < 19),
+        }
+        for at in range(20)
+    ]
+    assert list(checked(records)["found"]["empty"]) == flagged
+    nested = [{"instruction": record.pop("instruction"), "instances": [record]} for record in records]
+    assert list(checked(nested)["found"]["empty"]) == flagged
+
+
 def test_a_number_among_answers_is_text():
     assert checked([{**pair, "answers": ["in 1990", 1990]} for pair in pairs(3)])["found"] == {}
 

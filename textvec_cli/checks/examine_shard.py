@@ -14,7 +14,7 @@ from textvec_cli.checks.facts import FACTS, Broken, Marks
 from textvec_cli.checks.rules import RULES
 from textvec_cli.checks.rules.base import TextRule
 from textvec_cli.checks.rules.content import ForbiddenPattern
-from textvec_cli.checks.rules.text import asks_for_markup
+from textvec_cli.checks.rules.text import is_asked_for
 from textvec_cli.corpus.documents import Column, Documents
 from textvec_cli.corpus.parts import OtherField, Part
 from textvec_cli.corpus.text_hash import text_hashes
@@ -91,11 +91,10 @@ def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, docum
         if isinstance(rule, TextRule) and rule.name not in ("secret", "forbidden"):
             kinds_in = rule.kinds_in
             found[rule.name] = [parts.mark(at, *each) for at, text in enumerate(parts.texts) for each in kinds_in(text)]
-    if parts.details and (marked := {row for row, _, _ in found.get("markup", ())}):
-        meant = {
-            row for row, text in zip(parts.rows, parts.texts, strict=True) if row in marked and asks_for_markup(text)
-        }
-        found["markup"] = [mark for mark in found["markup"] if mark[0] not in meant]
+    if parts.details and found.get("markup"):
+        whole = _joined_by_row(parts, range(len(parts.texts)), rows)
+        meant = {(row, kind) for row, kind in {mark[:2] for mark in found["markup"]} if is_asked_for(kind, whole[row])}
+        found["markup"] = [mark for mark in found["markup"] if mark[:2] not in meant]
     labels, facts["label"] = _names_and_codes(documents.labels)
     files, file_of = _names_and_codes(documents.columns.get(Column.FILE, []))
     numbers = np.array(documents.columns.get(Column.NUMBER, []), np.int64)
@@ -111,7 +110,7 @@ def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, docum
     return Examined(facts, labels, ids, id_hashes, files, file_of, numbers, marks, broken, parts_in_row, is_filled)
 
 
-def _joined_by_row(parts: _Parts, chosen: list[int], rows: int) -> list[bytes]:
+def _joined_by_row(parts: _Parts, chosen: Sequence[int], rows: int) -> list[bytes]:
     by_row: list[list[bytes]] = [[] for _ in range(rows)]
     for at in chosen:
         if parts.texts[at]:
@@ -120,7 +119,7 @@ def _joined_by_row(parts: _Parts, chosen: list[int], rows: int) -> list[bytes]:
 
 
 def _filled_fields(parts: _Parts, facts: Array, documents: Documents) -> tuple[dict[str, Array], list[_Mark]]:
-    """Returns which rows have text in each field, and the blank turns."""
+    """Returns which rows have text in each field, and the blank turns, whose kind is their field."""
     names = documents.notes.text_fields
     if not parts.details:
         return dict.fromkeys(list(names)[:1], ~facts["is_blank"]), []
@@ -129,7 +128,7 @@ def _filled_fields(parts: _Parts, facts: Array, documents: Documents) -> tuple[d
         if part.text[:1].isalnum() or not _BLANK.fullmatch(part.text.decode()):
             is_filled[part.field][parts.rows[at]] = True
         elif part.turn and not part.is_background:
-            blank_turns.append(parts.mark(at, "turn", "is blank"))
+            blank_turns.append(parts.mark(at, secrets.masked(part.field), "is blank"))
     return is_filled, blank_turns
 
 

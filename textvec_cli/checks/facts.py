@@ -118,6 +118,10 @@ class Parts:
         """The record of each part."""
         return np.arange(len(self.offsets) - 1).repeat(sizes_of(self.offsets))
 
+    @cached_property
+    def are_whole_records(self) -> bool:
+        return not (sizes_of(self.offsets) > 1).any()
+
     def of_rows(self, rows: Array) -> Array:
         return ranges(self.offsets[rows], sizes_of(self.offsets)[rows])
 

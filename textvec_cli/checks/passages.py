@@ -2,7 +2,8 @@
 
 Long texts share many by chance, such as "I should be glad to see". So in the middle of a long text, a passage counts
 only if it starts twelve words that as many long texts share. Chats and instructions have set phrases too, such as "can
-you explain the difference between", so there that holds everywhere.
+you explain the difference between", so there that holds everywhere, and a passage lies within one field or
+turn.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,12 +14,12 @@ import numpy as np
 
 from textvec_cli.checks.facts import Records
 from textvec_cli.counting.hash_tables import ABSENT, KeyTable, mixed
-from textvec_cli.model.arrays import Array, sizes_of, with_room
+from textvec_cli.model.arrays import Array, with_room
 
-PASSAGE_WORDS = 6
+PASSAGE_WORDS, LONG_PASSAGE = 6, 12
 
 _MOST_TABLE_BITS = 25
-_LONG_TEXT, _EDGE, _LONG_PASSAGE = 500, 100, 12  # in words
+_LONG_TEXT, _EDGE = 500, 100  # in words
 
 
 class Held(NamedTuple):
@@ -70,7 +71,7 @@ def first_held(records: Records, hashes: list[int], fewest: int) -> Held:
 def _reader(records: Records, fewest: int) -> _Reader:
     """Returns a reader of the passages that count. Those with a word that is in under `fewest` records cannot."""
     texts, is_common = records.texts, records.df >= fewest
-    has_parts = bool((sizes_of(records.parts.offsets) > 1).any())
+    parts, has_parts = records.parts, not records.parts.are_whole_records
 
     def hashed(words: Array, starts: Array, size: int) -> Array:
         return mixed([texts.word_hashes.take(words.take(starts + at)) for at in range(size)])
@@ -82,18 +83,21 @@ def _reader(records: Records, fewest: int) -> _Reader:
             starts = np.logical_and.reduce([common[at : at + room] for at in range(size)]).nonzero()[0]
             row_of = np.arange(len(some)).repeat(np.diff(starts.searchsorted(offsets)))
             before, left = starts - offsets.take(row_of), offsets[1:].take(row_of) - starts
+            if has_parts:
+                ends = parts.texts.lengths[parts.of_rows(some)].cumsum()
+                left = ends[ends.searchsorted(starts, "right")] - starts
             counts = left >= size
             if size == PASSAGE_WORDS:
                 in_middle = (before + left > _LONG_TEXT) & (before + size > _EDGE) & (left > _EDGE)
                 in_middle |= has_parts
                 counts &= ~in_middle
-                in_middle &= left >= _LONG_PASSAGE
+                in_middle &= left >= LONG_PASSAGE
                 if long_shared.size:
-                    counts[in_middle] = long_shared.find([hashed(words, starts[in_middle], _LONG_PASSAGE)]) != ABSENT
+                    counts[in_middle] = long_shared.find([hashed(words, starts[in_middle], LONG_PASSAGE)]) != ABSENT
             yield Held(hashed(words, starts[counts], size), some.take(row_of[counts]), before[counts])
 
     long_shared, long = KeyTable(), records.distinct[(texts.lengths[records.distinct] > _LONG_TEXT) | has_parts]
     if len(long) >= fewest:
-        shared = _shared(partial(of_size, _LONG_PASSAGE), long, int(texts.lengths[long].sum()), fewest)
+        shared = _shared(partial(of_size, LONG_PASSAGE), long, int(texts.lengths[long].sum()), fewest)
         long_shared.intern([np.array(list(shared), np.uint64)])
     return partial(of_size, PASSAGE_WORDS)

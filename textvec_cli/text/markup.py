@@ -36,6 +36,7 @@ _HTML_TAG_NAMES = """
 _HTML_TAGS = frozenset(_HTML_TAG_NAMES.split())
 _COMMON_TAG = r"(?i)</[a-z][a-z0-9]*>|<br ?/?>|<p>"
 _QUOTED_CODE = r"(?s)```.*?```|`[<&\\][^`\n]{0,80}`"
+_MODELS_TAGS = ("think", "thinking", "thought", "reasoning", "answer", "tool_call", "tool_response", "tools")
 _ESCAPES = {
     r"\u escapes": r"\\(?:u(?!00[01])[0-9a-fA-F]{4}|U000[0-9a-fA-F]{5})",
     r"\x escapes": r"\\x(?:[c-fC-F][0-9a-fA-F]\\x[89abAB][0-9a-fA-F]|[aA]0)",
@@ -69,14 +70,20 @@ def tags_and_entities(text: str) -> list[str]:
     kinds, text = set(), _without_quoted_code(text)
     for slash, name, closes_itself in set(re.findall(_TAG, text)) if "<" in text else ():
         if name.lower() in _HTML_TAGS:
-            kinds.add(f"<{name.lower()}>")
-        elif slash or closes_itself:
+            if not _is_a_generic_type(name, text):
+                kinds.add(f"<{name.lower()}>")
+        elif (slash or closes_itself) and not (name in _MODELS_TAGS and f"<{name}>" in text):
             kinds.add("other tags")
     if "&" in text:
         for name in set(re.findall(r"&(#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,30};)", text)):
             if name[0] == "#" or name in html5:
                 kinds.add("numeric entities" if name[0] == "#" else f"&{name}")
     return sorted(kinds)
+
+
+def _is_a_generic_type(name: str, text: str) -> bool:
+    """Whether this name stands only as in `List<Object>`. Old HTML has `<BR>` and `<Br>` straight after a word too."""
+    return len(name) > 2 and name.istitle() and not re.search(rf"(?<!\w)<{name}\b|</{name}\b", text)
 
 
 def undecoded_escapes(text: str) -> list[str]:

@@ -1,13 +1,17 @@
 """Rules about records that repeat others."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from textvec_cli.checks.facts import Records
+from textvec_cli.checks.facts import Parts, Records
 from textvec_cli.checks.near_duplicates import NO_MATCH, Matches, find_matches
 from textvec_cli.checks.rules.base import Batch, CopyRule, Faults, Found, Skipped
 from textvec_cli.errors import plural
 from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import NO_LABEL
+
+_SHARE_OF_A_PART, _FEWEST_WORDS_OF_A_PART = 0.75, 2
 
 
 class Duplicate(CopyRule):
@@ -104,6 +108,8 @@ class NearDuplicate(CopyRule):
     For example, it flags "The plot is thin, but the actors are good. Tom" after "The plot is thin but the actors are
     good!", since they share 7 of their 8 runs. The share is Jaccard's, and exact. A record of one or two words has to
     have the same words. Such pairs are copies with another signature, date or spelling, and do the harm that copies do.
+    In records of several fields or turns, each of those that has two words also has to share 75% of its words with
+    its counterpart. So two questions about one passage, or two hypotheses for one premise, are no pair.
 
     Keep one of each pair, or keep both on one side of a split.
     """
@@ -114,12 +120,34 @@ class NearDuplicate(CopyRule):
         records, distinct = batch.records, batch.records.distinct
         matches = find_matches(records.texts, records.df, distinct)
         matched = (matches.other != NO_MATCH).nonzero()[0]
+        if not records.parts.are_whole_records:
+            matched = matched[
+                _are_alike_in_each_part(records.parts, distinct[matched], distinct[matches.other[matched]])
+            ]
         originals = distinct[matches.other[matched]]
 
         def detail(at: int) -> str:
             return f"shares {matches.share[matched[at]]:.0%} with {records.place(originals[at])}"
 
         return Found(distinct[matched], detail, originals=originals, gave_up=note_on_cap(matches))
+
+
+def _are_alike_in_each_part(parts: Parts, rows: Array, others: Array) -> Array:
+    """Parts have no counterparts where two records differ in their number, so there the joined text decides."""
+
+    def words_by_part(row: int) -> list[list[int]]:
+        bounds = parts.texts.offsets[parts.offsets[row] : parts.offsets[row + 1] + 1].tolist()
+        return [parts.texts.words[start:end].tolist() for start, end in pairwise(bounds)]
+
+    def are_alike(row: int, other: int) -> bool:
+        ours, theirs = words_by_part(row), words_by_part(other)
+        return len(ours) != len(theirs) or all(
+            len({*one} & {*another}) >= _SHARE_OF_A_PART * len({*one, *another})
+            for one, another in zip(ours, theirs, strict=True)
+            if one != another and min(len(one), len(another)) >= _FEWEST_WORDS_OF_A_PART
+        )
+
+    return np.fromiter(map(are_alike, rows.tolist(), others.tolist()), bool, len(rows))
 
 
 def note_on_cap(matches: Matches) -> str:

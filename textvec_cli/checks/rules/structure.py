@@ -1,5 +1,7 @@
 """Rules about a record's parts: whether it can be read, and has an id of its own and a text."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, Kinds, Rate
@@ -48,8 +50,10 @@ class Empty(Rule):
     """Flags a record whose text is blank, null or missing, or that has such a field or turn.
 
     An example is {"question": "Why?", "answer": ""}. A turn that calls a tool may be blank. If over half of the records
-    leave one of several fields empty, it is taken to be optional, and the report gives that share. Against a reference,
-    each field is judged by itself. Many at once often mean that a field was renamed, or that a download failed.
+    leave one of several fields empty, it is taken to be optional, and the report gives that share. Many instructions
+    need no input, so for an input or a context beside an instruction, over a tenth is enough, in twenty records or
+    more. Against a reference, each field is judged by itself. Many at once often mean that a field was renamed, or that
+    a download failed.
 
     Fetch the text again, or leave the record out.
     """
@@ -63,8 +67,8 @@ class Empty(Rule):
         usual = shares
         if reference and (known := _empty_by_field(reference)):
             usual = shares | {name: count / reference.records for name, count in known.items()}
-        optional = [name for name in lacking if len(usual) > 1 and usual[name] > 0.5]
-        found = _empty_in(records, {name: each for name, each in lacking.items() if name not in optional})
+        optional = [name for name in lacking if len(usual) > 1 and usual[name] > _most_empty(name, records)]
+        found = _empty_in(records, {name: each for name, each in lacking.items() if name not in optional}, optional)
         found.note = "; ".join(
             f"{name} is empty in {shares[name]:.0%}, so it is taken as optional" for name in optional
         )
@@ -90,6 +94,12 @@ class Empty(Rule):
         return Judged(found, True, highest_rate(excessive, usual, reference.records))
 
 
+def _most_empty(name: str, records: Records) -> float:
+    """The share of records that may leave a field empty before it counts as optional."""
+    adds_to_an_instruction = name.rpartition(".")[2] in ("input", "context") and "instruction" in records.is_filled
+    return 0.1 if adds_to_an_instruction and len(records) >= 20 else 0.5
+
+
 def _lacking(records: Records) -> dict[str, Array]:
     return {name: ~is_filled for name, is_filled in records.is_filled.items()}
 
@@ -99,10 +109,10 @@ def _empty_by_field(reference: Baseline) -> dict[str, int]:
     return {name: count for name, count in counts.items() if name != _IN_GENERAL}
 
 
-def _empty_in(records: Records, lacking: dict[str, Array]) -> Found:
+def _empty_in(records: Records, lacking: dict[str, Array], optional: Sequence[str] = ()) -> Found:
     """The records that have no text at all, have a blank turn, or lack one of these fields."""
     is_blank, turns = records.facts["is_blank"], records.marks.get(Empty.name)
-    of_turn = dict(zip(turns.rows.tolist(), turns.evidence, strict=True)) if turns else {}
+    of_turn = {int(row): words for row, field, words in zip(*turns or (), strict=True) if field not in optional}
     lacking = lacking if len(records.is_filled.keys() | lacking.keys()) > 1 else {}
     is_flagged = np.logical_or.reduce([is_blank, *lacking.values()])
     is_flagged[list(of_turn)] = True

@@ -11,7 +11,7 @@ import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, Kinds, Rate, familiar_shares, frequent_words, median_share
 from textvec_cli.checks.facts import Records
-from textvec_cli.checks.passages import PASSAGE_WORDS, first_held, shared_passages
+from textvec_cli.checks.passages import LONG_PASSAGE, PASSAGE_WORDS, first_held, shared_passages
 from textvec_cli.checks.rules.base import Batch, Found, Judged, Rule, Skipped, excessive_kinds, highest_rate, poisson_p
 from textvec_cli.model.arrays import Array
 
@@ -22,8 +22,8 @@ class Boilerplate(Rule):
     That is a banner, a signature or a bot's template, such as "Sent from my phone, please excuse mistakes". It makes
     unrelated texts look alike, and may mark one source. Long texts share common phrases by chance. So in a text of over
     500 words, a passage needs twelve words, unless it is among the first or last 100. In records of several fields or
-    turns, it always does. Against a reference, each passage is judged by itself, and fails if it is over five times as
-    frequent as it is there.
+    turns, it always needs twelve, within one field or turn. Against a reference, each passage is judged by itself, and
+    fails if it is over five times as frequent as it is there.
 
     Cut the passage out where the text is collected.
     """
@@ -56,11 +56,13 @@ class Boilerplate(Rule):
 
     def _holding(self, records: Records, passages: dict[int, int]) -> Found:
         held, texts = first_held(records, list(passages), self._fewest(records)), records.texts
+        shown = PASSAGE_WORDS if records.parts.are_whole_records else LONG_PASSAGE
 
         def detail(at: int) -> str:
             start = texts.offsets[held.rows[at]] + held.starts[at]
-            passage = texts.spelled(texts.words[start : start + PASSAGE_WORDS])
-            return f'is one of {passages[int(held.hashes[at])]:,} texts with "{passage}"'
+            passage, rest = map(texts.spelled, np.split(texts.words[start : start + shown], [PASSAGE_WORDS]))
+            goes_on = f', which goes on "{rest}"' if rest else ""
+            return f'is one of {passages[int(held.hashes[at])]:,} texts with "{passage}"{goes_on}'
 
         return Found(held.rows, detail)
 
@@ -217,6 +219,9 @@ _UNITS = ("characters", "bytes", "words")
 _UNIT_OF = {unit: unit for unit in _UNITS} | {"unfinished": "characters", "unfinished words": "words"}
 
 
+_AFTER_LATIN = "\u0250"
+
+
 class Unfamiliar(Rule):
     """Flags a record that has far fewer of the common words than the usual record.
 
@@ -225,7 +230,9 @@ class Unfamiliar(Rule):
     one. Lists and terse sentences have few common words too, so with no reference the record also needs one of two
     signs. Its share of rare three-letter runs is 25 points above that of the corpus's words. Or, where that median is
     over a half, half of its words are in no ordinary record, and it has several uncommon words of up to three letters
-    (15% of its words, from two to six). Most such records are in another language, or are noise.
+    (15% of its words, from two to six). In Chinese and Korean, where a character is a syllable, each one counts as a
+    run, and no word is short. In a corpus of another script, words in Latin letters are taken for names, unless they
+    are over three quarters of the record. Most such records are in another language, or are noise.
 
     Look at where the record came from, and leave it out if it does not belong.
     """
@@ -237,6 +244,7 @@ class Unfamiliar(Rule):
     _STRANGER_BY = 0.25
     _SHORT_WORD, _SHARE_OF_SHORT_WORDS, _SHARE_UNKNOWN = 3, 0.15, 0.5
     _MOST_WORDS_TO_LEARN, _MOST_WORDS_TO_JUDGE = 20_000, 200
+    _MOST_NAMES_IN_LATIN = 0.75  # of a record's words
     _RARE_RUN = 1 / 15_000  # of all the runs in the corpus's words
 
     def find(self, batch: Batch) -> Found:
@@ -286,8 +294,15 @@ class Unfamiliar(Rule):
             its_runs = _runs(texts.spellings[word])
             return sum(runs[run] < fewest for run in its_runs), len(its_runs)
 
+        def in_latin(some: Array) -> Array:
+            return np.array([texts.spellings[word] < _AFTER_LATIN for word in some.tolist()], bool)
+
+        has_another_script = in_latin(words[:100]).mean() < 0.5
+
         def is_strange(row: int) -> bool:
             its_words = texts.words[texts.offsets[row] : texts.offsets[row + 1]][: self._MOST_WORDS_TO_JUDGE]
+            if has_another_script and (is_latin := in_latin(its_words)).mean() <= self._MOST_NAMES_IN_LATIN:
+                its_words = its_words[~is_latin]
             rare, total = map(sum, zip(*map(rare_and_all, its_words.tolist()), strict=True))
             if rare > min(usual + self._STRANGER_BY, 0.9) * total:
                 return True
@@ -297,13 +312,21 @@ class Unfamiliar(Rule):
             unknown = its_words[elsewhere[its_words] == 0].tolist()
             short = {texts.spellings[word] for word in its_words[elsewhere[its_words] < seldom].tolist()}
             short = {word for word in short if len(word) <= self._SHORT_WORD and word.isalpha()}
+            short = {word for word in short if not _is_in_syllables(word)}
             has_short_words = len(short) >= max(2, self._SHARE_OF_SHORT_WORDS * min(len(its_words), 40))
             return has_short_words and len(unknown) >= self._SHARE_UNKNOWN * len(its_words)
 
         return np.fromiter(map(is_strange, rows.tolist()), bool, len(rows))
 
 
+def _is_in_syllables(word: str) -> bool:
+    """Whether a word is written in Han or Hangul."""
+    return "\u3400" <= word[0] <= "\u9fff" or "\uac00" <= word[0] <= "\ud7a3"
+
+
 def _runs(word: str) -> list[str]:
     """Returns a word's runs of three letters, where a space marks each end. A number has no spelling to judge."""
+    if _is_in_syllables(word):  # there are thousands, so nearly any three in a row are rare
+        return list(word[:40])
     padded = f" {word[:40]} "
     return [] if word.isdigit() else [padded[at : at + 3] for at in range(len(padded) - 2)]
