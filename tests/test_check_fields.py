@@ -185,6 +185,30 @@ def test_an_instruction_needs_no_input(blank, flagged):
     assert list(checked(nested)["found"]["empty"]) == flagged
 
 
+def with_cut_answers(seed, cut, as_chats):
+    """The questions differ in length, so the joined texts make no pile."""
+    chance = random.Random(seed)
+    both = [
+        (sentence(f"q{seed} {at}", chance.randrange(5, 90)), sentence(f"a{seed} {at}", chance.randrange(35, 90)))
+        for at in range(300)
+    ]
+    both = [(question, answer[:255] if at in cut else answer) for at, (question, answer) in enumerate(both)]
+    return [chat(*each) if as_chats else dict(zip(("question", "answer"), each, strict=True)) for each in both]
+
+
+@pytest.mark.parametrize(("as_chats", "field"), [(False, "answer"), (True, "messages.content")])
+def test_a_field_that_was_cut_is_found_beside_whole_ones(as_chats, field):
+    cut = range(0, 300, 10)
+    with tiny_limits(20_000):
+        found = checked(with_cut_answers(0, cut, as_chats), "--jobs", 1)["found"]["truncated"]
+    assert list(found) == [at + 1 for at in cut]
+    assert all(detail.startswith(f"{field} is one of") and "255 characters" in detail for detail in found.values())
+    for old, new, status in [((), (), "ok"), ((), cut, "failed"), (cut, cut, "warning")]:
+        textvec("check", write("old.jsonl", jsonl(with_cut_answers(1, old, as_chats))), "--save-baseline", "b.json")
+        report = checked(with_cut_answers(2, new, as_chats), "--against", "b.json")
+        assert report["rules"]["truncated"]["status"] == status
+
+
 def test_a_number_among_answers_is_text():
     assert checked([{**pair, "answers": ["in 1990", 1990]} for pair in pairs(3)])["found"] == {}
 

@@ -16,7 +16,7 @@ from textvec_cli.corpus.documents import Notes
 from textvec_cli.corpus.records import LacksAHeader
 from textvec_cli.errors import some, spelled
 from textvec_cli.execution.spool import Ref
-from textvec_cli.model.arrays import joined, offsets_of
+from textvec_cli.model.arrays import Array, coded, joined, offsets_of
 from textvec_cli.model.matrix import NO_LABEL
 from textvec_cli.model.strings import Spans, unpack
 from textvec_cli.pipeline.corpus_run import open_corpus
@@ -73,6 +73,7 @@ def _gathered(scan: Scan, examined: list[Ref[Examined]]) -> Records:
     parts = Parts(
         Texts(words, offsets_of(joined(lengths)), unpack(scan.words.spell())),
         offsets_of(joined([shard.parts_in_row for shard in shards])),
+        *_facts_of_parts(shards),
     )
     texts, df = parts.texts, scan.tally.df[: len(scan.words)]
     if any((shard.parts_in_row != 1).any() for shard in shards):  # then the scan has counted parts, not records
@@ -102,6 +103,20 @@ def _gathered(scan: Scan, examined: list[Ref[Examined]]) -> Records:
         is_filled,
         list(map(secrets.masked, _remarks(scan.notes, has_labels=bool(label_code)))),
     )
+
+
+def _facts_of_parts(shards: list[Examined]) -> tuple[Array, list[str]]:
+    if all(shard.part_facts is None for shard in shards):
+        return np.zeros(0, FACTS), []
+    fields, found = list(dict.fromkeys(name for shard in shards for name in shard.fields)), []
+    for shard in shards:
+        facts = shard.part_facts
+        if facts is None:
+            facts = shard.facts.copy()
+            facts["label"] = 0
+        facts["label"] = coded(shard.fields or fields, fields)[facts["label"]]
+        found.append(facts)
+    return joined(found, FACTS), list(map(secrets.masked, fields))
 
 
 def _remarks(notes: Notes, has_labels: bool) -> Iterator[str]:

@@ -24,7 +24,7 @@ from textvec_cli.model.strings import pack
 
 _SHORTEST_PRIVATE_LABEL = 6  # a pattern such as `\d` must not make one label of 0 and 1
 _BLANK = re.compile(r"[\s\xad\u200b-\u200f\u2060\ufeff\u3164]*+")
-_SENTENCE_ENDS = tuple(end.encode() for end in '.!?")”»。！？।')
+_SENTENCE_ENDS = tuple(end.encode() for end in '.!?")”»。！？।።؟۔')
 _ELLIPSES = (b"..", "…".encode())
 
 
@@ -42,6 +42,8 @@ class Examined(NamedTuple):
     broken: list[Broken]
     parts_in_row: Array  # how many of each row's parts were counted
     is_filled: dict[str, Array]
+    part_facts: Array | None  # of those parts, unless each record is one text
+    fields: list[str]  # which the labels of `part_facts` stand for
 
 
 #: What a rule found in a part or a field: the row, the kind and the evidence.
@@ -81,7 +83,16 @@ def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, docum
     """
     parts, rows = _Parts.of(documents), len(documents.texts)
     counted = [at for at, part in enumerate(parts.details) if not part.is_background]
-    facts = _facts_of(_joined_by_row(parts, counted, rows) if parts.details else documents.texts, documents)
+    facts = (
+        _facts_of(_joined_by_row(parts, counted, rows))
+        if parts.details
+        else _facts_of(documents.texts, documents.hashes())
+    )
+    facts["text_hash"] = facts["record_hash"] = documents.hashes()
+    part_facts, fields = None, list(documents.notes.text_fields)
+    if parts.details:
+        part_facts = _facts_of([parts.texts[at] for at in counted])
+        part_facts["label"] = coded([parts.details[at].field for at in counted], fields)
     is_filled, blank_turns = _filled_fields(parts, facts, documents)
     id_hashes = np.fromiter(map(xxhash.xxh3_64_intdigest, map(str.encode, documents.ids)), np.uint64, rows)
     found = {"empty": blank_turns, "secret": _take_secrets_out(parts, documents, facts)}
@@ -107,7 +118,21 @@ def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, docum
         parts_in_row = np.bincount(np.array(parts.rows, np.int64)[counted], minlength=rows)
     marks = {rule: _as_marks(each) for rule, each in found.items()}
     ids = pack(documents.ids)
-    return Examined(facts, labels, ids, id_hashes, files, file_of, numbers, marks, broken, parts_in_row, is_filled)
+    return Examined(
+        facts,
+        labels,
+        ids,
+        id_hashes,
+        files,
+        file_of,
+        numbers,
+        marks,
+        broken,
+        parts_in_row,
+        is_filled,
+        part_facts,
+        fields,
+    )
 
 
 def _joined_by_row(parts: _Parts, chosen: Sequence[int], rows: int) -> list[bytes]:
@@ -132,13 +157,11 @@ def _filled_fields(parts: _Parts, facts: Array, documents: Documents) -> tuple[d
     return is_filled, blank_turns
 
 
-def _facts_of(texts: list[bytes], documents: Documents) -> Array:
-    """`texts` are the documents' own, or else what is left of them without system turns and steady fields."""
-    copy_hashes = None if texts is documents.texts else text_hashes(texts)
-    texts = [text.rstrip(b"\r\n") for text in texts]
+def _facts_of(texts: list[bytes], hashes: Array | None = None) -> Array:
+    """`hashes` are those of the texts, if they are known already."""
     facts = np.zeros(len(texts), FACTS)
-    facts["text_hash"] = facts["record_hash"] = documents.hashes()
-    facts["copy_hash"] = facts["text_hash"] if copy_hashes is None else copy_hashes
+    facts["copy_hash"] = text_hashes(texts) if hashes is None else hashes
+    texts = [text.rstrip(b"\r\n") for text in texts]
     facts["characters"] = [len(text) if text.isascii() else len(text.decode()) for text in texts]
     facts["bytes"] = list(map(len, texts))
     facts["spaces"] = [text.count(b" ") for text in texts]

@@ -112,6 +112,8 @@ class Parts:
 
     texts: Texts  # the records' words, cut at each part
     offsets: Array  # record i has the parts from offsets[i] up to offsets[i + 1]
+    facts: Array  # of each part, where a record has several. Its label is the place of its field in `fields`
+    fields: list[str]
 
     @cached_property
     def rows(self) -> Array:
@@ -177,8 +179,13 @@ class Records:
             for rule, each in self.marks.items()
         }
         texts = Texts(*self.texts.of(rows), self.texts.spellings)
-        ends_of_parts = offsets_of(self.parts.texts.lengths[self.parts.of_rows(rows)])
-        parts = Parts(replace(texts, offsets=ends_of_parts), offsets_of(sizes_of(self.parts.offsets)[rows]))
+        theirs, old = self.parts.of_rows(rows), self.parts
+        parts = Parts(
+            replace(texts, offsets=offsets_of(old.texts.lengths[theirs])),
+            offsets_of(sizes_of(old.offsets)[rows]),
+            old.facts[theirs] if len(old.facts) else old.facts,
+            old.fields,
+        )
         is_filled = {name: each[rows] for name, each in self.is_filled.items()}
         by_row = {name: getattr(self, name)[rows] for name in ("facts", "in_input", "first_with_id")}
         return replace(self, texts=texts, marks=marks, parts=parts, is_filled=is_filled, **by_row)

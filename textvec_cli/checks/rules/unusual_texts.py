@@ -2,18 +2,19 @@
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import product
 from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, Kinds, Rate, familiar_shares, frequent_words, median_share
-from textvec_cli.checks.facts import Records
+from textvec_cli.checks.facts import Records, Texts, first_of_each
 from textvec_cli.checks.passages import LONG_PASSAGE, PASSAGE_WORDS, first_held, shared_passages
 from textvec_cli.checks.rules.base import Batch, Found, Judged, Rule, Skipped, excessive_kinds, highest_rate, poisson_p
-from textvec_cli.model.arrays import Array
+from textvec_cli.model.arrays import Array, joined
 
 
 class Boilerplate(Rule):
@@ -73,9 +74,29 @@ class _Pile(NamedTuple):
     texts: int
     usual: float  # the number of texts to expect, going by the neighbouring lengths
 
-    @property
-    def name(self) -> str:
-        return f"{self.measure} {self.length}"
+
+class _Column(NamedTuple):
+    """Texts among which piles are looked for: the records' own, or those of one field, turn by turn."""
+
+    field: str  # empty for the records' own
+    facts: Array
+    rows: Array  # the record of each text
+    distinct: Array
+    texts: Texts
+    in_texts: Array
+
+    def kind(self, measure: str, length: int) -> str:
+        return f"{self.field} {measure} {length}".lstrip()
+
+
+def _columns(records: Records) -> Iterator[_Column]:
+    parts, rows = records.parts, np.arange(len(records))
+    yield _Column("", records.facts, rows, records.distinct, records.texts, rows)
+    for code, field in enumerate(() if parts.are_whole_records else parts.fields):
+        chosen = (parts.facts["label"] == code).nonzero()[0]
+        facts = parts.facts[chosen]
+        distinct = ((first_of_each(facts["copy_hash"]) == np.arange(len(chosen))) & ~facts["is_blank"]).nonzero()[0]
+        yield _Column(field, facts, parts.rows[chosen], distinct, parts.texts, chosen)
 
 
 class Truncated(Rule):
@@ -88,7 +109,8 @@ class Truncated(Rule):
     Where many texts have that length anyway, only those that stop short are flagged. A pile of under 30 words is left
     alone, since short texts pile up by nature. Against a reference, any pile fails that has 1.5 times that mean (p <
     0.001) and over 1.5 times the reference's rate of that length (p < 0.00001). Under 30 words, it also needs twice the
-    texts of the lengths next to it.
+    texts of the lengths next to it. In records of several fields or turns, each field is also searched by itself, from
+    50 characters or 30 words on.
 
     Fetch the whole texts, and widen whatever cut them.
     """
@@ -97,6 +119,7 @@ class Truncated(Rule):
 
     _FEWEST_TEXTS, _NEIGHBOURS = 5, 10
     _FEWEST_WORDS = 30  # without a reference, a pile of shorter texts is not flagged
+    _SHORT_FIELD = 50  # characters; names, options and templates make piles below it
     _TIMES_THE_NEXT_LENGTH = 2
     _BY_ITSELF, _WITH_A_REFERENCE = (2.0, 1e-6), (1.5, 1e-3)  # least ratio to neighbours; p-value limit
     _CHANCE_AGAINST_THE_REFERENCE = 1e-5  # strict, since every length is tested
@@ -105,46 +128,54 @@ class Truncated(Rule):
     _FEWEST_CUT = 10  # fewer may look cut by chance
 
     def find(self, batch: Batch) -> Found:
-        records = batch.records
-        piles = self._piles(records, *self._BY_ITSELF)
-        piles = [pile for pile in piles if not self._is_short(pile.measure, pile.length)]
-        return self._in_piles(records, self._cut(records, piles) if piles else [])
+        found = []
+        for column in _columns(batch.records):
+            piles = self._piles(column, *self._BY_ITSELF)
+            if piles := [pile for pile in piles if not self._is_short(pile.measure, pile.length)]:
+                found.append(self._in_piles(column, self._cut(column, piles, batch.records.df)))
+        return _first_in_each_row(found)
 
     def rate_in(self, records: Records) -> Rate:
         counts: dict[str, int] = {}
-        for measure in _UNIT_OF:
-            lengths, texts = np.unique(self._lengths(records, measure)[records.distinct], return_counts=True)
-            counts |= {f"{measure} {length}": int(some) for length, some in zip(lengths, texts, strict=True) if length}
+        for column, measure in product(_columns(records), _UNIT_OF):
+            lengths, texts = np.unique(self._lengths(column, measure)[column.distinct], return_counts=True)
+            texts = texts.clip(max=len(records.distinct))  # a chat may have several turns of one length
+            pairs = zip(lengths.tolist(), texts.tolist(), strict=True)
+            counts |= {column.kind(measure, length): some for length, some in pairs if length}
         fewest = max(2, ceil(self._SHARE_TO_REMEMBER * len(records.distinct)))
         return Rate(super().rate_in(records).count, Kinds.commonest(counts, fewest))
 
     def judge_against(self, found: Found, records: Records, reference: Baseline) -> Judged:
-        usual, total = reference.rules[self.name], reference.distinct_texts
-        piles = {pile.name: pile for pile in self._piles(records, *self._WITH_A_REFERENCE)}
-        counts = {name: pile.texts for name, pile in piles.items()}
-        if new := excessive_kinds(
-            counts, len(records.distinct), usual.kinds, total, chance=self._CHANCE_AGAINST_THE_REFERENCE
-        ):
-            return Judged(
-                self._in_piles(records, [piles[name] for name in new]), True, highest_rate(new, usual.kinds, total)
-            )
+        usual, total, ours = reference.rules[self.name], reference.distinct_texts, len(records.distinct)
+        new, in_piles = [], []
+        for column in _columns(records):
+            if column.field and not reference.record_keys:  # a baseline of version 1 knows only the joined texts
+                break
+            piles = self._piles(column, *self._WITH_A_REFERENCE)
+            by_kind = {column.kind(pile.measure, pile.length): pile for pile in piles}
+            counts = {kind: min(pile.texts, ours) for kind, pile in by_kind.items()}
+            kinds = excessive_kinds(counts, ours, usual.kinds, total, chance=self._CHANCE_AGAINST_THE_REFERENCE)
+            new += kinds
+            in_piles.append(self._in_piles(column, [by_kind[kind] for kind in kinds]))
+        if new:
+            return Judged(_first_in_each_row(in_piles), True, highest_rate(new, usual.kinds, total))
         return Judged(found, False, usual.count / reference.records)
 
     def _is_short(self, measure: str, length: int) -> bool:
         return _UNIT_OF[measure] == "words" and length < self._FEWEST_WORDS
 
-    def _lengths(self, records: Records, measure: str) -> Array:
-        """Returns each record's length under this measure, or 0 if the measure does not apply to the record."""
-        facts = records.facts
+    def _lengths(self, column: _Column, measure: str) -> Array:
+        """Returns each text's length under this measure, or 0 if the measure does not apply to the text."""
+        facts = column.facts
         if measure == "bytes":  # an ASCII text has as many characters, so that measure covers it
             return np.where(facts["bytes"] > facts["characters"], facts["bytes"], 0)
         lengths = facts["spaces"] + 1 if _UNIT_OF[measure] == "words" else facts["characters"]
         return np.where(facts["is_blank"] | (facts["is_finished"] & (measure not in _UNITS)), 0, lengths)
 
-    def _piles(self, records: Records, times: float, chance: float) -> list[_Pile]:
+    def _piles(self, column: _Column, times: float, chance: float) -> list[_Pile]:
         piles, reach = [], self._NEIGHBOURS
         for measure in _UNIT_OF:
-            all_lengths = self._lengths(records, measure)[records.distinct]
+            all_lengths = self._lengths(column, measure)[column.distinct]
             lengths, texts = np.unique(all_lengths[all_lengths > 0], return_counts=True)
             texts_before = np.append([0], texts.cumsum())
             shorter = texts_before[:-1] - texts_before[lengths.searchsorted(lengths - reach)]
@@ -152,17 +183,21 @@ class Truncated(Rule):
             usual = np.maximum(np.maximum(shorter, longer), 1) / reach
             for at in ((texts >= self._FEWEST_TEXTS) & (texts >= times * usual)).nonzero()[0].tolist():
                 length, found = int(lengths[at]), int(texts[at])
+                if column.field and length < (
+                    self._FEWEST_WORDS if _UNIT_OF[measure] == "words" else self._SHORT_FIELD
+                ):
+                    continue
                 # Ten lengths reach past the natural peak of short texts, so a pile there has to top the next ones too.
                 beside = texts[abs(lengths - length) == 1].max(initial=0) if self._is_short(measure, length) else 0
                 if found >= self._TIMES_THE_NEXT_LENGTH * beside and poisson_p(found, max(usual[at], beside)) < chance:
                     piles.append(_Pile(measure, length, found, float(max(usual[at], beside))))
         return piles
 
-    def _cut(self, records: Records, piles: list[_Pile]) -> list[_Pile]:
+    def _cut(self, column: _Column, piles: list[_Pile], df: Array) -> list[_Pile]:
         """Returns the piles whose texts were cut, and not just written up to a limit."""
-        rows, is_finished = records.distinct, records.facts["is_finished"][records.distinct]
-        lengths = {measure: self._lengths(records, measure)[rows] for measure in _UNIT_OF}
-        ends_inside_a_word, cut = _word_cut_test(records), []
+        rows, is_finished = column.distinct, column.facts["is_finished"][column.distinct]
+        lengths = {measure: self._lengths(column, measure)[rows] for measure in _UNIT_OF}
+        ends_inside_a_word, cut = _word_cut_test(column, df), []
         is_unexplained = ~is_finished
         for pile in piles:
             is_in = lengths[pile.measure] == pile.length
@@ -176,8 +211,8 @@ class Truncated(Rule):
                     is_unexplained &= ~is_in
         return cut
 
-    def _in_piles(self, records: Records, piles: list[_Pile]) -> Found:
-        pile_of = np.full(len(records), -1)
+    def _in_piles(self, column: _Column, piles: list[_Pile]) -> Found:
+        pile_of = np.full(len(column.rows), -1)
         unfinished = {(_UNIT_OF[pile.measure], pile.length) for pile in piles if pile.measure not in _UNITS}
         for measure in _UNIT_OF:
             # If over a tenth of a pile is expected by chance, flag only its texts that stop in mid-sentence.
@@ -187,31 +222,46 @@ class Truncated(Rule):
                 if pile.measure == measure
                 and not ((measure, pile.length) in unfinished and pile.usual > pile.texts / 10)
             }
-            lengths = self._lengths(records, measure)
+            lengths = self._lengths(column, measure)
             rows = (np.isin(lengths, list(number_of)) & (pile_of < 0)).nonzero()[0]
             pile_of[rows] = [number_of[length] for length in lengths[rows].tolist()]
         rows = (pile_of >= 0).nonzero()[0]
 
         def detail(at: int) -> str:
             pile = piles[pile_of[rows[at]]]
-            return f"is one of {pile.texts:,} texts of {pile.length:,} {_UNIT_OF[pile.measure]}"
+            return f"{column.field} is one of {pile.texts:,} texts of {pile.length:,} {_UNIT_OF[pile.measure]}".lstrip()
 
-        return Found(rows, detail)
+        return Found(column.rows[rows], detail)
 
 
-def _word_cut_test(records: Records) -> Callable[[int], bool]:
-    """Returns a test of whether a row's last word is the start of a longer word that is at least as common."""
-    texts = records.texts
+def _word_cut_test(column: _Column, df: Array) -> Callable[[int], bool]:
+    """Returns a test of whether a text's last word is the start of a longer word that is at least as common."""
+    texts = column.texts
     order = sorted(range(len(texts.spellings)), key=texts.spellings.__getitem__)
-    spellings, df = [texts.spellings[word] for word in order], records.df[order]
+    spellings, sorted_df = [texts.spellings[word] for word in order], df[order]
 
     @cache
     def is_a_start(word: int) -> bool:
         start = texts.spellings[word]
-        longer = df[bisect(spellings, start) : bisect(spellings, start + "\U0010ffff")]
-        return not start.isdigit() and bool(longer.max(initial=0) >= records.df[word])
+        longer = sorted_df[bisect(spellings, start) : bisect(spellings, start + "\U0010ffff")]
+        return not start.isdigit() and bool(longer.max(initial=0) >= df[word])
 
-    return lambda row: bool(texts.lengths[row]) and is_a_start(int(texts.words[texts.offsets[row + 1] - 1]))
+    def ends_inside_a_word(at: int) -> bool:
+        text = column.in_texts[at]
+        return bool(texts.lengths[text]) and is_a_start(int(texts.words[texts.offsets[text + 1] - 1]))
+
+    return ends_inside_a_word
+
+
+def _first_in_each_row(found: list[Found]) -> Found:
+    places = [(each, at) for each in found for at in range(len(each.rows))]
+    rows, firsts = np.unique(joined([each.rows for each in found]), return_index=True)
+
+    def detail(at: int) -> str:
+        each, place = places[firsts[at]]
+        return each.detail(place)
+
+    return Found(rows, detail)
 
 
 _UNITS = ("characters", "bytes", "words")
