@@ -209,6 +209,27 @@ def test_a_field_that_was_cut_is_found_beside_whole_ones(as_chats, field):
         assert report["rules"]["truncated"]["status"] == status
 
 
+def test_a_passage_that_many_questions_ask_about_is_no_boilerplate_but_a_stock_answer_is():
+    records = [{"context": sentence(at // 12, 15), **pair} for at, pair in enumerate(pairs(120))]
+    assert checked(records)["found"] == {}
+    for record in records[:20]:
+        record["answer"] = sentence("sorry", 12)
+    assert list(checked(records)["found"]["boilerplate"]) == list(range(1, 21))
+
+
+def test_printed_lists_and_parse_trees_are_no_prose():
+    records = [
+        {
+            **pair,
+            "shelves": str(words(at, 6)),
+            "tree": f"(ROOT (S (NP w{at}) (VP sleeps)))",
+            "pairs": f"( ( a w{at} ) sleeps )",
+        }
+        for at, pair in enumerate(pairs(5))
+    ]
+    assert checked(records)["notes"] == ["the text is in question, answer"]
+
+
 def test_a_number_among_answers_is_text():
     assert checked([{**pair, "answers": ["in 1990", 1990]} for pair in pairs(3)])["found"] == {}
 

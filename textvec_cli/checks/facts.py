@@ -124,6 +124,9 @@ class Parts:
     def are_whole_records(self) -> bool:
         return not (sizes_of(self.offsets) > 1).any()
 
+    def of_field(self, code: int) -> Array:
+        return (self.facts["label"] == code).nonzero()[0]
+
     def of_rows(self, rows: Array) -> Array:
         return ranges(self.offsets[rows], sizes_of(self.offsets)[rows])
 

@@ -68,10 +68,23 @@ def first_held(records: Records, hashes: list[int], fewest: int) -> Held:
     return Held(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def _in_shared_fields(records: Records) -> Array:
+    """Marks the parts of each field whose values come twice on average. The turns of a chat are no such field."""
+    parts = records.parts
+    is_shared, is_distinct = np.zeros(len(parts.facts), bool), np.zeros(len(records), bool)
+    is_distinct[records.distinct] = True
+    for chosen in map(parts.of_field, range(len(parts.fields))):
+        filled = chosen[is_distinct[parts.rows[chosen]] & ~parts.facts["is_blank"][chosen]]
+        is_one_each = np.diff(parts.rows[filled]).all()
+        is_shared[chosen] = is_one_each and 2 * len(np.unique(parts.facts["copy_hash"][filled])) <= len(filled)
+    return is_shared
+
+
 def _reader(records: Records, fewest: int) -> _Reader:
     """Returns a reader of the passages that count. Those with a word that is in under `fewest` records cannot."""
     texts, is_common = records.texts, records.df >= fewest
     parts, has_parts = records.parts, not records.parts.are_whole_records
+    is_shared = _in_shared_fields(records)
 
     def hashed(words: Array, starts: Array, size: int) -> Array:
         return mixed([texts.word_hashes.take(words.take(starts + at)) for at in range(size)])
@@ -84,8 +97,10 @@ def _reader(records: Records, fewest: int) -> _Reader:
             row_of = np.arange(len(some)).repeat(np.diff(starts.searchsorted(offsets)))
             before, left = starts - offsets.take(row_of), offsets[1:].take(row_of) - starts
             if has_parts:
-                ends = parts.texts.lengths[parts.of_rows(some)].cumsum()
-                left = ends[ends.searchsorted(starts, "right")] - starts
+                theirs = parts.of_rows(some)
+                ends = parts.texts.lengths[theirs].cumsum()
+                part_of = ends.searchsorted(starts, "right")
+                left = np.where(is_shared[theirs[part_of]], 0, ends[part_of] - starts)
             counts = left >= size
             if size == PASSAGE_WORDS:
                 in_middle = (before + left > _LONG_TEXT) & (before + size > _EDGE) & (left > _EDGE)

@@ -30,7 +30,8 @@ _NAME_OF_NO_PROSE = (
     r"(?i)(.*[\W_])?(id|url|link|path|file|date|time|user|author|name|role|from|location|place|country|timezone"
     r"|category|label|class|tag|keyword|type|genre|license|hash)s?|.*(?-i:[a-z](Id|ID|Name|Url))|user_?name"
 )
-_NAME_OF_A_LABEL = r"(?i)(.*[\W_])?(label|class|category|target|sentiment|polarity|intent|topic|rating|stars|y)s?"
+_NAME_OF_A_LABEL = r"(?i)(.*[\W_])?(label|class|category|target|sentiment|polarity|intent|topic|rating|score|stars|y)s?"
+_WRITTEN_DATA = r"""\[\]|\[?[\[{]["']|\( ?\(|\(ROOT |\( \S+ [()]"""  # a list as Python prints it, or a parse tree
 _FEWEST_WORDS = 4  # of a value that shows its field to be prose
 _MOST_WORDS_OF_A_CATEGORY = 8
 _FEWEST_TO_TELL = 10
@@ -74,7 +75,10 @@ def _is_prose(path: str, texts: list[str], columns: Mapping[str, Sequence[Any]])
     words = [len(text) // 2 if has_unspaced_text(text[:20]) else len(text.split(None, 20)) for text in distinct]
     if len(texts) >= _FEWEST_TO_TELL and 4 * len(distinct) <= len(texts) and max(words) < _MOST_WORDS_OF_A_CATEGORY:
         return False
-    return bool(re.fullmatch(_NAME_OF_PROSE, path)) or 5 * sum(each >= _FEWEST_WORDS for each in words) >= len(words)
+    if re.fullmatch(_NAME_OF_PROSE, path):
+        return True
+    is_data = 10 * sum(re.match(_WRITTEN_DATA, text) is not None for text in texts) >= 9 * len(texts)
+    return not is_data and 5 * sum(each >= _FEWEST_WORDS for each in words) >= len(words)
 
 
 def _first_items(values: Sequence[Any]) -> list[Any]:

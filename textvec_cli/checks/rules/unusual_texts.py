@@ -23,8 +23,9 @@ class Boilerplate(Rule):
     That is a banner, a signature or a bot's template, such as "Sent from my phone, please excuse mistakes". It makes
     unrelated texts look alike, and may mark one source. Long texts share common phrases by chance. So in a text of over
     500 words, a passage needs twelve words, unless it is among the first or last 100. In records of several fields or
-    turns, it always needs twelve, within one field or turn. Against a reference, each passage is judged by itself, and
-    fails if it is over five times as frequent as it is there.
+    turns, it always needs twelve, within one field or turn. A field with at most half as many values as records is
+    passed over, since it holds what they have in common, such as the passage that ten questions ask about. Against a
+    reference, each passage is judged by itself, and fails if it is over five times as frequent as it is there.
 
     Cut the passage out where the text is collected.
     """
@@ -93,7 +94,7 @@ def _columns(records: Records) -> Iterator[_Column]:
     parts, rows = records.parts, np.arange(len(records))
     yield _Column("", records.facts, rows, records.distinct, records.texts, rows)
     for code, field in enumerate(() if parts.are_whole_records else parts.fields):
-        chosen = (parts.facts["label"] == code).nonzero()[0]
+        chosen = parts.of_field(code)
         facts = parts.facts[chosen]
         distinct = ((first_of_each(facts["copy_hash"]) == np.arange(len(chosen))) & ~facts["is_blank"]).nonzero()[0]
         yield _Column(field, facts, parts.rows[chosen], distinct, parts.texts, chosen)
