@@ -59,10 +59,10 @@ def in_python(name, call, source="reviews.txt", **theirs):
     return Case(name, commands, times_itself=True)
 
 
-def checking(name, source):
+def checking(name, source, flags=""):
     """All the rules, beside scikit-learn's counting alone."""
     counting = f"python {HERE}/peers/with_sklearn.py <{source}> sklearn.npz '{{}}'"
-    return beside(name, source, f"check <{source}> --json; test $? -le 1", sklearn=counting)
+    return beside(name, source, f"check <{source}> {flags} --json; test $? -le 1", sklearn=counting)
 
 
 def large(name, source, flags="--min-df 5"):
@@ -232,6 +232,7 @@ CASES = [
     beside("context/kwic-of-the", "novels", "kwic the <novels> > textvec.txt", vectorize=NOVELS),
     beside("context/kwic-into-head", "novels", "kwic the <novels> | head", vectorize=NOVELS),
     checking("check/reviews", JSONL),
+    checking("check/reviews-holdout", JSONL, "--holdout <test-reviews.jsonl>"),
     beside("check/linux", "linux.jsonl", "check <linux.jsonl> --json; test $? -le 1"),
     checking("check/short-records", "short-records.csv"),
     checking("check/equal-texts", "equal-texts.jsonl"),

@@ -82,6 +82,9 @@ def try_damage(batch, kind, share, draw, holdout, foreign):
         spoil(batch, at, setting)
     is_caught = rule in check(written("batch.jsonl", batch), *options)
     flagged = flagged_lines(rule) if is_caught else set()
+    if rule == "label-conflict":  # where one text has two labels, nothing tells which of the two records is wrong
+        disputed = {batch[at]["text"] for at in spoiled}
+        at_fault |= {at for at, record in enumerate(batch) if record["text"] in disputed}
     return is_caught, len(flagged), len(flagged & (spoiled | at_fault))
 
 

@@ -87,8 +87,8 @@ _MAKERS["novels"] = _folder("novels150", 150, 120_000)
 _MAKERS["russian"] = _folder("russian", 178, 22_000, letters="оеаинтсрвлкмдпуяызбгч")
 
 
-def _records():
-    root = path("reviews")
+def _records(folder="reviews"):
+    root = path(folder)
     for name in sorted(file.relative_to(root).as_posix() for file in root.rglob("*.txt")):
         yield {"id": name, "label": name.partition("/")[0], "text": (root / name).read_text("utf-8")}
 
@@ -103,6 +103,7 @@ def _write_jsonl(target, texts):
 
 
 _MAKERS["reviews.jsonl"] = lambda target: _write_lines(target, map(json.dumps, _records()))
+_MAKERS["test-reviews.jsonl"] = lambda target: _write_lines(target, map(json.dumps, _records("test-reviews")))
 _MAKERS["few-reviews.jsonl"] = lambda target: _write_lines(target, map(json.dumps, islice(_records(), 3000)))
 _MAKERS["reviews.json"] = lambda target: target.write_text(json.dumps(list(_records())))
 _MAKERS["reviews.txt"] = lambda target: _write_lines(target, (record["text"] for record in _records()))
