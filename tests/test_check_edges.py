@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from support import jsonl, refusal, textvec, write
 from test_check import TOKEN, checked, flagged, records
+from test_command_line import on_a_terminal
 
 BODY = "Madeup7Q" * 5
 HEADING = "-----BEGIN RSA PRIVATE KEY-----"
@@ -129,3 +130,12 @@ def test_a_text_that_spells_a_missing_value_survives_csv():
 
 def test_one_field_is_singular():
     assert "it has 1 field," in textvec("check", write("c.csv", "text,label\na,b\nc\nd,e\n"), status=1).out
+
+
+@pytest.mark.slow
+def test_a_terminal_never_folds_a_long_place():
+    name = write("reviews-of-the-second-half-of-the-year-as-exported.jsonl", jsonl(["aa bb", "aa bb"]))
+    lines = [line.rstrip() for line in on_a_terminal("check", name, NO_COLOR="1").splitlines()]
+    at = lines.index(f"  {name}:2")
+    assert lines[at + 1] == f"    has the text of {name}:1"
+    assert max(map(len, lines)) <= 80

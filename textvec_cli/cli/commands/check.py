@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import sys
 import textwrap
+from typing import TextIO
+lazy import shutil
 
 from textvec_cli.checks.secrets import masked
 from textvec_cli.cli.ci_formats import annotations_for_github, junit_xml
 from textvec_cli.cli.command import defines
 from textvec_cli.cli.rule_lines import advice, described, measure
 from textvec_cli.cli.summaries import CHECK_FAILED, summarize
-from textvec_cli.cli.terminal import Block, Facts, Heading, Table, show, show_json
+from textvec_cli.cli.terminal import Block, Facts, Heading, Table, printable, show, show_json, width_of
 from textvec_cli.errors import TextvecError, plural, some
 from textvec_cli.options.check import NOT_FOR_CHECK, CheckOptions, CheckOutput
 from textvec_cli.options.declare import require_choice
@@ -83,18 +85,17 @@ def present(report: CheckReport, job: Job, options: CheckOptions, output: CheckO
     elif not output.quiet:
         against = f", against {masked(options.against)}" if options.against else ""
         title = Heading(f"{name}: {plural(report.records, 'record')}{against}")
-        summarize([title, *_blocks(report, rules), Heading(_verdict(report))], output, stdout_has_data)
+        blocks = _blocks(report, rules, sys.stderr if stdout_has_data else sys.stdout)
+        summarize([title, *blocks, Heading(_verdict(report))], output, stdout_has_data)
     elif not report.passed:
-        show(
-            [*_blocks(report, [rule for rule in rules if rule.status == "failed"]), Heading(_verdict(report))],
-            sys.stderr,
-        )
+        failed = [rule for rule in rules if rule.status == "failed"]
+        show([*_blocks(report, failed, sys.stderr), Heading(_verdict(report))], sys.stderr)
     else:
-        show(_waived_secrets(report), sys.stderr)
+        show(_waived_secrets(report, sys.stderr), sys.stderr)
     return 0 if report.passed else CHECK_FAILED
 
 
-def _blocks(report: CheckReport, rules: list[RuleReport]) -> list[Block]:
+def _blocks(report: CheckReport, rules: list[RuleReport], stream: TextIO) -> list[Block]:
     """A line for each rule, and then the first records of those that found something."""
     rows = [(rule.status.replace("failed", "FAILED"), rule.name, measure(rule)) for rule in rules]
     blocks: list[Block] = [Table((), rows, "<<<")] if rows else []
@@ -111,16 +112,29 @@ def _blocks(report: CheckReport, rules: list[RuleReport]) -> list[Block]:
         listed = [finding for finding in rule.findings if not finding.waived][:_FINDINGS_ON_A_TERMINAL]
         shown = [(finding.place, described(finding)) for finding in listed]
         more = [("", f"and {rest:,} more")] if (rest := rule.count - rule.waived - len(shown)) else []
-        blocks += [Heading(f"{rule.name}: {advice(rule)}"), *([Facts(shown + more)] if shown else [])]
-    blocks += _waived_secrets(report)
+        blocks += [Heading(f"{rule.name}: {advice(rule)}"), *([_places(shown + more, stream)] if shown else [])]
+    blocks += _waived_secrets(report, stream)
     return blocks + ([Facts([("note", note) for note in report.notes])] if report.notes else [])
 
 
-def _waived_secrets(report: CheckReport) -> list[Block]:
+def _places(rows: list[tuple[str, str]], stream: TextIO) -> Block:
+    """A place that is folded can be neither read nor clicked, so a long one gets a line of its own."""
+    columns = shutil.get_terminal_size().columns
+    place, detail = (max(map(width_of, column)) for column in zip(*rows, strict=True))
+    if not stream.isatty() or place + detail + 4 <= columns or 3 * place <= columns:
+        return Facts(rows)
+    wrapper = textwrap.TextWrapper(max(columns - 2, 20), "  ", "  ", break_long_words=False, break_on_hyphens=False)
+    lines = [
+        line for first, second in rows for line in ([first, *wrapper.wrap(printable(second))] if first else [second])
+    ]
+    return Table((), [(line,) for line in lines], "<")
+
+
+def _waived_secrets(report: CheckReport, stream: TextIO) -> list[Block]:
     if not report.waived_secrets:
         return []
     heading = Heading("The baseline waives these secrets. Revoke any that is real.")
-    return [heading, Facts([(finding.place, described(finding)) for finding in report.waived_secrets])]
+    return [heading, _places([(finding.place, described(finding)) for finding in report.waived_secrets], stream)]
 
 
 def _verdict(report: CheckReport) -> str:
