@@ -206,6 +206,12 @@ def test_a_pile_is_cut_if_a_twentieth_at_most_ends_as_a_sentence(ended, is_cut):
     assert bool(found("truncated", pile + finished(60))) == is_cut
 
 
+def test_where_an_ellipsis_marks_the_cut_the_whole_texts_of_that_length_pass():
+    cut = [text[:-3] + "..." for text in of_length(50, 60)]
+    whole = [f"{'z' * at}{text}"[:characters] for characters in range(40, 61) for at, text in enumerate(["q" * 60] * 9)]
+    assert found("truncated", cut + whole + finished(400)) == list(range(60))
+
+
 @pytest.mark.parametrize(("inside", "is_cut"), [(10, True), (9, False)])
 def test_a_pile_is_cut_if_a_third_ends_inside_a_word(inside, is_cut):
     pile = [f"{text} {'deliv' if at < inside else 'today'}" for at, text in enumerate(of_length(50, 30))]

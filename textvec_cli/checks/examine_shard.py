@@ -166,7 +166,9 @@ def _facts_of(texts: list[bytes], hashes: Array | None = None) -> Array:
     facts["bytes"] = list(map(len, texts))
     facts["spaces"] = [text.count(b" ") for text in texts]
     endings = [text[-8:].rstrip() for text in texts]
-    facts["is_finished"] = [end.endswith(_SENTENCE_ENDS) and not end.endswith(_ELLIPSES) for end in endings]
+    facts["trails_off"] = [end.endswith(_ELLIPSES) for end in endings]
+    facts["is_finished"] = [end.endswith(_SENTENCE_ENDS) for end in endings]
+    facts["is_finished"] &= ~facts["trails_off"]
     facts["is_blank"] = facts["copy_hash"] == EMPTY_TEXT
     for row in ((facts["bytes"] > facts["characters"]) & ~facts["is_finished"]).nonzero()[0].tolist():
         facts["is_blank"][row] = bool(_BLANK.fullmatch(texts[row].decode()))

@@ -27,6 +27,7 @@ FACTS = np.dtype(
         ("spaces", np.int32),
         ("is_blank", bool),
         ("is_finished", bool),  # it ends as a sentence does
+        ("trails_off", bool),  # it ends in an ellipsis
     ]
 )
 

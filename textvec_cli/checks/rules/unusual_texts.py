@@ -107,11 +107,11 @@ class Truncated(Rule):
     distinct texts of one length, in characters, bytes or words. It has twice the mean of the ten lengths on its fuller
     side, beyond chance (p < 0.000001). People also write up to a limit, so the pile has to look cut: a third of its
     texts, and ten at least, end inside a word, or 95% stop short of a sentence's end while most other texts do not.
-    Where many texts have that length anyway, only those that stop short are flagged. A pile of under 30 words is left
-    alone, since short texts pile up by nature. Against a reference, any pile fails that has 1.5 times that mean (p <
-    0.001) and over 1.5 times the reference's rate of that length (p < 0.00001). Under 30 words, it also needs twice the
-    texts of the lengths next to it. In records of several fields or turns, each field is also searched by itself, from
-    50 characters or 30 words on.
+    Where many texts have that length anyway, only those that stop short are flagged. If a third end in an ellipsis, and
+    the rest make no pile, only those are. A pile of under 30 words is left alone, since short texts pile up by nature.
+    Against a reference, any pile fails that has 1.5 times that mean (p < 0.001) and over 1.5 times the reference's rate
+    of that length (p < 0.00001). Under 30 words, it also needs twice the texts of the lengths next to it. In records of
+    several fields or turns, each field is also searched by itself, from 50 characters or 30 words on.
 
     Fetch the whole texts, and widen whatever cut them.
     """
@@ -227,6 +227,11 @@ class Truncated(Rule):
             rows = (np.isin(lengths, list(number_of)) & (pile_of < 0)).nonzero()[0]
             pile_of[rows] = [number_of[length] for length in lengths[rows].tolist()]
         rows = (pile_of >= 0).nonzero()[0]
+        # Where an ellipsis marks the cut, the texts without one have that length by chance.
+        trails_off, of_row = column.facts["trails_off"][rows], pile_of[rows]
+        marked, unmarked = (np.bincount(of_row[each], minlength=len(piles)) for each in (trails_off, ~trails_off))
+        is_marked = (2 * marked >= unmarked) & (marked > 0) & (unmarked <= [2 * pile.usual for pile in piles])
+        rows = rows[trails_off | ~is_marked[of_row]]
 
         def detail(at: int) -> str:
             pile = piles[pile_of[rows[at]]]
