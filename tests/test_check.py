@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from support import REVIEWS, SAMPLES, jsonl, refusal, textvec, tiny_limits, write
 
-from textvec_cli.checks.rules import RULES
+from textvec_cli.checks.rules import RULES, leak
 from textvec_cli.checks.rules.base import fisher_p, poisson_p
 
 TOKEN = "ghp_" + "aB3" * 12
@@ -304,6 +304,7 @@ def test_each_rule_explains_itself(rule):
         ("--max empty=lots", "neither a count nor a share"),
         ("--max empty=1 --ignore empty", "has no effect"),
         ("--new-only", "without --against"),
+        ("--chunk 5", "--chunk"),
         ("--against cut.json", "cut.json is damaged"),
         ("--against newer.json", "format version 3"),
         ("--against impossible.json", "more records than it has"),
@@ -324,8 +325,11 @@ def test_what_cannot_be_checked(options, message):
     assert message in refusal("check", "c.jsonl", *options.split())
 
 
-def test_the_published_figures(corpora):
+def test_the_published_figures(corpora, monkeypatch):
+    contained, find = [], leak.find_contained
+    monkeypatch.setattr(leak, "find_contained", lambda *both: contained.append(find(*both)) or contained[0])
     rules = checked(corpora / "aclImdb/train", "--holdout", corpora / "aclImdb/test")
+    assert (contained[0].part >= 0).sum() == 124  # the test for a text inside another finds them all by itself
     assert [rules[name]["count"] for name in ("duplicate", "near-duplicate", "mojibake", "leak")] == [96, 21, 813, 124]
     assert 14_665 <= rules["markup"]["count"] <= 14_670  # those with <br />, and a few with other tags
     rules = checked(corpora / "small/SMSSpamCollection", "--input-format", "tsv", "--no-header", "--text-field", 2)

@@ -1,7 +1,9 @@
 """`check` passes ordinary text that looks like a defect, and still finds the defect that it looks like."""
 
 import csv
+import json
 import random
+import re
 import string
 from pathlib import Path
 
@@ -127,6 +129,19 @@ def test_another_language_is_unfamiliar_and_a_list_is_not(corpora):
     assert flagged("unfamiliar") == list(range(6))
 
 
+def test_a_language_with_many_word_forms_is_seldom_unfamiliar(corpora):
+    works = sorted((corpora / "russian").rglob("*.txt"))[::6]
+    sentences = [each for work in works for each in re.split(r"(?<=[.!?])\s", work.read_text("utf-8"))[:400]]
+    sentences = [
+        "Jeder hat das Recht auf Leben und Freiheit",
+        *(each for each in sentences if not re.search("[a-z]", each)),
+    ]
+    checked(sentences)
+    german, *russian = flagged("unfamiliar")
+    assert german == 0
+    assert len(russian) < len(sentences) / 2000
+
+
 @pytest.mark.parametrize("first", ["가", "一"], ids=["Korean", "Chinese"])
 def test_rare_words_of_common_syllables_are_not_unfamiliar(first):
     chance = random.Random(0)
@@ -144,7 +159,10 @@ def test_the_real_corpora(corpora):
     assert (novels["boilerplate"]["count"], novels["near-duplicate"]["note"]) == (0, None)
     snips = corpora / "dirty/snips"
     assert checked(snips / "texts.txt", "--lines", "--labels", snips / "labels.txt")["giveaway"]["count"] == 0
-    assert checked(corpora / "dirty/disaster-tweets.csv")["mojibake"]["count"] == 686
+    tweets = checked(corpora / "dirty/disaster-tweets.csv", "--label-field", "target")
+    assert (tweets["mojibake"]["count"], tweets["truncated"]["count"]) == (686, 0)
+    findings = map(json.loads, Path("found.jsonl").read_bytes().splitlines())
+    assert len({each["text_hash"] for each in findings if each["rule"] == "label-conflict"}) == 18
     sst = checked(corpora / "dirty/sst/garbled.tsv", "--text-field", "sentence", "--no-quotes")
     assert sst["mojibake"]["count"] == 104
     # Three translations have a Windows quotation mark that became a control character. The Ewe one is correct.

@@ -360,7 +360,20 @@ def test_gsm8k_and_alpaca(corpora):
     gsm8k, alpaca = corpora / "dirty/gsm8k", corpora / "dirty/alpaca"
     assert count("leak", gsm8k / "with-model-answers.jsonl", "--holdout", gsm8k / "test.jsonl") == 1319
     assert count("leak", gsm8k / "train.jsonl", "--holdout", gsm8k / "test.jsonl") == 0
-    found = checked((alpaca / "records.jsonl").read_text("utf-8"))["found"]
+    system = "You are a patient tutor. Work through the problem one step at a time, and end with the number alone."
+    for name in ("test", "train", "with-model-answers"):
+        records = map(json.loads, (gsm8k / f"{name}.jsonl").read_bytes().splitlines())
+        turns = [
+            [turn["content"] for turn in each["messages"]] if "messages" in each else each.values() for each in records
+        ]
+        write(f"{name}.jsonl", jsonl([chat(*each, system=system) for each in turns]))
+    assert [count("leak", f"{name}.jsonl", "--holdout", "test.jsonl") for name in ("with-model-answers", "train")] == [
+        1319,
+        0,
+    ]
+    report = checked((alpaca / "records.jsonl").read_text("utf-8"))
+    found = report["found"]
+    assert report["rules"]["empty"]["note"].startswith(f"input is empty in {2363 / 4055:.0%}")
     listed = json.loads((alpaca / "faulty-lines.json").read_text())
     placeholders = {*listed["placeholder input"], *listed["placeholder output"]}
     assert list(found["empty"]) == listed["empty output"]
