@@ -190,6 +190,12 @@ def _tweets(target):
     _write_lines(target, (" ".join(record["text"].split()[:20]) for record in _records()))
 
 
+@_makes("queries.txt")
+def _queries(target):
+    """The first ten words of a thousand reviews that are not in the corpus."""
+    _write_lines(target, (" ".join(record["text"].split()[:10]) for record in islice(_records("test-reviews"), 1000)))
+
+
 @_makes("source-code.jsonl")
 def _source_code(target):
     """Python's standard library, kept to ASCII so that every side must agree on the words."""

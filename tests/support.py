@@ -1,5 +1,6 @@
 """Running the command, in this process or in one of its own, and reading what it wrote without textvec's help."""
 
+import csv
 import io
 import json
 import os
@@ -63,6 +64,15 @@ def _checked(result, status):
 def refusal(*arguments, stdin=b""):
     """The message of a call that has to end with status 2."""
     return textvec(*arguments, stdin=stdin, status=2).err
+
+
+def table(*arguments, stdin=b""):
+    """What `--tsv` prints, as a list of rows with the header's names."""
+    return rows_of(textvec(*arguments, "--tsv", stdin=stdin).out)
+
+
+def rows_of(text, delimiter="\t"):
+    return list(csv.DictReader(io.StringIO(text.removeprefix("\ufeff"), newline=""), delimiter=delimiter))
 
 
 def hints(message):

@@ -5,9 +5,10 @@ import pty
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
-from support import COMMAND, REVIEWS, SAMPLES, Saved, process, refusal, textvec, vectorized, write
+from support import COMMAND, REVIEWS, SAMPLES, Saved, jsonl, process, refusal, textvec, vectorized, write
 
 from textvec_cli.cli.commands import COMMANDS
 
@@ -142,3 +143,33 @@ def test_a_mistyped_command_gets_a_suggestion(typed, meant):
 def test_completion_never_complains(line):
     words = {"COMP_WORDS": f"textvec {line}", "COMP_CWORD": str(line.count(" ") + 1)}
     assert process(env={"_TEXTVEC_COMPLETE": "bash_complete", **words}).err == ""
+
+
+def test_the_corpus_is_described_once_for_every_command():
+    write("c.csv", "n;body;kind\nx;café au lait;a\ny;thé au citron;b\n".encode("cp1252"))
+    shared = 'text-field = "body"\nid_field = "n"\nlabel-field = "kind"\nencoding = "cp1252"\ndelimiter = ";"\n'
+    write("pyproject.toml", f'[tool.textvec]\n{shared}[tool.textvec.export]\ntext-field = "kind"\n')
+    use = textvec("kwic", "café", "c.csv", "--json").json["matches"][0]
+    assert (use["id"], use["label"]) == ("x", "a")
+    assert textvec("vectorize", "c.csv", "--json").json["shape"] == [2, 5]
+    assert textvec("export", "c.csv", "-o", "x.txt", "-q").out == ""
+    assert Path("x.txt").read_text() == "a\nb\n"
+    for command in ("check c.csv", "inspect c.npz", "zipf c.npz", "similar c.npz --doc x", "compare c.npz c.npz"):
+        textvec(*command.split())
+    assert textvec("vocab", write("plain/a.txt", "just text").parent).json["terms"] == ["just", "text"]
+    write("pyproject.toml", "[tool.textvec]\nmin-df = 5\n")
+    assert "Put it under [tool.textvec.COMMAND]" in refusal("vocab", "c.csv")
+
+
+@pytest.mark.parametrize("option", ["--stem", "--stop-words", "--lemmatize"])
+@pytest.mark.parametrize("spellings", [("german", "de", "DE", "German"), ("norwegian", "no", "nb")])
+def test_a_language_goes_by_its_code_or_its_name(option, spellings):
+    text = jsonl(["Die Häuser und die Katzen, husene og kattene"])
+    first, *others = (textvec("vocab", "-", option, each, "-q", stdin=text).json for each in spellings)
+    assert others == [first] * len(others)
+    assert first["terms"] != textvec("vocab", "-", stdin=text).json["terms"]
+
+
+def test_a_file_named_as_a_language_code_is_still_a_file():
+    write("de", "katzen\n")
+    assert textvec("vocab", "-", "--stop-words", "de", stdin=jsonl(["die katzen"])).json["terms"] == ["die"]

@@ -312,6 +312,42 @@ def test_a_bin_starts_at_or_below_its_numbers_on_both_sides_of_zero(width, bins)
     assert list(zip(saved.ids, saved.dense, strict=True)) == [(start, [len(values)]) for start, values in bins.items()]
 
 
+DAYS = ["2020-03-31T23:30:00-05:00", "1 March 2020", "20191231", "2020-11-02"]
+
+
+@pytest.mark.parametrize(
+    ("size", "groups"),
+    [
+        ("year", {"2019": 1, "2020": 3}),
+        ("month", {"2019-12": 1, "2020-03": 2, "2020-11": 1}),
+        ("day", {"2019-12-31": 1, "2020-03-01": 1, "2020-03-31": 1, "2020-11-02": 1}),
+    ],
+)
+def test_dates_are_grouped_by_period_in_every_command(size, groups):
+    path = write("c.jsonl", jsonl({"text": "word", "date": day} for day in DAYS))
+    grouped = vectorized(path, "--group-by", f"date:{size}")
+    assert list(zip(grouped.ids, grouped.dense, strict=True)) == [(name, [count]) for name, count in groups.items()]
+    textvec("vectorize", path, "--field", "date")
+    for source in (path, "c.npz"):
+        compared = textvec("keywords", source, "--by", f"Date:{size}", "--method", "llr", "--json").json["groups"]
+        assert {each["name"]: each["documents"] for each in compared} == groups
+    near = textvec("similar", "c.npz", "--text", "word", "--by", f"date:{size}", "--json").json["neighbours"]
+    assert {each["name"]: each["documents"] for each in near} == groups
+
+
+def test_a_period_needs_a_date_that_lies_in_just_one():
+    path = write("c.jsonl", jsonl({"text": "word", "date": day} for day in ("4/1/2018", "2019")))
+    assert vectorized(path, "--group-by", "date:year").ids == ["2018", "2019"]
+    assert "--date-format '%m/%d/%Y'" in refusal("keywords", path, "--by", "date:month")
+    settled = ["--by", "date:month", "--date-format", "%m/%d/%Y", "--method", "llr"]
+    assert "2019, and --by date:month needs a date that lies within one" in refusal("keywords", path, *settled)
+    write(path, jsonl({"text": "word", "date": day, "n": day[0]} for day in ("4/1/2018", "5/1/2018")))
+    textvec("vectorize", path, "--field", "date", "--field", "n")
+    for options, names in ((settled, ["2018-04", "2018-05"]), (["--by", "n:5", "--method", "llr"], ["0", "5"])):
+        for source in (path, "c.npz"):
+            assert [each["name"] for each in textvec("keywords", source, *options, "--json").json["groups"]] == names
+
+
 def test_shards_and_workers_change_nothing():
     values = [f"{day}/1/2018" for day in range(13, 29)] * 3
     whole = kept(values, "v>2018-01-20"), stopped([*values, "4/1/2018"], "v>2018-01-20").partition("If")[0]

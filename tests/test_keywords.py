@@ -66,7 +66,7 @@ def test_a_worked_example():
     cats, _ = keywords(corpus, "--method", "log-likelihood")["groups"]
     assert (cats["documents"], cats["words"]) == (2, 5)  # "a" has no column, and is a word all the same
     score = 2 * (3 * log(3 / (4 / 3)) + log(1 / (8 / 3)))
-    ours = {"term": "purr", "score": score, "count": 3, "rate": 600_000, "documents": 2}
+    ours = {"term": "purr", "score": score, "count": 3, "rate": 600_000, "documents": 2, "log_ratio": log(6, 2)}
     assert cats["terms"] == [pytest.approx(ours | {"rest_count": 1, "rest_rate": 100_000, "rest_documents": 1})]
 
 

@@ -52,7 +52,30 @@ def test_the_count_is_the_vocabularys(tokenizer, texts, options, is_cut_up, data
 @pytest.mark.parametrize("options", ["", "--tokenizer sklearn", r"--token-pattern \w+", "--tokenizer tm"])
 def test_the_text_is_shown_as_it_was_written(options):
     found = uses("cafe", ["İİİ ẞ… Le CAFÉ\nnoir à côté"], *options.split(), "--strip-accents", "--width", 6)
-    assert [list(each.values())[1:] for each in found["matches"]] == [["ẞ… Le ", "CAFÉ", "\nnoir "]]
+    assert [list(each.values())[1:4] for each in found["matches"]] == [["ẞ… Le ", "CAFÉ", "\nnoir "]]
+
+
+@pytest.mark.parametrize(
+    ("word", "options", "expected"),
+    [
+        ("*tion", "", ["Nation", "tion", "ration"]),
+        ("*TION*", "", ["Nation", "tion", "nations", "ration"]),
+        ("un*able", "", ["unable", "unbeatable"]),
+        ("*tion", "--stem en --width 0", ["Nation", "tion", "nations", "ration"]),
+        ("the * of", "", ["the end of"]),
+        ("Mr. *son,*ость", "", ["Mr. Wilson", "радость"]),
+        ("*-like", "--keep-hyphens", ["cat-like"]),
+        ("*n't", "--keep-apostrophes", ["won't"]),
+        (r"f\*ck", "--tokenizer whitespace", ["f*ck"]),
+        ("f*ck", "--tokenizer whitespace", ["f*ck", "flock"]),
+        ("[*a]", "--tokenizer whitespace", ["[sa]"]),
+    ],
+)
+def test_a_star_may_stand_anywhere(word, options, expected):
+    text = (
+        "Nation tion nations ration; unable unbeatable enable the end of the. So of Mr. Wilson радость cat-like won't"
+    )
+    assert matched(word, f"{text} f*ck flock [sa] a", *options.split()) == expected
 
 
 def test_wildcards_phrases_and_base_forms():

@@ -34,7 +34,9 @@ from textvec_cli.text.scripts import has_unspaced_text
 from textvec_cli.text.unicode import folded
 
 #: A comma parts two words unless it has a space beside it, stands between digits, or is written `\,`.
-_BETWEEN_WORDS = r"(?<=[^\s\\,]),(?=[\w#@])(?:(?<!\d,)|(?!\d))"
+_BETWEEN_WORDS = r"(?<=[^\s\\,]),(?=[\w#@]|\*\S)(?:(?<!\d,)|(?!\d))"
+#: A star before a letter, after a letter inside a word, or in place of one word of a phrase.
+_INNER_WILDCARD = r"(?<!\\)\*+[-'’]?[^\W_]|\w\*+\S|(?<!\S)\*\s|\s\*$"
 _FOR_A_STAR = "qzxjq"
 _USE = np.dtype([("start", np.int64), ("end", np.int64), ("word", np.int32), ("is_a_term", bool)])
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # no later character is white space
@@ -164,7 +166,7 @@ def _as_text(entry: str, analyzer: Analyzer) -> Query:
 
 def _has_inner_wildcard(typed: str) -> bool:
     """Whether a star stands where no word list takes one, which is anywhere but at the end of a word."""
-    return re.search(r"(?<!\\)\*+[^\W_]|(?<!\S)\*\s|\s\*$|\w\*+\S", typed) is not None
+    return re.search(_INNER_WILDCARD, typed) is not None
 
 
 def _forms(typed: str, analyzer: Analyzer) -> list[Query]:
