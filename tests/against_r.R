@@ -1,0 +1,50 @@
+# Writes real texts, and what quanteda, tm and tidytext make of them, into the current folder.
+suppressMessages({
+  library(quanteda)
+  library(tm)
+  library(tidytext)
+})
+save_table <- function(name, table) write.csv(table, paste0(name, ".csv"), row.names = FALSE, fileEncoding = "UTF-8")
+save_matrix <- function(name, matrix) save_table(name, setNames(tidy(matrix), c("id", "term", "value")))
+
+# With letters alone, all the tokenizers find the same words.
+speeches <- data_corpus_inaugural
+save_table("speeches", data.frame(id = docnames(speeches), text = as.character(speeches), docvars(speeches)))
+plain <- speeches
+plain[] <- gsub("[^A-Za-z]+", " ", as.character(speeches))
+save_table("letters", data.frame(id = docnames(plain), text = as.character(plain), docvars(plain)))
+
+words <- tokens_tolower(tokens(plain))
+counts <- dfm(words)
+pairs_of <- function(x) dfm(tokens_ngrams(x, 1:2, concatenator = " "), remove_padding = TRUE)
+compounds <- phrase(c("united states", "states of america", "fellow citizens"))
+categories <- dictionary(list(place = c("united states", "america*"), unit = c("states", "union")))
+save_matrix("counts", counts)
+save_matrix("punctuated", dfm(tokens(speeches, remove_punct = TRUE, remove_symbols = TRUE)))
+save_matrix("subset", dfm(tokens_subset(words, Year >= 1900)))
+save_matrix("groups", dfm_group(counts, Party))
+save_matrix("chunks", dfm(tokens_chunk(words, 500)))
+save_matrix("stopped", dfm(tokens_remove(words, stopwords::stopwords("en"))))
+save_matrix("selected", dfm_select(counts, c("war", "econom*")))
+save_matrix("stems", dfm(tokens_wordstem(words)))
+save_matrix("replaced", dfm(tokens_replace(words, c("was", "is"), c("be", "be"))))
+save_matrix("pairs", pairs_of(words))
+save_matrix("padded", pairs_of(tokens_remove(words, c("the", "of"), padding = TRUE)))
+save_matrix("compounds", dfm(tokens_compound(words, compounds)))
+save_matrix("categories", dfm(tokens_lookup(words, categories)))
+save_matrix("unnested", dfm(tokens_lookup(words, categories, nested_scope = "dictionary")))
+save_matrix("trimmed", dfm_trim(counts, min_docfreq = 5, min_termfreq = 20))
+save_matrix("shares", dfm_weight(counts, "prop"))
+save_matrix("tfidf", dfm_tfidf(counts, base = exp(1)))
+save_table("uses", data.frame(ending = nrow(kwic(words, "*tion")), gap = nrow(kwic(words, phrase("the * of")))))
+
+as_tm <- function(x) VCorpus(DataframeSource(data.frame(doc_id = docnames(x), text = as.character(x))))
+save_matrix("tm", DocumentTermMatrix(tm_map(tm_map(as_tm(speeches), removeNumbers), removePunctuation)))
+every_word <- DocumentTermMatrix(as_tm(plain), control = list(wordLengths = c(1, Inf)))
+save_matrix("tm-tfidf", weightTfIdf(every_word) * log(2))
+save_matrix("sparse-50", removeSparseTerms(every_word, 0.5))
+save_matrix("sparse-90", removeSparseTerms(every_word, 0.9))
+
+books <- janeaustenr::austen_books()
+dir.create("austen")
+for (book in levels(books$book)) writeLines(books$text[books$book == book], file.path("austen", paste0(book, ".txt")))
