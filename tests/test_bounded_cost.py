@@ -2,7 +2,9 @@
 
 import gzip
 import random
+import tracemalloc
 from itertools import combinations
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -100,3 +102,22 @@ def test_filter_keeps_large_counts_in_any_type(options):
     textvec("vectorize", "-", *options.split(), "-o", "m.npz", stdin=jsonl(["aa " * 300 + "bb", "aa cc cc"]))
     textvec("filter", "m.npz", "--min-df", 2, "-o", "less.npz")
     assert Saved("less.npz").dense == ([[300, 1], [1, 2]] if "oov" in options else [[300], [1]])
+
+
+@pytest.mark.parametrize("options", ["", "--compress"])
+def test_replacing_a_large_matrix_does_not_load_it(options):
+    def peak_bytes():
+        tracemalloc.start()
+        try:
+            textvec("vectorize", write("c.jsonl", jsonl(["a cat", "the dog"])), "--stop-words", "stop.txt")
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    write("stop.txt", "".join(f"stop{number}\n" for number in range(10_000)))  # the settings take several reads
+    with mock.patch("textvec_cli.counting.lexicon._REUSED_BLOCK_BYTES", 0):
+        alone = peak_bytes()
+        many_terms = jsonl([" ".join(f"w{number}" for number in range(200_000))])
+        textvec("vectorize", write("c.jsonl", many_terms), "--stop-words", "stop.txt", *options.split())
+        assert peak_bytes() < 1.5 * alone
+    assert Saved("c.npz").terms == ["cat", "dog", "the"]

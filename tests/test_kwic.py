@@ -6,12 +6,13 @@ import pty
 import re
 import subprocess
 from contextlib import nullcontext
+from unittest import mock
 
 import pytest
 from generated import corpora as any_texts
 from hypothesis import given
 from hypothesis import strategies as st
-from support import COMMAND, REVIEWS, jsonl, of_texts, refusal, textvec, tiny_limits, vocab_of, write
+from support import COMMAND, REVIEWS, folder_texts, jsonl, of_texts, refusal, textvec, tiny_limits, vocab_of, write
 
 from textvec_cli.cli.terminal import width_of
 from textvec_cli.text.scripts import has_unspaced_text
@@ -76,6 +77,23 @@ def test_a_star_may_stand_anywhere(word, options, expected):
         "Nation tion nations ration; unable unbeatable enable the end of the. So of Mr. Wilson радость cat-like won't"
     )
     assert matched(word, f"{text} f*ck flock [sa] a", *options.split()) == expected
+
+
+@pytest.mark.parametrize("options", ["", "--tokenizer sklearn", "--stem en", "--dedupe", "--where id~long"])
+@pytest.mark.parametrize("word", ["the,*ing", "the film,bad acting. The", "İstanbul", "电影"])
+def test_a_long_file_in_fragments_gives_the_uses_of_the_whole(word, options):
+    text = "İSTANBUL 看电影。 Bad acting. ".join(folder_texts(REVIEWS))
+    for name, content in (
+        ("a.txt", "the film"),
+        ("long1.txt", text),
+        ("long2.txt", text[::-1] + text),
+        ("z.txt", "the"),
+    ):
+        write(f"c/{name}", content)
+    whole = textvec("kwic", word, "c", *options.split(), "--json").json
+    with tiny_limits(200), mock.patch("textvec_cli.tasks.kwic._MARGIN_BYTES", 10):
+        assert textvec("kwic", word, "c", *options.split(), "--json", "-j", 1).json == whole
+    assert whole["count"] or "sklearn" in options
 
 
 def test_wildcards_phrases_and_base_forms():

@@ -90,6 +90,7 @@ class Column(Enum):
     RECORD = "record"  # the `Original` that it came from
     PARTS = "parts"  # its fields and turns, if it has several
     DOCUMENT = "document"  # of a chunk: the id of the document that it was cut from
+    MARGINS = "margins"  # of a fragment: how many bytes at its start and at its end are copies of its neighbours'
     CHUNKS_BEFORE = "chunks before"  # of a later part of a long document
 
 
@@ -201,6 +202,33 @@ def bundled(shards: Iterable[Shard], shard_bytes: int) -> Iterator[Shard]:
             bundle.size += shard.size
     if bundle.shards:
         yield bundle
+
+
+def with_margins(shards: Iterable[Shard], size: int) -> Iterator[Shard]:
+    """The same shards. Each fragment also gets about `size` bytes of the text on either side of it."""
+    held: Documents | None = None  # a fragment waits for the start of the next
+    before = b""
+    for shard in shards:
+        if held is not None:
+            [text], after = held.texts, _whole_characters(shard.read().texts[0][:size])
+            yield _between(before, held, after)
+            held, before = None, _whole_characters((before + text[-size:])[-size:])
+        if not is_fragment(shard):
+            yield shard
+        elif shard.continues:
+            held = shard
+        else:
+            yield _between(before, shard, b"")
+            before = b""
+
+
+def _whole_characters(text: bytes) -> bytes:
+    return text.decode(errors="ignore").encode()
+
+
+def _between(before: bytes, fragment: Documents, after: bytes) -> Documents:
+    columns = fragment.columns | {Column.MARGINS: [(len(before), len(after))]}
+    return replace(fragment, texts=[b"".join([before, *fragment.texts, after])], columns=columns)
 
 
 def is_fragment(shard: Shard) -> TypeGuard[Documents]:

@@ -30,6 +30,7 @@ _CLUSTER_SHARDS_ARE_LARGER_BY = 4  # each starts with an empty lexicon
 class ByRecord(NamedTuple):
     """For a command that works record by record: each document comes whole, with its file and line."""
 
+    takes_fragments: bool = False  # then a long file comes in fragments all the same, unless it is grouped or chunked
     goes_past_broken: bool = False  # then bad bytes spoil only the record that holds them, too
     with_own_fields: bool = False
     takes_all_prose: bool = False  # as in `Reading`
@@ -93,7 +94,9 @@ def _without_clashes(options: ReadingOptions) -> ReadingOptions:
 def _for_the_command(reading: Reading, by_record: ByRecord | None) -> Reading:
     if by_record is None:
         return replace(reading, with_places=bool(reading.where or reading.group_by))
-    reading = replace(reading, cutting=None, with_places=True, with_own_fields=by_record.with_own_fields)
+    is_cut = by_record.takes_fragments and reading.chunk is None and reading.group_by is None
+    reading = replace(reading, cutting=reading.cutting if is_cut else None)
+    reading = replace(reading, with_places=True, with_own_fields=by_record.with_own_fields)
     reading = replace(reading, takes_all_prose=by_record.takes_all_prose, with_parts=by_record.with_parts)
     if not by_record.goes_past_broken:
         return reading

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
-from typing import Any, BinaryIO, NamedTuple
+from typing import IO, Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
@@ -142,9 +142,27 @@ def npz_writer(file: BinaryIO, compress: bool) -> Iterator[NpzWriter]:
 
 def read_npz(file: str | bytes, only: tuple[str, ...] | None = None) -> dict[str, Array]:
     """The members of an archive, given its path or its bytes. Reading them checks their CRCs."""
+    with (
+        _as_damage(),
+        open(file, "rb") if isinstance(file, str) else io.BytesIO(file) as stream,
+        NpzFile(stream) as archive,
+    ):
+        members = {name: archive[name] for name in archive.files if only is None or name in only}
+    return {name: member for name, member in members.items() if isinstance(member, np.ndarray)}
+
+
+@contextmanager
+def member_of(path: str, name: str) -> Iterator[IO[bytes]]:
+    """Opens a member that `NpzWriter` wrote, at the start of its array's bytes."""
+    with _as_damage(), zipfile.ZipFile(path) as archive, archive.open(f"{name}.npy") as member:
+        npy.read_magic(member)
+        npy.read_array_header_1_0(member)
+        yield member
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
     try:
-        with open(file, "rb") if isinstance(file, str) else io.BytesIO(file) as stream, NpzFile(stream) as archive:
-            members = {name: archive[name] for name in archive.files if only is None or name in only}
+        yield
     except Exception as error:  # zipfile, zlib and NumPy's header parser raise a dozen kinds between them
         raise Damaged(f"it is not a whole .npz archive ({error})") from error
-    return {name: member for name, member in members.items() if isinstance(member, np.ndarray)}

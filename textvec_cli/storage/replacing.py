@@ -20,9 +20,10 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.model.matrix import Matrix, joined_arrays
 from textvec_cli.model.vocabulary import Vocabulary
 from textvec_cli.storage.atomic import is_stream, require_writable
-from textvec_cli.storage.matrix_file import Origin, read_header
-from textvec_cli.storage.npz import read_npz
+from textvec_cli.storage.matrix_file import Origin
+from textvec_cli.storage.npz import member_of, read_npz
 from textvec_cli.storage.schema import Damaged, converted, parse_json
+from textvec_cli.storage.vocabulary_file import start_before_terms
 
 MATRIX_SUFFIXES = (".npz", ".mtx", ".svmlight", ".csv", ".tsv")
 LONG_TABLE_COLUMNS = ("id", "term", "value")
@@ -165,15 +166,28 @@ def _matrices_beside(vocabulary_path: str) -> list[str]:
 
 
 def _header(path: str) -> dict[str, Any]:
-    with suppress(TextvecError):
+    """A matrix's header, without the terms and counts of its vocabulary."""
+    with suppress(Damaged):
         if os.path.isfile(path):
-            return read_header(path, path)
+            with member_of(path, "textvec") as member:
+                start = start_before_terms(member)
+            return _object(start + b"}}") if start else {}
     return {}
 
 
 def _json(path: str) -> dict[str, Any]:
+    """A vocabulary file, without its terms and counts unless another program has laid it out anew."""
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                start = start_before_terms(file)
+            return _object(start + b"}" if start else _read(path))
+    return {}
+
+
+def _object(text: bytes) -> dict[str, Any]:
     with suppress(Damaged):
-        if isinstance(data := parse_json(_read(path)), dict):
+        if isinstance(data := parse_json(text), dict):
             return data
     return {}
 

@@ -1,7 +1,7 @@
 """The vocabulary as JSON. docs/formats.md specifies it."""
 
 from collections.abc import Iterator
-from typing import Any, BinaryIO, Literal
+from typing import IO, Any, BinaryIO, Literal
 
 import msgspec
 import numpy as np
@@ -29,6 +29,8 @@ from textvec_cli.text.analyzer import Analyzer
 FORMAT = "textvec-vocabulary"
 VERSION = 1
 
+_START_OF_TERMS = b',\n "terms": ['
+_BYTES_AT_A_TIME = 1 << 16
 _ITEMS_AT_A_TIME = 1 << 16
 
 
@@ -86,6 +88,17 @@ def encode_vocabulary(vocabulary: Vocabulary) -> Iterator[bytes]:
             yield (b"," if start else b"") + dumps(items if isinstance(items, list) else items.tolist())[1:-1]
         yield b"]"
     yield b"\n}\n"
+
+
+def start_before_terms(file: IO[bytes]) -> bytes | None:
+    """Reads up to the terms, which may be millions. It returns None unless `encode_vocabulary` laid the JSON out."""
+    start = bytearray()
+    while (chunk := file.read(_BYTES_AT_A_TIME)) and (start or chunk.startswith(b'{"format":')):
+        searched = max(len(start) - len(_START_OF_TERMS), 0)
+        start += chunk
+        if (end := start.find(_START_OF_TERMS, searched)) >= 0:
+            return bytes(start[:end])
+    return None
 
 
 def write_vocabulary(vocabulary: Vocabulary, file: BinaryIO) -> None:

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.corpus.documents import Documents
+from textvec_cli.corpus.documents import Column, Documents, with_margins
 from textvec_cli.counting.lexicon import Tokens
+from textvec_cli.counting.pieces import cleaned
 from textvec_cli.counting.search import Query, SearchingLexicon
 from textvec_cli.counting.word_places import WordPlaces
 from textvec_cli.errors import TextvecError, some
@@ -37,6 +38,7 @@ from textvec_cli.text.unicode import folded
 _BETWEEN_WORDS = r"(?<=[^\s\\,]),(?=[\w#@]|\*\S)(?:(?<!\d,)|(?!\d))"
 #: A star before a letter, after a letter inside a word, or in place of one word of a phrase.
 _INNER_WILDCARD = r"(?<!\\)\*+[-'’]?[^\W_]|\w\*+\S|(?<!\S)\*\s|\s\*$"
+_MARGIN_BYTES = 1 << 14  # for a phrase or a context that crosses from one fragment into the next
 _FOR_A_STAR = "qzxjq"
 _USE = np.dtype([("start", np.int64), ("end", np.int64), ("word", np.int32), ("is_a_term", bool)])
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # no later character is white space
@@ -60,6 +62,7 @@ class Uses[Shown](NamedTuple):
     in_vocabulary: int  # those that `vocab` counts; the others are characters inside or across its words
     documents: int
     shown: list[Shown]
+    goes_on: bool  # whether the shard is a later fragment of the document before it
 
 
 class _Word(NamedTuple):
@@ -89,13 +92,13 @@ class _Found[Shown](NamedTuple):
     rows: Array  # of each use
     shown: list[Shown]
     shown_words: Array
+    goes_on: bool
 
     def in_meanings(self, meanings: Array) -> Uses[Shown]:
         counts = (self.meanings == meanings)[self.uses["word"]]
         shown = list(compress(self.shown, (self.meanings == meanings)[self.shown_words].tolist()))
-        return Uses(
-            int(counts.sum()), int(self.uses["is_a_term"][counts].sum()), len(np.unique(self.rows[counts])), shown
-        )
+        documents = len(np.unique(self.rows[counts]))
+        return Uses(int(counts.sum()), int(self.uses["is_a_term"][counts].sum()), documents, shown, self.goes_on)
 
 
 def find_uses[Shown](
@@ -115,9 +118,11 @@ def find_uses[Shown](
     analyzer = replace(analyzer, ngram_breaks=any(len(query) > 1 for word in words for query in word.meanings))
     best = np.array([len(word.meanings) for word in words])  # each word's first meaning so far
     waiting: deque[_Found[Shown]] = deque()
-    with open_corpus(job, analyzer, ByRecord()) as run:
+    with open_corpus(job, analyzer, ByRecord(takes_fragments=not analyzer.strip_html)) as run:
         search = _Search(analyzer, words, options, fields_to_show(job), run.chunking, show, run.runner.run)
-        for found in run.documents(finds_words=True).map(partial(_search_in, search)):
+        documents = run.documents(finds_words=True)
+        documents.shards = with_margins(documents.shards, _MARGIN_BYTES + 4 * options.width)
+        for found in documents.map(partial(_search_in, search)):
             best = np.minimum(best, found.meanings)
             waiting.append(found)
             # A use in a later meaning has to wait, since an earlier meaning may still turn up.
@@ -197,7 +202,8 @@ def _search_in[Shown](search: _Search[Shown], documents: Documents) -> _Found[Sh
     else:
         (tokens, places), rows = lexicon.words_with_places(documents.texts), documents
         owners = kept = np.arange(len(documents.texts))
-    meanings, by_word = zip(*(_uses_of(word, lexicon, tokens, places) for word in search.words), strict=True)
+    own = _between_margins(documents, places, lexicon.analyzer)
+    meanings, by_word = zip(*(_uses_of(word, lexicon, tokens, places, own) for word in search.words), strict=True)
     if lexicon.is_full:
         forget_run()
     for number, some_uses in enumerate(by_word):
@@ -210,10 +216,21 @@ def _search_in[Shown](search: _Search[Shown], documents: Documents) -> _Found[Sh
     uses, row_of = uses[is_in_a_row], row_of[is_in_a_row]
     shown = np.sort(joined([(uses["word"] == at).nonzero()[0][: search.options.top] for at in range(len(by_word))]))
     contexts = _contexts(uses[shown], row_of[shown], documents, rows, owners, places, search)
-    return _Found(np.array(meanings), uses, row_of, search.show(contexts), uses["word"][shown])
+    return _Found(np.array(meanings), uses, row_of, search.show(contexts), uses["word"][shown], own.start > 0)
 
 
-def _uses_of(word: _Word, lexicon: SearchingLexicon, tokens: Tokens, places: WordPlaces) -> tuple[int, Array]:
+def _between_margins(documents: Documents, places: WordPlaces, analyzer: Analyzer) -> range:
+    """Where in the cleaned text a use has to start to be this shard's own, and not that of a neighbouring fragment."""
+    if Column.MARGINS not in documents.columns:
+        return range(len(places.text))
+    [text], [(before, after)] = documents.texts, documents.columns[Column.MARGINS]
+    before, after = map(len, cleaned([text[:before], text[len(text) - after :]], analyzer))
+    return range(before and int(places.document_starts[0]) + before, int(places.document_ends[0]) - after)
+
+
+def _uses_of(
+    word: _Word, lexicon: SearchingLexicon, tokens: Tokens, places: WordPlaces, own: range
+) -> tuple[int, Array]:
     """The number of the word's first meaning that has uses here, and those uses."""
     for meaning, query in enumerate(word.meanings):
         firsts, lasts = lexicon.find(query, tokens, places)
@@ -224,7 +241,7 @@ def _uses_of(word: _Word, lexicon: SearchingLexicon, tokens: Tokens, places: Wor
             uses["end"] = places.spans(lasts)[1]
         if word.characters:
             uses = _with_other_places(uses, word.characters, places.text)
-        if len(uses):
+        if len(uses := uses[(uses["start"] >= own.start) & (uses["start"] < own.stop)]):
             return meaning, _with_typed_ends(uses, word.typed, places.text)
     return len(word.meanings), np.zeros(0, _USE)
 

@@ -103,10 +103,14 @@ class _Totals:
         self, found: Generator[Uses[Shown]], top: int | None, counts_all: bool
     ) -> Generator[list[Shown]]:
         """Adds the uses up, and yields the first `top` of them. It then ends the search, unless it `counts_all`."""
+        is_counted = False  # whether the last shard's document is, since a long one comes in several shards
         with closing(found):
             for uses in found:
+                is_counted &= uses.goes_on
                 yield uses.shown[: top and max(top - self.count, 0)]
-                self.count, self.documents = self.count + uses.number, self.documents + uses.documents
+                self.count += uses.number
+                self.documents += 0 if is_counted else uses.documents
+                is_counted |= uses.number > 0
                 self.in_vocabulary += uses.in_vocabulary
                 if top and self.count > top and not counts_all:
                     return
