@@ -34,7 +34,7 @@ def versus(name, source, flags="", polars=False, same=True, min_df=5, suffix=".n
 
 def among_peers(name, suffix):
     """The main job beside Polars and, where it has a reader, pyarrow. On JSON Lines, beside scikit-learn too."""
-    case = versus(f"main/{name}-{suffix}", f"{name}.{suffix}", polars=True)
+    case = versus(f"main/{name}-{suffix}", f"{name}.{suffix}", polars=True, same=name == "reviews")
     if suffix != "jsonl":
         del case.commands["sklearn"]
     if suffix != "parquet" and (name, suffix) != ("linux", "jsonl"):  # its JSON reader refuses records that long
@@ -94,6 +94,8 @@ CASES = [
         for name in ("reviews", "dictionary", "linux")
         for suffix in ("jsonl", "csv", "parquet")
     ),
+    *(among_peers(name, suffix) for name in ("posts", "source-code") for suffix in ("jsonl", "csv")),
+    versus("main/reviews-x10", "reviews-x10.jsonl"),
     *map(serial_share, ["linux.jsonl", "linux.csv", "linux.parquet", "linux-shards"]),
     versus("main/folder", "reviews"),
     versus("main/novels", "novels", same=False),
@@ -116,7 +118,6 @@ CASES = [
     versus("input/short-csv", "short-records.csv"),
     versus("text/three-documents", "three.jsonl", polars=True, min_df=1),
     versus("text/short-lines", "short-lines.txt", "--lines", polars=True),
-    versus("text/source-code", "source-code.jsonl", polars=True),
     versus("text/growing-vocabulary", "growing.txt", "--lines", polars=True),
     versus("text/growing-all-kept", "growing.txt", "--lines", min_df=1),
     versus("text/russian", "russian", same=False),
@@ -131,6 +132,13 @@ CASES = [
     versus("words/1-2-grams", JSONL, "--ngram-range 1 2", ngram_range=[1, 2]),
     versus("words/1-3-grams", JSONL, "--ngram-range 1 3", ngram_range=[1, 3]),
     versus("words/char_wb-3-5", JSONL, "--tokenizer char_wb --ngram-range 3 5", analyzer="char_wb", ngram_range=[3, 5]),
+    versus(
+        "words/char_wb-small",
+        "few-reviews.jsonl",
+        "--tokenizer char_wb --ngram-range 3 5",
+        analyzer="char_wb",
+        ngram_range=[3, 5],
+    ),
     versus("words/char", JSONL, "--tokenizer char", analyzer="char"),
     versus("words/char-small", "few-reviews.jsonl", "--tokenizer char", analyzer="char"),
     versus("words/char-2-3", JSONL, "--tokenizer char --ngram-range 2 3", analyzer="char", ngram_range=[2, 3]),
@@ -230,6 +238,7 @@ CASES = [
     beside("context/lemmatize", JSONL, f"{MAIN_JOB} --lemmatize en -o textvec.npz", plain=PLAIN),
     beside("context/kwic", "novels", "kwic house <novels> > textvec.txt", vectorize=NOVELS),
     beside("context/kwic-of-the", "novels", "kwic the <novels> > textvec.txt", vectorize=NOVELS),
+    beside("context/kwic-one-document", "one-document.txt", "kwic house <one-document.txt> > textvec.txt"),
     beside("context/kwic-into-head", "novels", "kwic the <novels> | head", vectorize=NOVELS),
     beside("tables/kwic", "novels", "kwic the <novels> --tsv > x.tsv", report="textvec kwic the <novels> > x.txt"),
     beside(
@@ -247,7 +256,13 @@ CASES = [
     ),
     checking("check/reviews", JSONL),
     checking("check/reviews-holdout", JSONL, "--holdout <test-reviews.jsonl>"),
-    beside("check/linux", "linux.jsonl", "check <linux.jsonl> --json; test $? -le 1"),
+    beside(
+        "check/linux",
+        "linux.jsonl",
+        "check <linux.jsonl> --json; test $? -le 1",
+        vectorize="textvec vectorize <linux.jsonl> --min-df 5 -o vectorize.npz",
+    ),
+    beside("check/one-document", "one-document.txt", "check <one-document.txt> --json; test $? -le 1"),
     checking("check/short-records", "short-records.csv"),
     checking("check/equal-texts", "equal-texts.jsonl"),
     checking("check/template", "template.jsonl"),

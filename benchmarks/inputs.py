@@ -198,9 +198,23 @@ def _queries(target):
 
 @_makes("source-code.jsonl")
 def _source_code(target):
-    """Python's standard library, kept to ASCII so that every side must agree on the words."""
-    files = [file for file in Path(sysconfig.get_path("stdlib")).rglob("*.py") if "site-packages" not in file.parts]
-    _write_jsonl(target, (file.read_text("ascii", "ignore") for file in sorted(files)))
+    """The Python files of some installed libraries, a file a record."""
+    packages = Path(sysconfig.get_path("purelib"))
+    files = [file for name in ("numpy", "pandas", "scipy", "sklearn") for file in (packages / name).rglob("*.py")]
+    _write_jsonl(target, (file.read_text("utf-8", "replace") for file in sorted(files)))
+
+
+@_makes("posts.jsonl")
+def _posts(target):
+    """News items, newsgroup posts and tweets, with their headers, links and garbled characters."""
+    if not CORPORA:
+        _write_jsonl(target, zipf_texts(25_000, 200, seed=4))
+        return
+    texts = [file.read_text("latin-1") for file in sorted((CORPORA / "20news-bydate-train").glob("*/*"))]
+    for name, column in (("labelled/ag_news.csv", 2), ("dirty/disaster-tweets.csv", 3)):
+        with open(CORPORA / name, encoding="utf-8", newline="") as file:
+            texts += [row[column] for row in csv.reader(file)]
+    _write_jsonl(target, (text.replace("\0", "") for text in texts))
 
 
 @_makes("growing.txt", "five-million-words.txt")
@@ -256,12 +270,12 @@ def _dictionary():
     """GCIDE, an entry a record, from Debian's dict-gcide. Without it, generated text of about that size."""
     if not _GCIDE.exists():
         return zipf_texts(125_000, 55, seed=2)
-    text = gzip.decompress(_GCIDE.read_bytes()).decode("ascii", "ignore")
+    text = gzip.decompress(_GCIDE.read_bytes()).decode("latin-1")
     return re.split(r"\n\n(?=\S)", text)
 
 
 def _linux():
-    """Linux without `drivers/`, a file a record, from Debian's linux-source-6.1. ASCII, so that all sides agree."""
+    """Linux without `drivers/`, a file a record, from Debian's linux-source-6.1."""
     if not _LINUX.exists():
         yield from zipf_texts(40_000, 1200, seed=3)
         return
@@ -272,7 +286,7 @@ def _linux():
                 and member.name.split("/")[1] != "drivers"
                 and member.name.endswith((".c", ".h", ".rst", ".txt", ".S", ".dts", ".dtsi", ".yaml"))
             ):
-                yield archive.extractfile(member).read().decode("ascii", "ignore").replace("\0", "").replace("\r", "")
+                yield archive.extractfile(member).read().decode(errors="replace").replace("\0", "")
 
 
 _MAKERS["dictionary.jsonl"] = lambda target: _write_jsonl(target, _dictionary())
@@ -286,7 +300,7 @@ def _texts_of(target):
         yield from (json.loads(line)["text"] for line in lines)
 
 
-@_makes("dictionary.csv", "linux.csv")
+@_makes("dictionary.csv", "linux.csv", "posts.csv", "source-code.csv")
 def _as_csv(target):
     _write_csv(target, ({"id": number, "label": "", "text": text} for number, text in enumerate(_texts_of(target))))
 
