@@ -157,6 +157,9 @@ def test_the_corpus_is_described_once_for_every_command():
     for command in ("check c.csv", "inspect c.npz", "zipf c.npz", "similar c.npz --doc x", "compare c.npz c.npz"):
         textvec(*command.split())
     assert textvec("vocab", write("plain/a.txt", "just text").parent).json["terms"] == ["just", "text"]
+    assert "The name is from pyproject.toml" in refusal(
+        "similar", "c.npz", "--queries", write("q.jsonl", jsonl(["au"]))
+    )
     write("pyproject.toml", "[tool.textvec]\nmin-df = 5\n")
     assert "Put it under [tool.textvec.COMMAND]" in refusal("vocab", "c.csv")
 

@@ -339,6 +339,7 @@ def test_a_period_needs_a_date_that_lies_in_just_one():
     path = write("c.jsonl", jsonl({"text": "word", "date": day} for day in ("4/1/2018", "2019")))
     assert vectorized(path, "--group-by", "date:year").ids == ["2018", "2019"]
     assert "--date-format '%m/%d/%Y'" in refusal("keywords", path, "--by", "date:month")
+    assert "use --by date:month" in refusal("keywords", path, "--by", "date")
     settled = ["--by", "date:month", "--date-format", "%m/%d/%Y", "--method", "llr"]
     assert "2019, and --by date:month needs a date that lies within one" in refusal("keywords", path, *settled)
     write(path, jsonl({"text": "word", "date": day, "n": day[0]} for day in ("4/1/2018", "5/1/2018")))

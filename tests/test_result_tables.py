@@ -119,6 +119,16 @@ def test_a_use_is_one_line_with_its_fields():
     ]
 
 
+def test_a_misspelt_field_is_an_error_though_the_run_could_end_early():
+    write("c.jsonl", jsonl([*["a cat"] * 40, {"text": "a cat", "year": 2020}]))
+    with tiny_limits():
+        for option in ("--field", "--label-field"):
+            result = textvec("kwic", "cat", "c.jsonl", option, "yaer", "--top", 1, "--tsv", status=2)
+            assert (result.out, "no record has the field yaer" in result.err) == ("", True)
+        lines = textvec("kwic", "cat", "c.jsonl", "--field", "year", "--width", 0).out.splitlines()
+    assert lines[-2:] == ["cat  c.jsonl:40", "cat  c.jsonl:41  2020"]
+
+
 def test_workers_and_chunks_change_no_table():
     command = ["kwic", "the,*ing", REVIEWS, "--chunk", 5, "--id-pattern", r"(?P<n>\d+)", "--field", "n"]
     whole = table(*command)
@@ -157,6 +167,9 @@ def test_an_empty_table_has_its_header_and_a_failed_run_has_none():
         ("inspect c.npz --tsv --sweep --top 3", "one listing"),
         ("similar c.npz --queries c.csv -o c.csv", "is an input"),
         ("similar c.npz --plot x.png --tsv", "--doc '*'"),
+        ("keywords c.csv --by date", "For --by, the fields are"),
+        ("keywords c.csv --by date:week", "the periods are year, month and day"),
+        ("vocab c.csv --drop c.csv", "use --stop-words c.csv"),
         ("compare c.npz c.npz -o nowhere/x.tsv", "does not exist"),
     ],
 )

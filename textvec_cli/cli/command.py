@@ -16,6 +16,7 @@ from textvec_cli.options.reading import Execution, ReadingOptions
 lazy from textvec_cli.cli.config import load_config
 lazy from textvec_cli.cli.progress import progress_bar
 lazy from textvec_cli.corpus.files.sources import Source
+lazy from textvec_cli.corpus.records import NoSuchField
 lazy from textvec_cli.pipeline.job import Job
 lazy from textvec_cli.pipeline.recipe.word_lists import files_named_by
 
@@ -77,7 +78,12 @@ class Command(click.Command):
             partial(progress_bar, typed.get("quiet", configured.get("quiet", False))),
         )
         groups = (options for options in parsed if type(options) not in (ReadingOptions, Execution))
-        return self._run(job, *words, *groups)
+        try:
+            return self._run(job, *words, *groups)
+        except NoSuchField as error:
+            if error.option in typed or error.option not in configured:
+                raise
+            raise TextvecError(f"{error} The name is from {config}: give another, or use --no-config.") from error
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, options in self.sections.items():

@@ -17,7 +17,7 @@ from textvec_cli.options.declare import Declaration
 from textvec_cli.text.lists import built_in_name
 
 #: These describe the corpus and not the task, so they may stand directly under `[tool.textvec]`, for every command.
-_SHARED_KEYS = ("text-field", "id-field", "label-field", "field", "encoding", "delimiter")
+_SHARED_KEYS = ("text-field", "id-field", "label-field", "field", "encoding", "decode-error", "delimiter")
 
 
 def load_config(

@@ -27,6 +27,10 @@ class BinaryColumn(TextvecError):
 class NoSuchField(TextvecError):
     """An option names a field that no record has."""
 
+    place: str
+    option: str  # that named the field
+    fields: list[str]  # that the records do have
+
 
 class LacksAHeader(Choices):
     """A table's first row is surely a record, and no option says so."""
@@ -199,9 +203,11 @@ def broken_record(place: str, line: int, cause: str, remedy: str) -> TextvecErro
 
 
 def no_such_field(place: str, option: str, name: str, fields: list[str]) -> NoSuchField:
-    return NoSuchField(
+    error = NoSuchField(
         f"{place}: no record has the field {name}. For {named(option)}, the fields are: {some(fields, 20)}."
     )
+    error.place, error.option, error.fields = place, option, fields
+    return error
 
 
 #: Stands for a list or an object where one value is needed.

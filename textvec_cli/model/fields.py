@@ -86,6 +86,7 @@ def _starts(values: Iterable[str], date_format: str | None) -> dict[str, datetim
 NO_GROUP = -1
 #: How many characters of an ISO date name each period, as `2020-03` names a month.
 LENGTH_OF_PERIOD = {"year": 4, "month": 7, "day": 10}
+_OTHER_PERIODS = r"(?i)(century|decade|quarter|week|hour|minute)s?|(year|month)(s|ly)|days|daily|weekly"
 
 
 class Grouping(NamedTuple):
@@ -101,6 +102,8 @@ class Grouping(NamedTuple):
         asker, (field, _, size) = spelled(**{option: written}), written.rpartition(":")
         if field and size.lower() in LENGTH_OF_PERIOD:
             return cls(asker, field, period=size.lower())
+        if field and re.fullmatch(_OTHER_PERIODS, size):
+            raise TextvecError(f"{asker}: the periods are year, month and day. For decades, write {field}:10.")
         if not (field and re.fullmatch(r"(?a)\d+(\.\d+)?", size)):
             return cls(asker, written)
         if not Decimal(size):

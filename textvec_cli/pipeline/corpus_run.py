@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from textvec_cli.corpus.advice import suggesting_an_encoding
 from textvec_cli.corpus.documents import Documents, Notes
+from textvec_cli.corpus.records import NoSuchField
 from textvec_cli.errors import TextvecError, named, plural, spelled, warn
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
@@ -52,6 +53,7 @@ class CorpusRun:
     def __init__(self, job: Job, analyzer: Analyzer, runner: Runner, by_record: ByRecord | None) -> None:
         self.runner, self.notes = runner, Notes()
         self.corpus, self._labels = corpus_and_labels(job, analyzer, by_record, is_on_cluster=bool(runner.scheduler))
+        self._fields_of_steps: list[str] = []
         self._job, self._analyzer, self._by_record = job, analyzer, by_record or ByRecord()
 
     def is_input(self, path: str) -> bool:
@@ -73,12 +75,21 @@ class CorpusRun:
         corpus, runner = self.corpus, self.runner
         cut_later_by = self._analyzer if finds_words and self.chunking else None
         steps = steps_for(corpus, self._labels, self._by_record.screen, cut_later_by)
+        self._fields_of_steps = [name for step in steps for name in step.fields]
         paths = [source.path for source in corpus.sources if source.is_file or source.is_folder]
         with suggesting_an_encoding(corpus.files, corpus.reading):
             shards = runner.start(corpus.shards(runner.streams), paths, corpus.expected_shards())
         for step in steps:
             shards = step.apply(shards, runner)
         return DocumentStream(shards, runner, self.notes, self._reviewing(steps, shows_names))
+
+    def has_met_every_field(self) -> bool:
+        """Whether the documents so far have each field that an option names. Until then, one may be misspelt."""
+        try:
+            self.corpus.require_fields(self.notes, self._fields_of_steps)
+        except NoSuchField:
+            return False
+        return True
 
     def scan(self, needs: Needs) -> Scan:
         fields = tuple(self.corpus.reading.saved_fields.values())
@@ -107,7 +118,7 @@ class CorpusRun:
     def _reviewing(self, steps: list[Step], shows_names: bool) -> Iterator[None]:
         with suggesting_an_encoding(self.corpus.files, self.corpus.reading):
             yield
-        self.corpus.require_fields(self.notes, [name for step in steps for name in step.fields])
+        self.corpus.require_fields(self.notes, self._fields_of_steps)
         for step in steps:
             step.require_success(self.notes)
         if not self.notes.rows:

@@ -20,7 +20,7 @@ _NOT_TAKEN_AS_TEXT = (
 #: A spreadsheet keeps 15 digits, and drops the zeros of `007`.
 _WHOLE_NUMBER = r"0|-?[1-9][0-9]{0,14}"
 _NUMBER = rf"({_WHOLE_NUMBER}|-0)(\.[0-9]+)?([eE][+-]?[0-9]+)?"
-_ISO_DATE = r"[0-9]{4}-[0-9]{2}(-[0-9]{2}([T ][0-9:.]+(Z|[+-][0-9:]+)?)?)?"
+_ISO_DATE = r"[0-9]{4}-[0-9]{2}(-[0-9]{2}([T ][0-9:.]+( ?(Z|UTC|[+-][0-9:]+))?)?)?"
 
 # Each of these matches the start of a cell that needs an apostrophe.
 #: A TSV goes to `cut`, `sort` and R too, so it guards only what could run.

@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from textvec_cli.analysis.keyness import METHODS, Side, Size, log_ratios
-from textvec_cli.errors import TextvecError, plural, some, warn
+from textvec_cli.corpus.records import NoSuchField, no_such_field
+from textvec_cli.errors import TextvecError, plural, some, spelled, warn
 from textvec_cli.model.arrays import Array, offsets_of, row_groups, sizes_of, taken
+from textvec_cli.model.dates import looks_like_a_date
 from textvec_cli.model.fields import NO_GROUP, Grouping, Groups
 from textvec_cli.model.matrix import Matrix
 from textvec_cli.model.rows import Rows
@@ -35,6 +37,7 @@ from textvec_cli.text.unicode import folded
 
 _ELEMENTS_AT_A_TIME = 1 << 15
 _SORTING_COSTS = 16  # sorting costs this many times as much per element as scanning the columns does
+_DATES_TRIED = 5
 _MILLION = 1_000_000
 
 
@@ -96,6 +99,8 @@ def find_keywords(matrix: Matrix, options: KeywordOptions, grouping: Grouping, d
     if skipped:
         reason = f"--method {method} needs two or more documents in a group and two or more outside it"
         remedy = "Use --method log-likelihood, which needs only one."
+        if not grouping.has_bins and all(map(looks_like_a_date, skipped[:_DATES_TRIED])):
+            remedy = f"To compare periods, use {spelled(by=f'{by}:month')}. Or use {spelled(by=f'{by}:year')}."
         if not scored:
             raise TextvecError(f"{reason}, and no group has that: {some(skipped)}. {remedy}")
         warn(f"Skipped {plural(len(skipped), 'group')}: {some(skipped)}. {reason}. {remedy}")
@@ -156,7 +161,12 @@ def keywords_of(job: Job, options: KeywordOptions, terms: TermOptions) -> tuple[
     analyzer = build_analyzer(terms)
     rules = column_rules(terms, analyzer)
     with open_corpus(job, analyzer) as run:
-        scan = run.scan("rows")
+        try:
+            scan = run.scan("rows")
+        except NoSuchField as error:
+            if error.option != "field" or folded(grouping.field) in map(folded, error.fields):
+                raise
+            raise no_such_field(error.place, "by", grouping.field, error.fields) from error
         matrix = transform(scan, fit(scan, rules), Weighting())
         run.runner.stop_workers()
         return find_keywords(matrix, options, grouping, date_format), run.summary()

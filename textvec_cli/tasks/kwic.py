@@ -126,7 +126,8 @@ def find_uses[Shown](
             best = np.minimum(best, found.meanings)
             waiting.append(found)
             # A use in a later meaning has to wait, since an earlier meaning may still turn up.
-            while waiting and not best[waiting[0].uses["word"]].any():
+            # All uses wait for a field that has not, since `--top` or `head` would end the run before its error.
+            while waiting and not best[waiting[0].uses["word"]].any() and run.has_met_every_field():
                 yield waiting.popleft().in_meanings(best)
     yield from (found.in_meanings(best) for found in waiting)
 

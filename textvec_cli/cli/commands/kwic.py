@@ -54,8 +54,6 @@ def command(job: Job, word: str, options: KwicOptions, report: TableReport, word
     """
     report = tables.settled(report)
     path, totals = tables.table_path(report), _Totals()
-    if not (path or report.json):
-        job.reading.without(["field"], "on the lines for a terminal; it goes with --tsv, -o or --json")
     fields = with_fields(_HEADER, fields_to_show(job))[len(_HEADER) :]
 
     def found[Shown](show: Callable[[Contexts], list[Shown]]) -> closing[Generator[list[Shown]]]:
@@ -162,8 +160,11 @@ def _layout(word: str, options: KwicOptions) -> _Layout:
 
 
 def _as_lines(contexts: Contexts, layout: _Layout, is_bold: bool) -> list[str]:
-    """The id comes last, so that lines are aligned without knowing the longest id."""
-    ids = [name if name.isprintable() else printable(name) for name in contexts.ids]
+    """The id and any fields come last, so that lines are aligned without knowing the longest id."""
+    ids = contexts.ids
+    if contexts.fields:
+        ids = [_GAP.join(filter(None, names)) for names in zip(ids, *contexts.fields, strict=True)]
+    ids = [name if name.isprintable() else printable(name) for name in ids]
     lefts, matches, rights = map(_on_one_line, (contexts.lefts, contexts.matches, contexts.rights))
     width, rooms = layout.left, [layout.match_and_right] * len(ids)
     if layout.columns is not None:  # a long id takes room from the right context, and then loses its own start

@@ -39,7 +39,7 @@ def command(job: Job, options: SimilarOptions, report: TableReport) -> None:
     options, report = settled(options), tables.settled(report)
     has_query = (options.doc, options.text, options.queries) != (None, None, None)
     if not has_query and options.pairs is None:
-        report = report.without(["tsv", "output"], "on a tree; --doc '*' gives the distances as a table")
+        report = report.without(["tsv", "output"], "on a tree", _ALL_DISTANCES)
     if options.plot:
         figure_format(options.plot)
     if has_query and sys.stdout.isatty() and not (report.output or report.json):  # a bar would run into the answers
@@ -61,12 +61,13 @@ def command(job: Job, options: SimilarOptions, report: TableReport) -> None:
 
 
 _HEADER = ("query", "rank", "id", "score")
+_ALL_DISTANCES = "For a table of distances, use --doc '*'; for those between groups, on a matrix made with --group-by."
 _NO_WORD = "`inspect --why WORD` says why a word has no column"
 
 
 def _present_one(similarity: Similarity, options: SimilarOptions, facts: list[Fact], output: TableReport) -> None:
     [answer] = similarity.answers()
-    hits = [_shown(answer)] if answer.neighbours else []
+    hits = [_shown(answer, similarity.matrix)] if answer.neighbours else []
     facts += [] if hits else [("no hits", f"1 query, whose words are in no row; {_NO_WORD}")]
     blocks: list[Block] = [*hits, *[Facts(facts)] * bool(facts)]
     tables.report(
@@ -81,7 +82,7 @@ def _present_many(similarity: Similarity, options: SimilarOptions, facts: list[F
             _table(answers, similarity.matrix, options).write(path)
         elif not output.json:
             for answer in (answer for answer in answers if answer.neighbours):
-                show([_title(answer), _shown(answer), Table((), [], "")], sys.stdout)
+                show([_title(answer), _shown(answer, similarity.matrix), Table((), [], "")], sys.stdout)
     if output.json:
         show_json({"metric": similarity.metric, "without_hits": similarity.without_hits, "queries": answers})
         return
@@ -117,23 +118,31 @@ def _columns(answer: Answer) -> tuple[Column, Column, Column]:
     return Column("id", "id"), score, Column("label", "label" * any(each.label for each in answer.neighbours))
 
 
-def _shown(answer: Answer) -> Table:
+def _shown(answer: Answer, matrix: Matrix) -> Table:
     name, score, other = _columns(answer)
-    return tables.shown([score, name, other], answer.neighbours)
+    header, rows, align = tables.shown([score, name, other], answer.neighbours)
+    fields = _fields_of(answer, matrix)
+    rows = [[*row, *(values[at] or "" for values in fields.values())] for at, row in enumerate(rows)]
+    return Table([*header, *fields], rows, align + "<" * len(fields))
+
+
+def _fields_of(answer: Answer, matrix: Matrix) -> dict[str, FieldValues]:
+    """The values of the matrix's saved fields for each neighbour. A group has none."""
+    if isinstance(answer, NearestGroups):
+        return {}
+    rows = [each.row for each in answer.neighbours]
+    return {name: FieldValues(map(matrix.fields[name].__getitem__, rows)) for name in matrix.other_fields}
 
 
 def _table(answers: Iterable[Answer], matrix: Matrix, options: SimilarOptions) -> DataTable:
-    fields = [] if options.by else matrix.other_fields
-
     def batch(answer: Answer) -> Sequence[Values]:
         hits = answer.neighbours
-        rows = Column("row").values(hits) if fields else []
         return [
             [answer.query] * len(hits),
             range(1, len(hits) + 1),
             *(column.values(hits) for column in _columns(answer)),
-            *(FieldValues(map(matrix.fields[name].__getitem__, rows)) for name in fields),
+            *_fields_of(answer, matrix).values(),
         ]
 
-    header = with_fields([*_HEADER, "documents" if options.by else "label"], fields)
+    header = [*_HEADER, "documents"] if options.by else with_fields([*_HEADER, "label"], matrix.other_fields)
     return DataTable.of_batches(header, map(batch, answers))

@@ -39,8 +39,8 @@ def groups_to_compare(matrix: Matrix, grouping: Grouping, date_format: str | Non
         found = f"there is only one: {some(groups.names)}" if groups.names else "no document has one"
         raise TextvecError(
             f"Comparing by {grouping.field} needs two or more groups, and {found}. Name another field with "
-            f"{named('by')}, or label the documents: with a folder for each group, {named('label_field')} or "
-            f"{named('labels')}."
+            f"{named('by')} (not {named('group_by')}), or label the documents: with a folder for each group, "
+            f"{named('label_field')} or {named('labels')}."
         )
     return groups
 

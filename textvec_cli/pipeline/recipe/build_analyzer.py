@@ -1,5 +1,6 @@
 """From the word options and the word rules to an analyzer."""
 
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from itertools import compress
@@ -111,6 +112,9 @@ def typed_words(flag: str, analyzer: Analyzer, values: Iterable[WordList]) -> li
     entries = comma_separated(values)
     for entry in entries:
         if loses_characters(analyzer, text := split_wildcard(entry)[0]):
+            if os.path.isfile(entry):
+                instead = f" To drop the words of that file, use {spelled(stop_words=entry)}." * (flag == named("drop"))
+                raise TextvecError(f"{flag} takes the words themselves, and {entry} is a file.{instead}")
             raise TextvecError(
                 f"{with_value(flag, entry)} can never match: the {analyzer.tokenizer} tokenizer makes "
                 f"{some(analyzer.words(text)) or 'no word'} of it. Give that, or use {spelled(tokenizer='whitespace')}."
