@@ -77,11 +77,32 @@ def test_a_table_whose_first_row_is_surely_a_record_has_no_header():
     ]
     report = checked("".join(rows), name="a.csv")
     assert (report["records"], list(report["found"]["mojibake"])) == (3, [1])
-    assert report["notes"][0] == "the first row is a record, so the table is read as with --no-header"
+    assert report["notes"][0] == "the first row looks like a record, so it is read as with --no-header"
     textvec("export", "a.csv", "--without", "all.jsonl", "-o", "clean.csv")
     assert Path("clean.csv").read_text("utf-8-sig") == "".join(rows[1:])
     # The other table may well have a header.
     assert "--no-header" in refusal("check", "a.csv", write("b.csv", "text\naa\n"))
+
+
+@pytest.mark.parametrize("second", ["OTHER", "il pleuvait sur toute la ville"], ids=["labels", "translations"])
+def test_a_first_row_that_may_be_a_record_is_checked(second):
+    rows = [f"the cafÃ© was shut all day\t{second}\n", *(f"{sentence(at)}\t{second} {at}x\n" for at in (1, 2))]
+    report = checked("".join(rows), name="a.tsv")
+    assert (report["records"], list(report["found"]["mojibake"])) == (3, [1])
+    textvec("export", "a.tsv", "--without", "all.jsonl", "-o", "clean.tsv")
+    assert Path("clean.tsv").read_text("utf-8-sig") == "".join(rows[1:])
+
+
+def test_a_numbered_column_is_called_one():
+    report = checked(f"the cafÃ© was shut all day,{sentence(0)}\n{sentence(1)},\n", name="a.csv")
+    assert report["found"]["mojibake"][1].startswith("column 1 was decoded wrongly")
+    assert report["found"]["empty"] == {2: "has no column 2"}
+    assert "the text is in columns 1, 2" in report["notes"]
+
+
+@pytest.mark.parametrize("name", ["label", "Comment"])
+def test_a_usual_name_shows_a_header(name):
+    assert checked(f"What did you think of it?,{name}\n{sentence(0)},good\n", name="a.csv")["records"] == 1
 
 
 def test_a_field_that_comes_late_is_checked():

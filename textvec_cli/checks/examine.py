@@ -13,7 +13,7 @@ from textvec_cli.checks.examine_shard import Examined, examine_shard
 from textvec_cli.checks.facts import FACTS, Marks, Names, Parts, Records, Texts, first_of_each
 from textvec_cli.checks.rules.content import ForbiddenPattern, without_rare_remarks
 from textvec_cli.corpus.documents import Notes
-from textvec_cli.corpus.records import LacksAHeader
+from textvec_cli.corpus.records import MayLackAHeader
 from textvec_cli.errors import some, spelled
 from textvec_cli.execution.spool import Ref
 from textvec_cli.model.arrays import Array, coded, joined, offsets_of
@@ -37,11 +37,11 @@ def examine_corpus(job: Job, forbidden: Sequence[ForbiddenPattern] = (), with_ma
             scan, examined = run.scan_and_examine(partial(examine_shard, forbidden, with_marks))
             run.runner.stop_workers()
             return _gathered(scan, examined)
-    except LacksAHeader:
+    except MayLackAHeader:
         if not job.is_one_file or job.reading.is_typed("header"):
             raise
     records = examine_corpus(job.without_a_header(), forbidden, with_marks)
-    records.remarks.insert(0, f"the first row is a record, so the table is read as with {spelled(header=False)}")
+    records.remarks.insert(0, f"the first row looks like a record, so it is read as with {spelled(header=False)}")
     return records
 
 
@@ -123,7 +123,9 @@ def _remarks(notes: Notes, has_labels: bool) -> Iterator[str]:
     if notes.origins:
         yield f"the records are those of the {some(notes.origins)}"
     if notes.text_fields.keys() - {"text"}:
-        yield f"the text is in {some(notes.text_fields, 20)}"
+        are_numbered = all(map(str.isdigit, notes.text_fields))
+        columns = ("column " if len(notes.text_fields) == 1 else "columns ") if are_numbered else ""
+        yield f"the text is in {columns}{some(notes.text_fields, 20)}"
     if notes.like_labels and not has_labels:
         usage = spelled(label_field=next(iter(notes.like_labels)))
         yield f"there is no label, but {some(notes.like_labels, 4)} could be one: see {usage}"

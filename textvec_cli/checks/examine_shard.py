@@ -10,7 +10,7 @@ import numpy as np
 import xxhash
 
 from textvec_cli.checks import secrets
-from textvec_cli.checks.facts import FACTS, Broken, Marks
+from textvec_cli.checks.facts import FACTS, Broken, Marks, field_in_words
 from textvec_cli.checks.rules import RULES
 from textvec_cli.checks.rules.base import TextRule
 from textvec_cli.checks.rules.content import ForbiddenPattern
@@ -73,7 +73,8 @@ class _Parts(NamedTuple):
         if not self.details:
             return self.rows[at], kind, evidence
         part = self.details[at]
-        return self.rows[at], kind, secrets.masked(f"turn {part.turn}" if part.turn else part.field) + f" {evidence}"
+        where = f"turn {part.turn}" if part.turn else field_in_words(part.field)
+        return self.rows[at], kind, f"{secrets.masked(where)} {evidence}"
 
 
 def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, documents: Documents) -> Examined:

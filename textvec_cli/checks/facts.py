@@ -195,6 +195,11 @@ class Records:
         return replace(self, texts=texts, marks=marks, parts=parts, is_filled=is_filled, **by_row)
 
 
+def field_in_words(name: str) -> str:
+    """The fields of a table with no header have numbers, which say nothing by themselves."""
+    return f"column {name}" if name.isdigit() else name
+
+
 def first_of_each(values: Array) -> Array:
     """For each value, where it first occurs: [7, 3, 7] gives [0, 1, 0]."""
     _, firsts, which = np.unique(values, return_index=True, return_inverse=True)

@@ -32,8 +32,8 @@ class NoSuchField(TextvecError):
     fields: list[str]  # that the records do have
 
 
-class LacksAHeader(Choices):
-    """A table's first row is surely a record, and no option says so."""
+class MayLackAHeader(Choices):
+    """A table's first row looks like a record, and no option says what it is."""
 
 
 class WhichRecords(Choices):

@@ -10,7 +10,7 @@ from typing import Any
 from textvec_cli.corpus.records import (
     MISSING_CELLS,
     BinaryColumn,
-    LacksAHeader,
+    MayLackAHeader,
     Records,
     column,
     looks_like_a_name,
@@ -44,7 +44,12 @@ _TEXTS_WEIGHED, _CHARACTERS_WEIGHED = 200, 1500
 
 def may_lack_a_header(sample: Records, reading: Reading) -> bool:
     """If a table's first row were a record, taking it for names would lose it without a word."""
-    return _has_odd_names(sample, reading) and _first_row_is_a_record(sample) is not False
+    if not _has_odd_names(sample, reading):
+        return False
+    if (is_a_record := _first_row_is_a_record(sample)) is not None:
+        return is_a_record
+    names = {folded(name) for name in sample.columns if looks_like_a_name(name)}
+    return names.isdisjoint(map(folded, (reading.id_name, reading.label_name))) and not any(map(is_a_usual_name, names))
 
 
 def _has_odd_names(sample: Records, reading: Reading) -> bool:
@@ -82,7 +87,7 @@ def choose_text_fields(sample: Records, place: str, reading: Reading) -> tuple[s
         is_likely = is_a_record or not (looks_like_a_name(ranked[0]) or re.search("[?？]", ranked[0]))
         as_a_header = [] if is_a_record and not looks_like_a_name(ranked[0]) else choices
         choices = by_number + as_a_header if is_likely else choices + by_number[:1]
-    error = LacksAHeader if is_a_record else Choices
+    error = MayLackAHeader if may_lack_a_header(sample, reading) else Choices
     raise error(f"{place}: no field is named text. Choose the one that holds it. The likeliest come first:", choices)
 
 

@@ -9,7 +9,7 @@ from textvec_cli.checks.mending import Mending
 from textvec_cli.checks.rules import RULE_BY_NAME
 from textvec_cli.corpus.documents import Column, Documents, Notes
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
-from textvec_cli.corpus.records import LacksAHeader
+from textvec_cli.corpus.records import MayLackAHeader
 from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, require_extra
 from textvec_cli.options.declare import require_choice
@@ -47,7 +47,7 @@ def export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Call
     """Writes the chosen documents. `guarded` wraps the writer, to escape control characters for a terminal."""
     try:
         return _export(job, options, words, guarded)
-    except LacksAHeader:
+    except MayLackAHeader:
         if options.findings is None or not job.is_one_file or job.reading.is_typed("header"):
             raise
     return _export(job.without_a_header(), options, words, guarded)  # as `check` read it

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, Kinds, Rate
-from textvec_cli.checks.facts import Records
+from textvec_cli.checks.facts import Records, field_in_words
 from textvec_cli.checks.rules.base import Batch, Found, Judged, Rule, excessive_kinds, highest_rate
 from textvec_cli.model.arrays import Array
 
@@ -119,7 +119,7 @@ def _empty_in(records: Records, lacking: dict[str, Array], optional: Sequence[st
     rows = is_flagged.nonzero()[0]
 
     def detail(at: int) -> str:
-        names = [name for name, each in lacking.items() if each[rows[at]]]
+        names = [field_in_words(name) for name, each in lacking.items() if each[rows[at]]]
         return "has no text" if is_blank[rows[at]] else f"has no {' or '.join(names)}" if names else of_turn[rows[at]]
 
     return Found(rows, detail)

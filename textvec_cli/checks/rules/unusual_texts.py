@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, Kinds, Rate, familiar_shares, frequent_words, median_share
-from textvec_cli.checks.facts import Records, Texts, first_of_each
+from textvec_cli.checks.facts import Records, Texts, field_in_words, first_of_each
 from textvec_cli.checks.passages import LONG_PASSAGE, PASSAGE_WORDS, first_held, shared_passages
 from textvec_cli.checks.rules.base import Batch, Found, Judged, Rule, Skipped, excessive_kinds, highest_rate, poisson_p
 from textvec_cli.model.arrays import Array, joined
@@ -235,7 +235,8 @@ class Truncated(Rule):
 
         def detail(at: int) -> str:
             pile = piles[pile_of[rows[at]]]
-            return f"{column.field} is one of {pile.texts:,} texts of {pile.length:,} {_UNIT_OF[pile.measure]}".lstrip()
+            size = f"{pile.length:,} {_UNIT_OF[pile.measure]}"
+            return f"{field_in_words(column.field)} is one of {pile.texts:,} texts of {size}".lstrip()
 
         return Found(column.rows[rows], detail)
 
