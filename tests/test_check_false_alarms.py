@@ -153,6 +153,27 @@ def test_rare_words_of_common_syllables_are_not_unfamiliar(first):
     assert_flags_only("unfamiliar", ["Wszyscy ludzie rodzą się wolni i równi"], [rare_words, with_names, *usual])
 
 
+POLISH = "Wszyscy ludzie rodzą się wolni i równi, a każdy z nich ma też prawo żyć"
+
+
+def everyday_sentences(number):
+    chance = random.Random(0)
+    vocabulary = "please put this into the other language for me now and then we can read it all at home"
+    return [" ".join(chance.choices(vocabulary.split(), k=12)) for _ in range(number)]
+
+
+def test_a_translation_that_was_asked_for_is_not_unfamiliar():
+    answer = " ".join(f"{word}{ending}" for ending in ("", "ż", "ść") for word in POLISH.replace(",", "").split())
+    usual = [{"question": each, "answer": each} for each in everyday_sentences(300)]
+    asked = {"question": "please put this into the other language now", "answer": answer}
+    checked([{"question": POLISH, "answer": answer}, asked, *usual])
+    assert flagged("unfamiliar") == [0]
+
+
+def test_user_names_are_not_unfamiliar():
+    assert_flags_only("unfamiliar", [POLISH], ["@xq_77 @zyx_w @kv_jj9 @_qz @wx_y wow", *everyday_sentences(300)])
+
+
 @pytest.mark.slow
 def test_the_real_corpora(corpora):
     novels = checked(corpora / "novels150")

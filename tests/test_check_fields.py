@@ -162,6 +162,8 @@ def test_markup_that_was_asked_for_is_not_flagged():
 def test_code_and_a_models_own_tags_are_no_markup():
     right = [
         chat("把这段XML转成列表。", "<menu><drink>茶</drink></menu>"),
+        chat("Mend this code, so that it opens a new tab.", '<a href="/menu" target="_blank">Menu</a>'),
+        chat("Get the page's name with Python.", 'page.split("<title>")[1]'),
         chat("Greet me in PHP.", "echo $greeting . '<br />';"),
         chat("Count the lines in Python.", "The file holds: Good day.\\nSee you soon."),
         chat("Which type holds anything?", "An ArrayList<Object> does."),
@@ -270,6 +272,15 @@ def test_a_field_that_over_half_leave_empty_is_optional(blank, flagged):
         flagged,
         None if flagged else "input is empty in 55%, so it is taken as optional",
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "length", "blank", "flagged"),
+    [("job", 4, 3, 0), ("job", 4, 2, 2), ("answer", 4, 3, 3), ("french", 7, 3, 3)],
+)
+def test_a_side_note_is_optional(name, length, blank, flagged):
+    records = [{"speech": sentence(at), name: sentence(f"n{at}", length) * (at >= blank)} for at in range(20)]
+    assert checked(records)["rules"]["empty"]["count"] == flagged
 
 
 @pytest.mark.parametrize(("lost", "status"), [(0, "ok"), (30, "failed"), (100, "failed")])

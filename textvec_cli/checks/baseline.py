@@ -131,10 +131,13 @@ def frequent_words(records: Records) -> Kinds:
     return Kinds.commonest({spellings[word]: int(df[word]) for word in frequent}, _FEWEST_RECORDS)
 
 
+def commonest_words(words: Kinds) -> set[str]:
+    return set(sorted(words.counts, key=lambda word: (-words.counts[word], word))[:_COMMONEST])
+
+
 def familiar_shares(records: Records, words: Kinds) -> tuple[Array, Array]:
     """Returns the rows that are long enough to judge, and the share of each that is among the commonest `words`."""
-    texts = records.texts
-    commonest = set(sorted(words.counts, key=lambda word: (-words.counts[word], word))[:_COMMONEST])
+    texts, commonest = records.texts, commonest_words(words)
     is_common = np.fromiter(map(commonest.__contains__, texts.spellings), bool, len(texts.spellings))
     groups = texts.in_groups(np.arange(len(records)))
     familiar = joined([row_sums(is_common.take(some), offsets) for _, some, offsets in groups])

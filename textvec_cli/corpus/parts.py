@@ -75,10 +75,14 @@ def _is_prose(path: str, texts: list[str], columns: Mapping[str, Sequence[Any]])
     words = [len(text) // 2 if has_unspaced_text(text[:20]) else len(text.split(None, 20)) for text in distinct]
     if len(texts) >= _FEWEST_TO_TELL and 4 * len(distinct) <= len(texts) and max(words) < _MOST_WORDS_OF_A_CATEGORY:
         return False
-    if re.fullmatch(_NAME_OF_PROSE, path):
+    if is_named_as_prose(path):
         return True
     is_data = 10 * sum(re.match(_WRITTEN_DATA, text) is not None for text in texts) >= 9 * len(texts)
     return not is_data and 5 * sum(each >= _FEWEST_WORDS for each in words) >= len(words)
+
+
+def is_named_as_prose(name: str) -> bool:
+    return re.fullmatch(_NAME_OF_PROSE, name) is not None
 
 
 def _first_items(values: Sequence[Any]) -> list[Any]:

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from textvec_cli.checks.baseline import Baseline, Kinds, Rate
-from textvec_cli.checks.facts import Records, field_in_words
+from textvec_cli.checks.facts import Parts, Records, field_in_words
 from textvec_cli.checks.rules.base import Batch, Found, Judged, Rule, excessive_kinds, highest_rate
+from textvec_cli.corpus.parts import is_named_as_prose
 from textvec_cli.model.arrays import Array
 
+_MOST_WORDS_OF_A_NOTE = 8
 _IN_GENERAL = ""  # beside the fields' names: the kind of the records that have no text at all, or a blank turn
 
 
@@ -52,8 +54,9 @@ class Empty(Rule):
     An example is {"question": "Why?", "answer": ""}. A turn that calls a tool may be blank. If over half of the records
     leave one of several fields empty, it is taken to be optional, and the report gives that share. Many instructions
     need no input, so for an input or a context beside an instruction, over a tenth is enough, in twenty records or
-    more. Against a reference, each field is judged by itself. Many at once often mean that a field was renamed, or that
-    a download failed.
+    more. That also holds for a side note, such as a speaker's job: a field that usually has up to eight words, and half
+    as many as another field at most, unless it has a name such as answer or title. Against a reference, each field is
+    judged by itself. Many at once often mean that a field was renamed, or that a download failed.
 
     Fetch the text again, or leave the record out.
     """
@@ -97,7 +100,16 @@ class Empty(Rule):
 def _most_empty(name: str, records: Records) -> float:
     """The share of records that may leave a field empty before it counts as optional."""
     adds_to_an_instruction = name.rpartition(".")[2] in ("input", "context") and "instruction" in records.is_filled
-    return 0.1 if adds_to_an_instruction and len(records) >= 20 else 0.5
+    return 0.1 if len(records) >= 20 and (adds_to_an_instruction or _is_a_side_note(name, records.parts)) else 0.5
+
+
+def _is_a_side_note(name: str, parts: Parts) -> bool:
+    """Whether a field has only a few words beside a longer one, as a speaker's job has beside the speech."""
+    if is_named_as_prose(name):
+        return False
+    lengths = {field: parts.texts.lengths[parts.of_field(code)] for code, field in enumerate(parts.fields)}
+    usual = {field: float(np.median(each[each > 0])) for field, each in lengths.items() if each.any()}
+    return name in usual and usual[name] <= min(_MOST_WORDS_OF_A_NOTE, max(usual.values()) / 2)
 
 
 def _lacking(records: Records) -> dict[str, Array]:

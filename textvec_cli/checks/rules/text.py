@@ -9,7 +9,8 @@ from textvec_cli.text.markup import tags_and_entities, undecoded_escapes
 
 _CONTEXT = 12
 _ABOUT_MARKUP = rb"""(?ix) (?<![^\s(`\x80-\xff]) (?<!DOCTYPE\ )
-    (?: x?html5?|css|xml|jsx|svg|javascript|jquery|react|php|web\ ?page ) \b (?![/=])"""
+    (?: x?html5?|css|xml|jsx|svg|javascript|jquery|react|angular|vue|php|web\ ?page|hyperlinks? ) \b (?![/=])"""
+_OF_A_SCRAPED_PAGE = ("<p>", "<br>", "<pre>")  # a forum about code has these too
 _ABOUT_CODE = rb"(?i)(?<![\w.])(?:python|java|c\+\+|c#|bash|shell script|ruby|perl|golang|typescript)(?!\w)"
 
 
@@ -67,10 +68,10 @@ class Markup(TextRule):
     Examples are <div>, an ampersand followed by nbsp and a semicolon, and it\u2019s for it’s. Their names become words,
     such as div and u2019s. Code that is set in backticks passes, and so do the escapes in a text that looks like source
     code or speaks of escapes. So does a record of several fields or turns that speaks of HTML or a web page, since
-    its tags were asked for, and so do the escapes in one that names a programming language. A generic type, as in
-    List<Object>, is no tag, and nor is a pair that sets off a model's reasoning or tool call, such as <think> and its
-    end. Against a reference, each tag or kind of escape is judged by itself, so that a corpus full of <br> does not
-    hide a new <div>.
+    its tags were asked for. In one that names a programming language, the escapes pass. There, and in one that speaks
+    of code, so do all tags but <p>, <br> and <pre>. A generic type, as in List<Object>, is no tag, and nor is a pair
+    that sets off a model's reasoning or tool call, such as <think> and its end. Against a reference, each tag or kind
+    of escape is judged by itself, so that a corpus full of <br> does not hide a new <div>.
 
     Extract and decode the text where it is collected. For tags and entities, you can also vectorize with --strip-html.
     """
@@ -86,7 +87,12 @@ class Markup(TextRule):
 
 def is_asked_for(kind: str, record: bytes) -> bool:
     """Whether a record of several fields or turns speaks of something that explains this kind of markup."""
-    return bool(re.search(_ABOUT_MARKUP, record) or (kind.endswith("escapes") and re.search(_ABOUT_CODE, record)))
+    if re.search(_ABOUT_MARKUP, record):
+        return True
+    if kind.endswith("escapes"):
+        return re.search(_ABOUT_CODE, record) is not None
+    is_a_tag = kind.startswith("<") or kind == "other tags"
+    return is_a_tag and kind not in _OF_A_SCRAPED_PAGE and bool(re.search(rb"%b|(?<= )code\b" % _ABOUT_CODE, record))
 
 
 def _around(text: str, place: int) -> str:

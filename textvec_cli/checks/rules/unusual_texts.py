@@ -10,11 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.checks.baseline import Baseline, Kinds, Rate, familiar_shares, frequent_words, median_share
+from textvec_cli.checks.baseline import (
+    FEWEST_WORDS,
+    Baseline,
+    Kinds,
+    Rate,
+    commonest_words,
+    familiar_shares,
+    frequent_words,
+    median_share,
+)
 from textvec_cli.checks.facts import Records, Texts, field_in_words, first_of_each
 from textvec_cli.checks.passages import LONG_PASSAGE, PASSAGE_WORDS, first_held, shared_passages
 from textvec_cli.checks.rules.base import Batch, Found, Judged, Rule, Skipped, excessive_kinds, highest_rate, poisson_p
-from textvec_cli.model.arrays import Array, joined
+from textvec_cli.model.arrays import Array, joined, sizes_of
 
 
 class Boilerplate(Rule):
@@ -289,7 +298,9 @@ class Unfamiliar(Rule):
     over a half, half of its words are in no ordinary record, and it has several uncommon words of up to three letters
     (15% of its words, from two to six). In Chinese and Korean, where a character is a syllable, each one counts as a
     run, and no word is short. In a corpus of another script, words in Latin letters are taken for names, unless they
-    are over three quarters of the record. Most such records are in another language, or are noise.
+    are over three quarters of the record. A word with an underscore, such as a user's name, does not count. A record of
+    several fields or turns passes if its first eight words have two thirds of the median share, since a request may ask
+    for a translation or a list. Most flagged records are in another language, or are noise.
 
     Look at where the record came from, and leave it out if it does not belong.
     """
@@ -299,6 +310,7 @@ class Unfamiliar(Rule):
     _LEAST_MEDIAN = 0.2  # below it, ordinary records have no common word by chance
     _WORDS_SHOWN = 8
     _STRANGER_BY = 0.25
+    _OPENING, _ORDINARY = 8, 2 / 3  # words; and the least part of the median share that they need
     _SHORT_WORD, _SHARE_OF_SHORT_WORDS, _SHARE_UNKNOWN = 3, 0.15, 0.5
     _MOST_WORDS_TO_LEARN, _MOST_WORDS_TO_JUDGE = 20_000, 200
     _MOST_NAMES_IN_LATIN = 0.75  # of a record's words
@@ -345,6 +357,7 @@ class Unfamiliar(Rule):
         usual = sum(count for count in runs.values() if count - 1 < fewest) / max(runs.total(), 1)
 
         seldom = max(len(records) // 100, 2)
+        common = set() if records.parts.are_whole_records else commonest_words(frequent_words(records))
 
         @cache
         def rare_and_all(word: int) -> tuple[int, int]:
@@ -358,6 +371,13 @@ class Unfamiliar(Rule):
 
         def is_strange(row: int) -> bool:
             its_words = texts.words[texts.offsets[row] : texts.offsets[row + 1]][: self._MOST_WORDS_TO_JUDGE]
+            if sizes_of(records.parts.offsets[row : row + 2])[0] > 1:
+                opening = [texts.spellings[word] in common for word in its_words[: self._OPENING].tolist()]
+                if np.mean(opening) >= median * self._ORDINARY:
+                    return False
+            is_a_name = np.array(["_" in texts.spellings[word] for word in its_words.tolist()])
+            if len(its_words := its_words[~is_a_name]) < FEWEST_WORDS:
+                return False
             if has_another_script and (is_latin := in_latin(its_words)).mean() <= self._MOST_NAMES_IN_LATIN:
                 its_words = its_words[~is_latin]
             rare, total = map(sum, zip(*map(rare_and_all, its_words.tolist()), strict=True))
