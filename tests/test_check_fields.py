@@ -105,6 +105,26 @@ def test_a_usual_name_shows_a_header(name):
     assert checked(f"What did you think of it?,{name}\n{sentence(0)},good\n", name="a.csv")["records"] == 1
 
 
+def test_ids_may_count_anew_for_each_source():
+    def repeats(records, *options):
+        with tiny_limits(4000):
+            return list(checked(records, *options)["found"].get("duplicate-id", ()))
+
+    sources = [(source, year) for source in ("news", "forum") for year in ("2012", "2013")]
+    records = [
+        {"id": at % 50, "source": sources[at // 50][0], "year": sources[at // 50][1], "text": sentence(at)}
+        for at in range(200)
+    ]
+    assert checked(records)["notes"][-1] == "the ids count anew for each source and year, and are compared only there"
+    assert repeats(records) == []
+    assert repeats([*records, {**records[60], "text": "a later text"}]) == [201]
+    assert repeats(records, "--id-field", "id") == list(range(51, 201))
+    assert repeats(records[:100]) == list(range(51, 101))
+    # A time of its own for each record tells any ids apart.
+    stamped = [{"id": at % 50, "time": f"t{at}", "text": sentence(at)} for at in range(200)]
+    assert repeats(stamped) == list(range(51, 201))
+
+
 def test_a_field_that_comes_late_is_checked():
     records = [*pairs(300), {**pairs(301)[-1], "context": "the cafÃ© was shut all day"}]
     with tiny_limits(4000):

@@ -10,7 +10,8 @@ import numpy as np
 
 from textvec_cli.checks import secrets
 from textvec_cli.checks.examine_shard import Examined, examine_shard
-from textvec_cli.checks.facts import FACTS, Marks, Names, Parts, Records, Texts, first_of_each
+from textvec_cli.checks.facts import FACTS, Marks, Names, Parts, Records, Texts
+from textvec_cli.checks.id_scope import first_with_id
 from textvec_cli.checks.rules.content import ForbiddenPattern, without_rare_remarks
 from textvec_cli.corpus.documents import Notes
 from textvec_cli.corpus.records import MayLackAHeader
@@ -36,7 +37,7 @@ def examine_corpus(job: Job, forbidden: Sequence[ForbiddenPattern] = (), with_ma
         with open_corpus(job, _EVERY_WORD, _BY_RECORD) as run:
             scan, examined = run.scan_and_examine(partial(examine_shard, forbidden, with_marks))
             run.runner.stop_workers()
-            return _gathered(scan, examined)
+            return _gathered(scan, examined, is_id_named=bool(job.reading.id_field))
     except MayLackAHeader:
         if not job.is_one_file or job.reading.is_typed("header"):
             raise
@@ -45,7 +46,7 @@ def examine_corpus(job: Job, forbidden: Sequence[ForbiddenPattern] = (), with_ma
     return records
 
 
-def _gathered(scan: Scan, examined: list[Ref[Examined]]) -> Records:
+def _gathered(scan: Scan, examined: list[Ref[Examined]], is_id_named: bool) -> Records:
     words, filled = np.empty(scan.tokens, np.int32), 0
     label_code: defaultdict[str, int] = defaultdict(count().__next__)
     shards: list[Examined] = []
@@ -89,6 +90,14 @@ def _gathered(scan: Scan, examined: list[Ref[Examined]]) -> Records:
         )
         for name in dict.fromkeys(name for shard in shards for name in shard.is_filled)
     }
+    others = {
+        name: joined([each.other_hashes.get(name, np.zeros(len(each.facts), np.uint32)) for each in shards], np.uint32)
+        for name in {name for shard in shards for name in shard.other_hashes if not is_id_named}
+    }
+    firsts, scope = first_with_id(joined([shard.id_hashes for shard in shards], np.uint64), others)
+    remarks = list(_remarks(scan.notes, has_labels=bool(label_code)))
+    if scope:
+        remarks.append(f"the ids count anew for each {' and '.join(scope)}, and are compared only there")
     return Records(
         joined([shard.facts for shard in shards], FACTS),
         texts,
@@ -98,10 +107,10 @@ def _gathered(scan: Scan, examined: list[Ref[Examined]]) -> Records:
         [each for shard in shards for each in shard.broken],
         Names(Spans.of_packed(b"".join(shard.ids for shard in shards)), files, file_of, numbers),
         np.arange(rows_before),
-        first_of_each(joined([shard.id_hashes for shard in shards], np.uint64)),
+        firsts,
         parts,
         is_filled,
-        list(map(secrets.masked, _remarks(scan.notes, has_labels=bool(label_code)))),
+        list(map(secrets.masked, remarks)),
     )
 
 

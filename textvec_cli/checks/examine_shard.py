@@ -21,6 +21,7 @@ from textvec_cli.corpus.text_hash import text_hashes
 from textvec_cli.model.arrays import Array, coded
 from textvec_cli.model.matrix import EMPTY_TEXT
 from textvec_cli.model.strings import pack
+from textvec_cli.text.unicode import folded
 
 _SHORTEST_PRIVATE_LABEL = 6  # a pattern such as `\d` must not make one label of 0 and 1
 _BLANK = re.compile(r"[\s\xad\u200b-\u200f\u2060\ufeff\u3164]*+")
@@ -35,6 +36,7 @@ class Examined(NamedTuple):
     labels: list[str]
     ids: bytes
     id_hashes: Array
+    other_hashes: dict[str, Array]  # of the fields that might be part of the id
     files: list[str]
     file_of: Array
     numbers: Array
@@ -124,6 +126,7 @@ def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, docum
         labels,
         ids,
         id_hashes,
+        _other_hashes(documents),
         files,
         file_of,
         numbers,
@@ -134,6 +137,16 @@ def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, docum
         part_facts,
         fields,
     )
+
+
+def _other_hashes(documents: Documents) -> dict[str, Array]:
+    if "id" not in map(folded, documents.notes.fields):
+        return {}
+    return {
+        other.name: np.array([xxhash.xxh32_intdigest(value) if value else 0 for value in values], np.uint32)
+        for other, values in documents.columns.items()
+        if isinstance(other, OtherField)
+    }
 
 
 def _joined_by_row(parts: _Parts, chosen: Sequence[int], rows: int) -> list[bytes]:

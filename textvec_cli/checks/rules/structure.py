@@ -35,7 +35,9 @@ class DuplicateId(Rule):
     """Flags a record that has an earlier record's id.
 
     For example, two files that each count from 1 were joined. A join on the id then gives one record the other's
-    label, or keeps only one of them.
+    label, or keeps only one of them. But some tables count anew for each source or year, and have a field for that. So
+    if over half of the ids are repeats, and one or two other fields of strings tell them apart far better than chance,
+    those fields are taken as part of the id, and the report says so. An id that --id-field names always stands alone.
 
     Give each record an id of its own.
     """
@@ -73,7 +75,7 @@ class Empty(Rule):
         optional = [name for name in lacking if len(usual) > 1 and usual[name] > _most_empty(name, records)]
         found = _empty_in(records, {name: each for name, each in lacking.items() if name not in optional}, optional)
         found.note = "; ".join(
-            f"{name} is empty in {shares[name]:.0%}, so it is taken as optional" for name in optional
+            f"{field_in_words(name)} is empty in {shares[name]:.0%}, so it is taken as optional" for name in optional
         )
         return found
 
