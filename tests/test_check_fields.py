@@ -91,6 +91,8 @@ def test_a_first_row_that_may_be_a_record_is_checked(second):
     assert (report["records"], list(report["found"]["mojibake"])) == (3, [1])
     textvec("export", "a.tsv", "--without", "all.jsonl", "-o", "clean.tsv")
     assert Path("clean.tsv").read_text("utf-8-sig") == "".join(rows[1:])
+    textvec("export", "a.tsv", "--mend", "-o", "mended.tsv")
+    assert Path("mended.tsv").read_text("utf-8-sig") == "".join(rows).replace("Ã©", "é")
 
 
 def test_a_numbered_column_is_called_one():

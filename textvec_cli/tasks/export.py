@@ -48,9 +48,9 @@ def export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Call
     try:
         return _export(job, options, words, guarded)
     except MayLackAHeader:
-        if options.findings is None or not job.is_one_file or job.reading.is_typed("header"):
+        if not (options.findings or options.mend) or not job.is_one_file or job.reading.is_typed("header"):
             raise
-    return _export(job.without_a_header(), options, words, guarded)  # as `check` read it
+    return _export(job.without_a_header(), options, words, guarded)  # as `check` reads it
 
 
 def _export(job: Job, options: ExportOptions, words: MatrixOptions, guarded: Callable[[Writer], Writer]) -> Exported:
