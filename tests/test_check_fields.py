@@ -342,6 +342,18 @@ def test_what_five_held_out_records_share_is_a_template(sharing, leaks):
     assert ("leak" in found) == leaks
 
 
+@pytest.mark.parametrize(("length", "leaks"), [(1, [2]), (5, [2]), (6, [1, 2])])
+def test_one_blank_of_a_form_is_no_leak(length, leaks):
+    def form(thing, town):
+        return f"{sentence('a')} {thing} {sentence('b')} {town} {sentence('c')}"
+
+    # Five tests have the same town, so that only the thing tells them apart.
+    things = [sentence(at, length) for at in range(5)]
+    write("test.jsonl", jsonl([form(thing, "Oslo") for thing in things]))
+    records = [f"{form(things[0], town)} {sentence(town, 90)}" for town in ("Lima", "Oslo")]
+    assert list(checked(records, "--holdout", "test.jsonl")["found"]["leak"]) == leaks
+
+
 def test_a_short_field_leaks_if_it_equals_a_whole_turn():
     six, five = sentence(6, 6), sentence(5, 5)
     write("test.jsonl", jsonl([chat(six, system=sentence("s", 40)), chat(five)]))

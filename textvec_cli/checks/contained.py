@@ -51,11 +51,18 @@ class _RunIndex:
         texts = holdout.parts.texts
         self._table = KeyTable(expected=int(np.maximum(texts.lengths[parts] - _RUN_WORDS + 1, 0).sum()))
         pairs = (self._table.intern([hashes]).astype(np.int64) << 32 | owners for owners, hashes in _runs(texts, parts))
-        runs, owners = _unpacked(_distinct(joined(list(pairs))))
+        in_order = joined(list(pairs))
+        every_run, every_owner = _unpacked(in_order)
+        runs, owners = _unpacked(_distinct(in_order))
         # The pairs are sorted by run and then by part, so the parts of one record stand together.
         is_in_a_new_record = (np.diff(runs, prepend=-1) != 0) | (np.diff(holdout.parts.rows[owners], prepend=-1) != 0)
-        is_telling = (np.bincount(runs[is_in_a_new_record], minlength=1) < _TEMPLATE_RECORDS)[runs]
-        runs, owners = runs[is_telling], owners[is_telling]
+        is_telling = np.bincount(runs[is_in_a_new_record], minlength=1) < _TEMPLATE_RECORDS
+        runs, owners = runs[is_telling[runs]], owners[is_telling[runs]]
+        # One word in a blank of a form gives eight runs, which any form with that word has. So all has to be there.
+        in_template = _words_in_runs((~is_telling[every_run]).nonzero()[0], every_owner, len(texts.lengths))
+        is_in_a_form = (texts.lengths - in_template < _FEWEST_WORDS)[every_owner]
+        self._runs_of_forms = every_run[is_in_a_form]
+        self._offsets_of_forms = offsets_of(np.bincount(every_owner[is_in_a_form], minlength=len(texts.lengths)))
         self.sizes = np.bincount(owners, minlength=len(texts.lengths))  # by part: its runs that are left
         is_long = (self.sizes >= _FEWEST_RUNS)[owners]
         self._owners = owners[is_long]
@@ -64,14 +71,31 @@ class _RunIndex:
     def parts_held(self, rows: Array, hashes: Array) -> tuple[Array, Array, Array]:
         """Takes the runs of some rows. Returns each row that holds enough of a part, that part, and its share."""
         runs = self._table.find([hashes])
-        rows, runs = _unpacked(_distinct(rows[runs != ABSENT] << 32 | runs[runs != ABSENT]))
+        present = _distinct(rows[runs != ABSENT] << 32 | runs[runs != ABSENT])
+        rows, runs = _unpacked(present)
         starts, sizes = self._offsets[runs], self._offsets[runs + 1] - self._offsets[runs]
         pairs, counts = np.unique(
             rows.astype(np.int64).repeat(sizes) << 32 | self._owners[ranges(starts, sizes)], return_counts=True
         )
         rows, parts = _unpacked(pairs)
         is_held = 100 * counts >= _PERCENT_OF_RUNS * self.sizes[parts]
+        is_held[is_held] = ~self._lacks_some_of_a_form(rows[is_held], parts[is_held], present)
         return rows[is_held], parts[is_held], (counts / self.sizes[parts])[is_held]
+
+    def _lacks_some_of_a_form(self, rows: Array, parts: Array, present: Array) -> Array:
+        """Whether each part is a form with a run that its row lacks. `present` has the pairs of row and run, sorted."""
+        starts = self._offsets_of_forms[parts]
+        sizes = self._offsets_of_forms[parts + 1] - starts
+        wanted = rows.astype(np.int64).repeat(sizes) << 32 | self._runs_of_forms[ranges(starts, sizes)]
+        is_lacking = present.take(present.searchsorted(wanted), mode="clip") != wanted
+        return np.bincount(np.arange(len(parts)).repeat(sizes)[is_lacking], minlength=len(parts)) > 0
+
+
+def _words_in_runs(chosen: Array, owners: Array, parts: int) -> Array:
+    """How many words of each part lie in the chosen runs. `owners` has the part of every run, in the texts' order."""
+    is_first = np.diff(owners[chosen], prepend=-1) != 0
+    further = np.where(is_first, _RUN_WORDS, np.minimum(np.diff(chosen, prepend=0), _RUN_WORDS))
+    return np.bincount(owners[chosen], further, minlength=parts)
 
 
 def _runs(texts: Texts, rows: Array) -> Iterator[tuple[Array, Array]]:

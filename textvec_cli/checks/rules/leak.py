@@ -17,7 +17,8 @@ class Leak(Rule):
     A record holds a held-out field or turn if it has 70% of its eight-word runs. For example, a chat that asks a test
     question and then answers it is a leak. System turns do not count, and nor do the runs that five or more held-out
     records share, which are a template. A field with under six runs left has to equal a whole field or turn, and to
-    have six words. A model that is trained on a leak has seen part of its own test, and its score is too good.
+    have six words. A field with under six words outside the template, such as a filled form, has to be there in full.
+    A model that is trained on a leak has seen part of its own test, and its score is too good.
 
     Leave the record out of the training data.
     """
