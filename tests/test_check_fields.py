@@ -107,6 +107,13 @@ def test_a_usual_name_shows_a_header(name):
     assert checked(f"What did you think of it?,{name}\n{sentence(0)},good\n", name="a.csv")["records"] == 1
 
 
+def test_sentence_pairs_that_differ_in_a_word_are_no_near_duplicates():
+    up, down = (f"a woman in a red coat walks slowly with her old dog {way}" for way in ("uphill", "downhill"))
+    sentences = [(up, down), (down, up), (up.upper(), f"{down}!")]
+    found = checked([{"premise": one, "hypothesis": other} for one, other in sentences])["found"]
+    assert found == {"near-duplicate": {3: "shares 100% with a.jsonl:1"}}
+
+
 def test_ids_may_count_anew_for_each_source():
     def repeats(records, *options):
         with tiny_limits(4000):

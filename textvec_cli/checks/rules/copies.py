@@ -12,6 +12,7 @@ from textvec_cli.model.arrays import Array
 from textvec_cli.model.matrix import NO_LABEL
 
 _SHARE_OF_A_PART, _FEWEST_WORDS_OF_A_PART = 0.75, 2
+_WORDS_BEYOND_A_SENTENCE = 30
 
 
 class Duplicate(CopyRule):
@@ -109,7 +110,8 @@ class NearDuplicate(CopyRule):
     good!", since they share 7 of their 8 runs. The share is Jaccard's, and exact. A record of one or two words has to
     have the same words. Such pairs are copies with another signature, date or spelling, and do the harm that copies do.
     In records of several fields or turns, each of those that has two words also has to share 75% of its words with
-    its counterpart. So two questions about one passage, or two hypotheses for one premise, are no pair.
+    its counterpart. So two questions about one passage, or two hypotheses for one premise, are no pair. Where all of
+    them have under 30 words, they need the same words in order, since one word is often the point of a sentence pair.
 
     Keep one of each pair, or keep both on one side of a split.
     """
@@ -141,8 +143,9 @@ def _are_alike_in_each_part(parts: Parts, rows: Array, others: Array) -> Array:
 
     def are_alike(row: int, other: int) -> bool:
         ours, theirs = words_by_part(row), words_by_part(other)
+        are_long = max(map(len, ours + theirs)) >= _WORDS_BEYOND_A_SENTENCE
         return len(ours) != len(theirs) or all(
-            len({*one} & {*another}) >= _SHARE_OF_A_PART * len({*one, *another})
+            are_long and len({*one} & {*another}) >= _SHARE_OF_A_PART * len({*one, *another})
             for one, another in zip(ours, theirs, strict=True)
             if one != another and min(len(one), len(another)) >= _FEWEST_WORDS_OF_A_PART
         )
