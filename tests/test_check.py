@@ -305,6 +305,7 @@ def test_each_rule_explains_itself(rule):
         ("--max empty=1 --ignore empty", "has no effect"),
         ("--new-only", "without --against"),
         ("--chunk 5", "--chunk"),
+        ("--group-by label", "--group-by"),
         ("--against cut.json", "cut.json is damaged"),
         ("--against newer.json", "format version 3"),
         ("--against impossible.json", "more records than it has"),
