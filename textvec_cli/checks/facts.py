@@ -126,7 +126,8 @@ class Parts:
         return not (sizes_of(self.offsets) > 1).any()
 
     def of_field(self, code: int) -> Array:
-        return (self.facts["label"] == code).nonzero()[0]
+        chosen: Array = (self.facts["label"] == code).nonzero()[0]
+        return chosen
 
     def of_rows(self, rows: Array) -> Array:
         return ranges(self.offsets[rows], sizes_of(self.offsets)[rows])

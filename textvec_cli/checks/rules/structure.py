@@ -133,7 +133,8 @@ def _empty_in(records: Records, lacking: dict[str, Array], optional: Sequence[st
     rows = is_flagged.nonzero()[0]
 
     def detail(at: int) -> str:
-        names = [field_in_words(name) for name, each in lacking.items() if each[rows[at]]]
-        return "has no text" if is_blank[rows[at]] else f"has no {' or '.join(names)}" if names else of_turn[rows[at]]
+        row = int(rows[at])
+        names = [field_in_words(name) for name, each in lacking.items() if each[row]]
+        return "has no text" if is_blank[row] else f"has no {' or '.join(names)}" if names else of_turn[row]
 
     return Found(rows, detail)
