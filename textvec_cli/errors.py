@@ -91,15 +91,21 @@ def warn(message: str) -> None:
 
 def require_extra(extra: str, purpose: str) -> None:
     """Stops with the install command if an optional dependency is missing. Call it before the first use of one."""
-    module, package = _MODULE_AND_PACKAGE[extra]
+    module, _ = _MODULE_AND_PACKAGE[extra]
     try:
         import_module(module)
     except ImportError as error:
-        if _is_in_pre_commit():
-            remedy = f"Give the hook `additional_dependencies: ['{package}']` in .pre-commit-config.yaml."
-        else:
-            remedy = f"Add it with `{_install_command(package)}` or, in textvec's checkout, `pip install '.[{extra}]'`."
-        raise TextvecError(f"{purpose} needs {package}, which is not installed. {remedy}") from error
+        raise TextvecError(missing_extra(extra, purpose)) from error
+
+
+def missing_extra(extra: str, purpose: str) -> str:
+    """Says that an optional dependency is missing, and how to install it."""
+    _, package = _MODULE_AND_PACKAGE[extra]
+    if _is_in_pre_commit():
+        remedy = f"Give the hook `additional_dependencies: ['{package}']` in .pre-commit-config.yaml."
+    else:
+        remedy = f"Add it with `{_install_command(package)}` or, in textvec's checkout, `pip install '.[{extra}]'`."
+    return f"{purpose} needs {package}, which is not installed. {remedy}"
 
 
 def _is_in_pre_commit() -> bool:

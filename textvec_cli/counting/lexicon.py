@@ -129,7 +129,11 @@ class Lexicon:
     def tokenize(self, texts: list[bytes]) -> Tokens:
         if self.analyzer.sees_context:
             return self.finish(*self.words_with_places(texts))
-        return self._tokenize(cleaned(texts, self.analyzer), None)
+        return self.tokenize_cleaned(cleaned(texts, self.analyzer))
+
+    def tokenize_cleaned(self, texts: list[bytes]) -> Tokens:
+        """`tokenize` for texts that need no cleaning, under an analyzer that does not look at a word's neighbours."""
+        return self._tokenize(texts, None)
 
     def words_with_places(self, texts: list[bytes]) -> tuple[Tokens, WordPlaces]:
         """The first half of `tokenize`: a code for each word. The texts may be cut into chunks before `finish`."""

@@ -190,10 +190,17 @@ class NgramColumns:
             ids = self._table.find(self._packing.keys(passage.words, starts, size))
             is_known = ids != ABSENT
             found.append((self._column_of.take(ids[is_known]), row_sums(is_known, offsets)))
-        # Gather the sizes document by document.
-        offsets = offsets_of(np.sum([number for _, number in found], axis=0))
-        columns, free = np.empty(offsets[-1], np.int32), offsets[:-1].copy()
-        for some_columns, number in found:
-            columns[ranges(free, number)] = some_columns
-            free += number
-        return count(columns, offsets, passage.lengths)
+        return count(*by_document(found), passage.lengths)
+
+
+def by_document(by_size: Sequence[tuple[Array, Array]]) -> tuple[Array, Array]:
+    """Gathers n-grams document by document. Each size comes with its ids, and how many of them each document has.
+
+    Ids [1, 2, 3] with numbers [2, 1], and ids [9] with numbers [1, 0], give [1, 2, 9, 3] and offsets [0, 3, 4].
+    """
+    offsets = offsets_of(np.sum([number for _, number in by_size], axis=0))
+    ids, free = np.empty(offsets[-1], np.int32), offsets[:-1].copy()
+    for some_ids, number in by_size:
+        ids[ranges(free, number)] = some_ids
+        free += number
+    return ids, offsets
