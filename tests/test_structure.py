@@ -30,6 +30,7 @@ MAY_IMPORT = {
     "checks": BELOW_PIPELINE | {"pipeline"},
     "tasks": BELOW_PIPELINE | {"pipeline", "analysis", "checks"},
     "api": BELOW_PIPELINE | {"pipeline", "tasks", "checks"},
+    "sklearn": BASE | {"counting"},
     "cli": BELOW_PIPELINE | {"pipeline", "analysis", "checks", "tasks", "__init__"},
     "__init__": {"errors", "api"},
     "__main__": {"cli"},

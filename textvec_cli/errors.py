@@ -18,6 +18,7 @@ _MODULE_AND_PACKAGE = {
     "lemmas": ("simplemma", "simplemma"),
     "parquet": ("pyarrow", "pyarrow"),
     "plot": ("matplotlib", "matplotlib"),
+    "sklearn": ("sklearn", "scikit-learn"),
 }
 
 

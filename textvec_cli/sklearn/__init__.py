@@ -1,6 +1,7 @@
-"""scikit-learn's vectorizers, with our engine doing the counting. See docs/scikit-learn.md.
+"""scikit-learn's text vectorizers, with our engine doing the counting. See docs/scikit-learn.md.
 
-Each call asks `find_terms` whether the engine should run. If it should not, the inherited code does.
+If `route` lets the engine run, a call goes from documents to `symbols`, to `terms`, and to one of the `matrices`.
+Otherwise the inherited code runs. The classes stand in this file because a pickle holds the name of their module.
 """
 
 from collections.abc import Iterable
@@ -10,30 +11,48 @@ from textvec_cli.errors import missing_extra
 
 try:
     from sklearn.feature_extraction import text
+
+    # These are passed on as they are, so that a script can import all its names from one place, as it did.
+    from sklearn.feature_extraction.text import (
+        ENGLISH_STOP_WORDS,
+        TfidfTransformer,
+        strip_accents_ascii,
+        strip_accents_unicode,
+        strip_tags,
+    )
 except ModuleNotFoundError as error:
     raise ImportError(missing_extra("sklearn", __name__)) from error
 
-from textvec_cli.sklearn.matrices import can_hash, can_look_up, fitted, hashed, looked_up
-from textvec_cli.sklearn.route import find_terms
+from textvec_cli.sklearn.matrices import can_hash, fitted, hashed, looked_up
+from textvec_cli.sklearn.route import find_terms, with_known_steps
 
-__all__ = ["CountVectorizer", "HashingVectorizer", "TfidfVectorizer"]
+__all__ = [
+    "ENGLISH_STOP_WORDS",
+    "CountVectorizer",
+    "HashingVectorizer",
+    "TfidfTransformer",
+    "TfidfVectorizer",
+    "strip_accents_ascii",
+    "strip_accents_unicode",
+    "strip_tags",
+]
 
 
-class CountVectorizer(text.CountVectorizer):
+@with_known_steps
+class CountVectorizer(text.CountVectorizer):  # type: ignore[misc]
     __doc__ = text.CountVectorizer.__doc__
 
-    # These three hooks are private. But the public methods hold all the checks and warnings, which we would have to
-    # copy. If a release stops calling the first hook, its own code counts. If it stops calling the others, it sorts and
-    # prunes a result that is sorted and pruned already. Either costs only time.
+    # These three hooks are private. We use them because the public methods hold all the checks and warnings, which we
+    # would otherwise have to copy. If a release stops calling the first hook, its own code counts. If it stops calling
+    # the others, it sorts and prunes a result that is sorted and pruned already. Either costs only time.
 
-    def _count_vocab(self, raw_documents: Iterable[Any], fixed_vocab: bool) -> tuple[Any, Any]:
+    def _count_vocab(self, raw_documents: Iterable[Any], fixed_vocab: bool) -> Any:
         documents, terms = find_terms(self, raw_documents)
-        if terms is not None and not fixed_vocab:
-            if result := fitted(terms, self):
-                self.vocabulary_ = result[0]  # which tells the other two hooks that nothing is left to do
-                return result
-        elif terms is not None and can_look_up(self.vocabulary_):
+        if terms is not None and fixed_vocab and type(self.vocabulary_) is dict:
             return self.vocabulary_, looked_up(terms, self.vocabulary_, self.dtype)
+        if terms is not None and not fixed_vocab and (result := fitted(terms, self)):
+            self.vocabulary_: dict[str, int] = result[0]  # which tells the other two hooks that nothing is left to do
+            return result
         return super()._count_vocab(documents, fixed_vocab)
 
     def _sort_features(self, X: Any, vocabulary: Any) -> Any:
@@ -46,13 +65,19 @@ class CountVectorizer(text.CountVectorizer):
         return vocabulary is vars(self).get("vocabulary_")
 
 
-class TfidfVectorizer(text.TfidfVectorizer, CountVectorizer):
+# In this order, scikit-learn's tf-idf code finds our CountVectorizer when it calls `super()`.
+class TfidfVectorizer(text.TfidfVectorizer, CountVectorizer):  # type: ignore[misc]
     __doc__ = text.TfidfVectorizer.__doc__
 
 
-class HashingVectorizer(text.HashingVectorizer, auto_wrap_output_keys=None):
+@with_known_steps
+class HashingVectorizer(text.HashingVectorizer, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     __doc__ = text.HashingVectorizer.__doc__
 
     def transform(self, X: Iterable[Any]) -> Any:
+        """Turns documents into a sparse matrix, with a row for each and `n_features` columns."""
         documents, terms = find_terms(self, X)
-        return hashed(terms, self) if terms is not None and can_hash(self) else super().transform(documents)
+        if terms is None or not can_hash(self):
+            return super().transform(documents)
+        sparse_type = type(super().transform([""]))  # which also raises any error about the settings
+        return sparse_type(hashed(terms, self))

@@ -1,21 +1,24 @@
 """From terms to scikit-learn's matrix: by fitting a vocabulary, by looking terms up in one, or by hashing them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import normalize
 
 from textvec_cli.counting.hash_tables import ABSENT
 from textvec_cli.model.arrays import Array, joined, sizes_of, with_room
 from textvec_cli.model.rows import Rows, count, index_type_for
-from textvec_cli.model.tally import first_positions
+from textvec_cli.model.strings import Spans
+from textvec_cli.sklearn.murmur import murmur3
 from textvec_cli.sklearn.symbols import Runs
 from textvec_cli.sklearn.terms import Ngrams, Terms
+
+_SPELLED_AT_A_TIME = 1 << 15
+_MOST_HASHED_COLUMNS = 1 << 30  # a column and a sign have to fit an int32
 
 
 def fitted(terms: Terms, vectorizer: Any) -> tuple[dict[str, Any], Any] | None:
@@ -38,7 +41,7 @@ def fitted(terms: Terms, vectorizer: Any) -> tuple[dict[str, Any], Any] | None:
         # Ties fall as they do in scikit-learn only if the same unstable sort gets the same array.
         kept = kept.take(np.sort(np.argsort(-matrix.sum(axis=0).take(kept))[:most]))
     columns = kept.argsort()
-    names = terms.spelled(ids.take(kept.take(columns)))
+    names = terms.spelled(ids.take(kept.take(columns))).decoded()
     # scikit-learn's columns are NumPy's integers under `max_features`, and Python's otherwise.
     return dict(zip(names, columns.tolist() if most is None else columns, strict=True)), matrix[:, kept]
 
@@ -65,51 +68,68 @@ def _counted_as_first_met(terms: Terms) -> tuple[Rows, Array]:
 
 def _within_df_limits(matrix: Any, *limits: Any) -> Array:
     fewest, most = (limit if isinstance(limit, Integral) else limit * matrix.shape[0] for limit in limits)
-    frequencies = np.bincount(matrix.indices, minlength=matrix.shape[1])
+    frequencies: Any = np.bincount(matrix.indices, minlength=matrix.shape[1])
     return np.flatnonzero((frequencies >= fewest) & (frequencies <= most))
 
 
-def can_look_up(vocabulary: Any) -> bool:
-    return type(vocabulary) is dict
-
-
 def looked_up(terms: Terms, vocabulary: dict[str, int], dtype: Any) -> Any:
-    blocks: Iterable[Runs] = terms.blocks()
-    if isinstance(terms, Ngrams) and len(vocabulary) < terms.occurrences / 2:
-        ids = terms.keep_only(list(vocabulary))
+    blocks: Iterable[Runs]
+    # Either the vocabulary's terms become ids, or the documents' terms become strings: whichever are the fewer.
+    if isinstance(terms, Ngrams) and len(vocabulary) < terms.occurrences / 2 and _are_text(vocabulary):
+        ids, blocks = terms.keep_only(list(vocabulary)), terms.blocks()
         column_of = np.empty(len(terms) + 1, np.int32)
-        column_of[ids], column_of[ABSENT] = np.fromiter(vocabulary.values(), np.int32, len(ids)), ABSENT
+        column_of[ids] = np.fromiter(vocabulary.values(), np.int32, len(ids))
+        column_of[ABSENT] = ABSENT
     else:
-        blocks, names = list(blocks), terms.spelled(np.arange(len(terms)))
+        blocks = list(terms.blocks())
+        names = [name for some in _spellings(terms) for name in some.decoded()]
         column_of = np.fromiter(map(vocabulary.get, names, repeat(ABSENT)), np.int32, len(names))
     return _matrix(_counted(blocks, column_of), len(vocabulary), dtype)
 
 
-def can_hash(vectorizer: Any) -> bool:
+def _are_text(terms: Iterable[Any]) -> bool:
+    """Whether all are strings that UTF-8 can hold. A vocabulary that was read from a table may have a NaN."""
+    try:
+        "".join(terms).encode()
+    except TypeError, UnicodeError:
+        return False
     return True
 
 
+def can_hash(vectorizer: Any) -> bool:
+    """Whether the matrix has a usual width, and a type that can hold a sum of signs."""
+    width = vectorizer.n_features
+    return (
+        isinstance(width, Integral)
+        and 1 <= int(width) <= _MOST_HASHED_COLUMNS
+        and np.dtype(vectorizer.dtype).kind in "if"
+    )
+
+
 def hashed(terms: Terms, vectorizer: Any) -> Any:
-    blocks, names = list(terms.blocks()), terms.spelled(np.arange(len(terms)))
-    hasher = FeatureHasher(vectorizer.n_features, input_type="pair", alternate_sign=vectorizer.alternate_sign)
-    of_terms = hasher.transform(zip(zip(names, repeat(1))))  # a row for each term, with its column and its sign
+    blocks, width = list(terms.blocks()), int(vectorizer.n_features)
+    hashes = joined(list(map(murmur3, _spellings(terms))), np.int32)
+    columns = np.abs(hashes.astype(np.int64)) % width
     # The sign is counted as the column's lowest bit, so that a sum of 0 is still stored, as scikit-learn stores it.
-    rows = _counted(blocks, of_terms.indices.astype(np.int64) << 1 | (of_terms.data < 0))
-    rows.data, rows.indices = rows.data * (1 - 2 * (rows.indices & 1).astype(np.int32)), rows.indices >> 1
-    matrix = _matrix(rows, vectorizer.n_features, vectorizer.dtype)
+    is_negative = (hashes < 0) & bool(vectorizer.alternate_sign)
+    rows = _counted(blocks, (columns << 1 | is_negative).astype(np.int32))
+    rows.data, rows.indices = rows.data * (1 - 2 * (rows.indices & 1).astype(np.int8)), rows.indices >> 1
+    matrix = _matrix(rows, width, vectorizer.dtype)
     matrix.sum_duplicates()
     if vectorizer.binary:
         matrix.data.fill(1)
-    return type(of_terms)(matrix if vectorizer.norm is None else normalize(matrix, vectorizer.norm, copy=False))
+    return matrix if vectorizer.norm is None else normalize(matrix, vectorizer.norm, copy=False)
+
+
+def _spellings(terms: Terms) -> Iterator[Spans]:
+    for start in range(0, len(terms), _SPELLED_AT_A_TIME):
+        yield terms.spelled(np.arange(start, min(start + _SPELLED_AT_A_TIME, len(terms))))
 
 
 def _counted(blocks: Iterable[Runs], column_of: Array) -> Rows:
-    rows = []
-    for ids, offsets in blocks:
-        columns = column_of.take(ids)
-        columns, offsets = Runs(columns, offsets).kept(columns != ABSENT)
-        rows.append(count(columns, offsets, sizes_of(offsets)))
-    return Rows.stacked(rows)
+    """Counts each term in its column, unless that is ABSENT."""
+    known = (Runs(column_of.take(ids), offsets).without_negatives() for ids, offsets in blocks)
+    return Rows.stacked(count(columns, offsets, sizes_of(offsets)) for columns, offsets in known)
 
 
 def _matrix(rows: Rows, width: int, dtype: Any) -> Any:

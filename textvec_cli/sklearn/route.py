@@ -1,7 +1,7 @@
 """Whether the engine or scikit-learn's own code counts. The engine runs only where it is sure to agree, and faster."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from numbers import Integral
 from operator import length_hint
@@ -13,16 +13,19 @@ from textvec_cli.errors import TextvecError
 from textvec_cli.sklearn.symbols import characters_of, words_of
 from textvec_cli.sklearn.terms import Ngrams, NgramsWithinWords, Terms, Words
 from textvec_cli.text.analyzer import LONGEST_NGRAM, Analyzer
+from textvec_cli.text.tokenizers import Characters
 
 #: With fewer characters than this in a call, starting the engine takes longer than scikit-learn's counting does.
 FEWEST_CHARACTERS = 30_000
 
-#: The steps that the engine takes in its own way. It would miss a subclass's change to any of them.
+#: The steps that the engine takes in its own way. It would miss anyone's change to one of them.
 _STEPS = frozenset({
     "decode", "build_analyzer", "build_preprocessor", "build_tokenizer", "get_stop_words",
     "_word_ngrams", "_char_ngrams", "_char_wb_ngrams", "_white_spaces",
-    "_sort_features", "_limit_features", "_get_hasher",
+    "_count_vocab", "_sort_features", "_limit_features", "_get_hasher",
 })  # fmt: skip
+_known_steps: list[list[object]] = []
+
 _STRINGS = {str, np.str_}
 _BYTES = {bytes, np.bytes_}
 #: The usual ways to write "a run of word characters", such as `\w+`, `\w{3,}` and the default.
@@ -32,6 +35,16 @@ _RUN_OF_WORD_CHARACTERS = re.compile(
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 
 
+def with_known_steps[T: type](cls: T) -> T:
+    """Notes the class's steps as they are now, so that a subclass, an instance or a patch that changes one is seen."""
+    _known_steps.append(_steps_in(*cls.__mro__))
+    return cls
+
+
+def _steps_in(*owners: object) -> list[object]:
+    return [vars(owner)[name] for owner in owners for name in sorted(_STEPS.intersection(vars(owner)))]
+
+
 def find_terms(vectorizer: Any, documents: Any) -> tuple[Any, Terms | None]:
     """Returns the documents and their terms. The terms are None if scikit-learn's code has to find them.
 
@@ -39,16 +52,19 @@ def find_terms(vectorizer: Any, documents: Any) -> tuple[Any, Terms | None]:
     """
     if isinstance(documents, str) or _has_callables_or_files(vectorizer):
         return documents, None
-    documents = list(documents)
-    if sum(map(length_hint, documents)) < FEWEST_CHARACTERS:
+    if getattr(documents, "ndim", None) == 1 and hasattr(documents, "tolist"):
+        texts = documents.tolist()  # for a pandas column, this is ten times as quick as a loop
+    else:
+        texts = documents = list(documents)
+    if sum(map(length_hint, texts)) < FEWEST_CHARACTERS:
         return documents, None
-    kinds = set(map(type, documents))
-    if not kinds or kinds - _STRINGS - _BYTES or _overrides_a_step(vectorizer) or not _has_plain_sizes(vectorizer):
+    kinds = set(map(type, texts))
+    if not (kinds and kinds <= _STRINGS | _BYTES and _is_as_known(vectorizer)):
         return documents, None
     vectorizer.build_analyzer()  # for its errors, and its warning about stop words
     try:
-        return documents, _terms(vectorizer, map(vectorizer.decode, documents) if kinds & _BYTES else documents)
-    except UnicodeError:  # bytes that do not decode, or a lone surrogate, which the engine would replace
+        return documents, _terms(vectorizer, list(map(vectorizer.decode, texts)) if kinds & _BYTES else texts)
+    except UnicodeError:  # bytes that do not decode, or a lone surrogate, which UTF-8 cannot hold
         return documents, None
 
 
@@ -62,43 +78,46 @@ def _has_callables_or_files(vectorizer: Any) -> bool:
     )
 
 
-def _overrides_a_step(vectorizer: Any) -> bool:
-    subclasses = (each for each in type(vectorizer).__mro__ if not each.__module__.startswith(("sklearn.", __package__)))
-    return any(not _STEPS.isdisjoint(vars(each)) for each in (vectorizer, *subclasses))
-
-
-def _has_plain_sizes(vectorizer: Any) -> bool:
-    match vectorizer.ngram_range:
-        case (Integral() as shortest, Integral() as longest):
-            return 1 <= int(shortest) <= int(longest) <= LONGEST_NGRAM
+def _is_as_known(vectorizer: Any) -> bool:
+    """Whether the steps are the known ones, and the settings are of the usual kinds. `transform` checks few of them."""
+    match vectorizer.ngram_range, vectorizer.stop_words:
+        case (Integral() as shortest, Integral() as longest), None | Collection():
+            is_in_range = 1 <= int(shortest) <= int(longest) <= LONGEST_NGRAM
+            return is_in_range and _steps_in(vectorizer, *type(vectorizer).__mro__) in _known_steps
     return False
 
 
-def _terms(vectorizer: Any, texts: Iterable[str]) -> Terms | None:
+def _terms(vectorizer: Any, texts: list[str]) -> Terms | None:
     shortest, longest = map(int, vectorizer.ngram_range)
-    sizes, texts = range(shortest, longest + 1), _preprocessed(vectorizer, texts)
+    sizes, preprocess = range(shortest, longest + 1), _preprocessor(vectorizer)
     if vectorizer.analyzer == "char":
-        return Ngrams(characters_of(map(_analyzer("char").splitter.squeeze_spaces, texts)), sizes, joiner="")
+        return Ngrams(characters_of(map(Characters.squeeze_spaces, preprocess(texts))), sizes, joiner="")
     if vectorizer.analyzer == "char_wb":
-        return NgramsWithinWords(words_of(texts, _analyzer("whitespace")), sizes)
+        return NgramsWithinWords(words_of(texts, preprocess, _analyzer("whitespace")), sizes)
     if (analyzer := _analyzer_for_pattern(vectorizer.token_pattern)) is None:
         return None
-    words = words_of(texts, analyzer, vectorizer.get_stop_words() or ())
+    stop_words = [word for word in vectorizer.get_stop_words() or () if isinstance(word, str)]
+    words = words_of(texts, preprocess, analyzer, stop_words)
     return Words(words) if longest == 1 else Ngrams(words, sizes, joiner=" ")
 
 
-def _preprocessed(vectorizer: Any, texts: Iterable[str]) -> Iterator[str]:
-    preprocess: Callable[[str], str] = vectorizer.build_preprocessor()
-    texts = map(str.lower, texts) if vectorizer.lowercase else iter(texts)
-    if not vectorizer.strip_accents:
-        return texts
-    # Unlike case, accents come off each character alike wherever it stands. So each distinct stretch is done once.
-    stripped = cache(preprocess)
-    return (text if text.isascii() else _NOT_ASCII.sub(lambda run: stripped(run[0]), text) for text in texts)
+def _preprocessor(vectorizer: Any) -> Callable[[Iterable[str]], Iterable[str]]:
+    """Returns a function that does to many texts what scikit-learn's preprocessor does to each."""
+    # Unlike case, accents come off a character alike wherever it stands. So each distinct stretch is done once.
+    stripped = cache(vectorizer.build_preprocessor())
+
+    def without_accents(text: str) -> str:
+        return text if text.isascii() else _NOT_ASCII.sub(lambda stretch: stripped(stretch[0]), text)
+
+    def preprocess(texts: Iterable[str]) -> Iterable[str]:
+        texts = map(str.lower, texts) if vectorizer.lowercase else texts
+        return map(without_accents, texts) if vectorizer.strip_accents else texts
+
+    return preprocess
 
 
 def _analyzer_for_pattern(pattern: Any) -> Analyzer | None:
-    """The analyzer whose words are the pattern's matches, unless those could be empty or hold a space."""
+    """The analyzer whose words are the pattern's matches, unless the pattern matches "" or could meet a space."""
     if not isinstance(pattern, str):
         return None
     if run := _RUN_OF_WORD_CHARACTERS.fullmatch(pattern):

@@ -1,45 +1,61 @@
 """Documents as runs of symbols. A symbol is what an n-gram is made of: a word or a character."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.counting.lexicon import FIRST_WORD_CODE, Lexicon
-from textvec_cli.model.arrays import Array, among, offsets_of, row_groups
-from textvec_cli.model.strings import unpack
+from textvec_cli.counting.lexicon import Lexicon
+from textvec_cli.model.arrays import Array, offsets_of, row_groups
+from textvec_cli.model.strings import Spans, pack
 from textvec_cli.text.analyzer import Analyzer
+
+_CHARACTERS_PER_BATCH = 2 << 20
 
 
 class Runs(NamedTuple):
-    """A run of ids for each document, laid end to end."""
+    """A run of ids for each of some documents, laid end to end."""
 
     ids: Array
     offsets: Array
 
-    def kept(self, is_kept: Array) -> Runs:
-        places = is_kept.nonzero()[0]
+    def without_negatives(self) -> Runs:
+        if self.ids.min(initial=0) >= 0:
+            return self
+        places = (self.ids >= 0).nonzero()[0]
         return Runs(self.ids.take(places), places.searchsorted(self.offsets))
-
-    def blocks(self, most_ids: int) -> Iterator[Runs]:
-        """Yields the runs of a few documents at a time."""
-        for first, last in row_groups(self.offsets, most_ids, most_ids):
-            start, end = self.offsets[first], self.offsets[last]
-            yield Runs(self.ids[start:end], self.offsets[first : last + 1] - start)
 
 
 class Symbols(NamedTuple):
-    runs: Runs
-    spellings: list[str]  # by id
+    batches: list[Runs]
+    spellings: Spans  # by id
+
+    @property
+    def distinct(self) -> int:
+        return len(self.spellings.sizes)
+
+    def blocks(self, most_ids: int) -> Iterator[Runs]:
+        """Yields the runs of a few documents at a time."""
+        for ids, offsets in self.batches:
+            for first, last in row_groups(offsets, most_ids, most_ids):
+                start, end = offsets[first], offsets[last]
+                yield Runs(ids[start:end], offsets[first : last + 1] - start)
 
 
-def words_of(texts: Iterable[str], analyzer: Analyzer, stop_words: Container[str] = ()) -> Symbols:
+def words_of(
+    texts: list[str],
+    preprocess: Callable[[Iterable[str]], Iterable[str]],
+    analyzer: Analyzer,
+    stop_words: Sequence[str] = (),
+) -> Symbols:
+    "".join(stop_words).encode()  # raises on a lone surrogate, which `pack` would turn into another character
     lexicon = Lexicon(analyzer)
-    tokens = lexicon.tokenize_cleaned(list(map(str.encode, texts)))
-    spellings = unpack(lexicon.take_new_words())
-    is_kept = np.concatenate([np.zeros(FIRST_WORD_CODE, bool), ~among(spellings, stop_words)])
-    codes, offsets = Runs(tokens.codes, offsets_of(tokens.lengths)).kept(is_kept.take(tokens.codes))
-    return Symbols(Runs(codes - FIRST_WORD_CODE, offsets), spellings)
+    lexicon.codes_for(pack(stop_words))
+    first_kept, batches = len(lexicon), []  # so all the words that are dropped have the codes below this one
+    for first, last in row_groups(_offsets(texts), _CHARACTERS_PER_BATCH, len(texts)):
+        tokens = lexicon.tokenize_cleaned(list(map(str.encode, preprocess(texts[first:last]))))
+        batches.append(Runs(tokens.codes - first_kept, offsets_of(tokens.lengths)).without_negatives())
+    return Symbols(batches, Spans.of_packed(lexicon.take_new_words()))
 
 
 def characters_of(texts: Iterable[str]) -> Symbols:
@@ -48,5 +64,8 @@ def characters_of(texts: Iterable[str]) -> Symbols:
     is_used = np.zeros(code_points.max(initial=0) + 1, bool)
     is_used[code_points] = True
     ids = (is_used.cumsum(dtype=np.int32) - 1)[code_points]
-    offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
-    return Symbols(Runs(ids, offsets), list(map(chr, is_used.nonzero()[0].tolist())))
+    return Symbols([Runs(ids, _offsets(texts))], Spans.of(list(map(chr, is_used.nonzero()[0].tolist()))))
+
+
+def _offsets(texts: list[str]) -> Array:
+    return offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))

@@ -218,8 +218,9 @@ class Characters(Tokenizer):
 
     _SPACES = re.compile(r"\s\s+")
 
-    def squeeze_spaces(self, text: str) -> str:
-        return self._SPACES.sub(" ", text)
+    @classmethod
+    def squeeze_spaces(cls, text: str) -> str:
+        return cls._SPACES.sub(" ", text)
 
     def split(self, text: str) -> list[str]:
         return list(self.squeeze_spaces(text))
