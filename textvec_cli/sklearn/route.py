@@ -1,8 +1,8 @@
 """Whether the engine or scikit-learn's own code counts. The engine runs only where it is sure to agree, and faster."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
-from functools import cache
+from collections.abc import Collection
+from functools import partial
 from numbers import Integral
 from operator import length_hint
 from typing import Any
@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from textvec_cli.errors import TextvecError
+from textvec_cli.sklearn.preprocessing import preprocessed
 from textvec_cli.sklearn.symbols import characters_of, words_of
 from textvec_cli.sklearn.terms import Ngrams, NgramsWithinWords, Terms, Words
 from textvec_cli.text.analyzer import LONGEST_NGRAM, Analyzer
 from textvec_cli.text.tokenizers import Characters
 
-#: With fewer characters than this in a call, starting the engine takes longer than scikit-learn's counting does.
-FEWEST_CHARACTERS = 30_000
+#: With fewer characters than this in a call, starting the engine takes longer than scikit-learn's counting of words.
+FEWEST_CHARACTERS = 60_000
 
 #: The steps that the engine takes in its own way. It would miss anyone's change to one of them.
 _STEPS = frozenset({
@@ -32,7 +33,6 @@ _BYTES = {bytes, np.bytes_}
 _RUN_OF_WORD_CHARACTERS = re.compile(
     r"(?:\(\?u\))? (?:\\b)? (?P<first>(?:\\w)*) \\w (?:\+|\{(?P<rest>[1-9]),\}) (?:\\b)?", re.VERBOSE
 )
-_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 
 
 def with_known_steps[T: type](cls: T) -> T:
@@ -56,7 +56,7 @@ def find_terms(vectorizer: Any, documents: Any) -> tuple[Any, Terms | None]:
         texts = documents.tolist()  # for a pandas column, this is ten times as quick as a loop
     else:
         texts = documents = list(documents)
-    if sum(map(length_hint, texts)) < FEWEST_CHARACTERS:
+    if sum(map(length_hint, texts)) < _fewest_characters(vectorizer):
         return documents, None
     kinds = set(map(type, texts))
     if not (kinds and kinds <= _STRINGS | _BYTES and _is_as_known(vectorizer)):
@@ -78,6 +78,13 @@ def _has_callables_or_files(vectorizer: Any) -> bool:
     )
 
 
+def _fewest_characters(vectorizer: Any) -> int:
+    """Characters give scikit-learn more terms to count, and an unusual pattern gives the engine more to learn."""
+    if vectorizer.analyzer != "word":
+        return FEWEST_CHARACTERS // 4
+    return FEWEST_CHARACTERS * (1 if _RUN_OF_WORD_CHARACTERS.fullmatch(str(vectorizer.token_pattern)) else 5)
+
+
 def _is_as_known(vectorizer: Any) -> bool:
     """Whether the steps are the known ones, and the settings are of the usual kinds. `transform` checks few of them."""
     match vectorizer.ngram_range, vectorizer.stop_words:
@@ -89,7 +96,8 @@ def _is_as_known(vectorizer: Any) -> bool:
 
 def _terms(vectorizer: Any, texts: list[str]) -> Terms | None:
     shortest, longest = map(int, vectorizer.ngram_range)
-    sizes, preprocess = range(shortest, longest + 1), _preprocessor(vectorizer)
+    sizes = range(shortest, longest + 1)
+    preprocess = partial(preprocessed, lowercase=vectorizer.lowercase, strip_accents=vectorizer.strip_accents)
     if vectorizer.analyzer == "char":
         return Ngrams(characters_of(map(Characters.squeeze_spaces, preprocess(texts))), sizes, joiner="")
     if vectorizer.analyzer == "char_wb":
@@ -99,21 +107,6 @@ def _terms(vectorizer: Any, texts: list[str]) -> Terms | None:
     stop_words = [word for word in vectorizer.get_stop_words() or () if isinstance(word, str)]
     words = words_of(texts, preprocess, analyzer, stop_words)
     return Words(words) if longest == 1 else Ngrams(words, sizes, joiner=" ")
-
-
-def _preprocessor(vectorizer: Any) -> Callable[[Iterable[str]], Iterable[str]]:
-    """Returns a function that does to many texts what scikit-learn's preprocessor does to each."""
-    # Unlike case, accents come off a character alike wherever it stands. So each distinct stretch is done once.
-    stripped = cache(vectorizer.build_preprocessor())
-
-    def without_accents(text: str) -> str:
-        return text if text.isascii() else _NOT_ASCII.sub(lambda stretch: stripped(stretch[0]), text)
-
-    def preprocess(texts: Iterable[str]) -> Iterable[str]:
-        texts = map(str.lower, texts) if vectorizer.lowercase else texts
-        return map(without_accents, texts) if vectorizer.strip_accents else texts
-
-    return preprocess
 
 
 def _analyzer_for_pattern(pattern: Any) -> Analyzer | None:
