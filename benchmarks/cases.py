@@ -2,8 +2,11 @@
 
 import json
 import shlex
+from itertools import product, starmap
 from pathlib import Path
 from typing import NamedTuple
+
+import sklearn_classes
 
 HERE = shlex.quote(str(Path(__file__).resolve().parent))
 
@@ -57,6 +60,12 @@ def in_python(name, call, source="reviews.txt", **theirs):
         for side, options in (("textvec", {}), ("sklearn", theirs))
     }
     return Case(name, commands, times_itself=True)
+
+
+def as_sklearn_class(setting, texts, call):
+    arguments = f"{setting} {call} <{sklearn_classes.SOURCES[texts]}>"
+    commands = {side: f"python {HERE}/sklearn_classes.py {side} {arguments}" for side in ("textvec", "sklearn")}
+    return Case(f"sklearn-classes/{setting}/{texts}/{call}", commands, times_itself=True)
 
 
 def checking(name, source, flags=""):
@@ -176,6 +185,7 @@ CASES = [
     in_python("python/transform", "transform"),
     *(in_python(f"python/{size}-reviews", str(size)) for size in (256, 32, 8, 4, 2, 1)),
     *(in_python(f"python/{size}-tweets", str(size), "tweets.txt") for size in (256, 32, 8, 1)),
+    *starmap(as_sklearn_class, product(sklearn_classes.SETTINGS, sklearn_classes.SOURCES, sklearn_classes.CALLS)),
     beside("command/help", None, "--help", import_click="python -c 'import click'"),
     beside("command/zipf", "novels", "zipf <novels>", vocab="textvec vocab <novels> -o vocab.json"),
     beside("command/inspect", None, "inspect train.npz", TRAIN, import_sklearn="python -c 'import sklearn'"),

@@ -88,7 +88,7 @@ def compare(script, fewest_characters=0):
     with patch.object(route, "FEWEST_CHARACTERS", fewest_characters), noting_scikit_learns_work() as documents:
         assert outcome(script, ours) == expected
     if isinstance(expected[0][0], type) and issubclass(expected[0][0], Exception):
-        return "no terms" if re.search("empty vocabulary;|min_df", expected[0][1]) else "error"
+        return "no terms" if re.search("empty vocabulary;|no terms remain|than min_df", expected[0][1]) else "error"
     return "scikit-learn" if any(each != "" for each in documents) else "engine"
 
 
