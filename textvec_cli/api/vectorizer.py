@@ -39,8 +39,8 @@ lazy from textvec_cli.api.not_fitted import NotFittedError
 class Vectorizer(Estimator):
     """Turns texts into a matrix, as `textvec vectorize` does and with its options: `min_df=5` is `--min-df 5`.
 
-    It stands in for scikit-learn's `CountVectorizer` and, with `weight="tfidf"`, for `TfidfVectorizer`. Each option is
-    an attribute. A change to one counts at the next `fit`, or at once if `vocab` leaves nothing to fit.
+    Each option is an attribute. A change to one counts at the next `fit`, or at once if `vocab` leaves nothing to fit.
+    For scikit-learn's own keywords and results, use the classes in `textvec_cli.sklearn`.
 
     >>> vectorizer = Vectorizer(stop_words="english")
     >>> vectorizer.fit_transform(["the dog bit the man", "a man, a plan"]).toarray().tolist()
