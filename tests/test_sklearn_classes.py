@@ -312,6 +312,20 @@ def test_a_step_that_is_overridden_anywhere(name, method):
 
 
 @each_class
+def test_an_overridden_step_gets_each_document_as_it_is_made(name):
+    def open_files():
+        for path in FILES:
+            with path.open(encoding="utf-8") as file:
+                yield file
+
+    def script(module):
+        reading = type("Reading", (getattr(module, name),), {"decode": lambda _, file: file.read()})
+        return reading().fit_transform(open_files())
+
+    assert compare(script) == "scikit-learn"
+
+
+@each_class
 def test_a_subclass_that_keeps_the_steps_keeps_the_engine(name):
     def script(module):
         class Reversing(getattr(module, name)):

@@ -52,10 +52,14 @@ def find_terms(vectorizer: Any, documents: Any) -> tuple[Any, Terms | None]:
     """
     if isinstance(documents, str) or _has_callables_or_files(vectorizer):
         return documents, None
-    if getattr(documents, "ndim", None) == 1 and hasattr(documents, "tolist"):
+    if type(documents) in (list, tuple):
+        texts = documents
+    elif getattr(documents, "ndim", None) == 1 and hasattr(documents, "tolist"):
         texts = documents.tolist()  # for a pandas column, this is ten times as quick as a loop
-    else:
+    elif _is_as_known(vectorizer):
         texts = documents = list(documents)
+    else:  # an overridden step may need each document before the next is made, as with a file that is then closed
+        return documents, None
     if sum(map(length_hint, texts)) < _fewest_characters(vectorizer):
         return documents, None
     kinds = set(map(type, texts))
