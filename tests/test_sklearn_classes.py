@@ -176,10 +176,15 @@ def test_a_fixed_vocabulary(texts, options, strangers, data):
 )
 def test_a_corpus_of_many_batches(name, options, monkeypatch):
     monkeypatch.setattr(symbols, "_CHARACTERS_PER_BATCH", 3000)
+    monkeypatch.setattr(symbols, "_CHARACTERS_IN_FIRST_BATCH", 500)
     monkeypatch.setattr(terms, "_TERMS_PER_BLOCK", 1000)
     monkeypatch.setattr(matrices, "_SPELLED_AT_A_TIME", 100)
     limits = {} if name == "HashingVectorizer" else {"max_features": 200}  # which falls among ties
     assert compare(fit_and_transform(name, REVIEWS, REVIEWS[::3], **options, **limits)) == "engine"
+
+
+def test_one_document_may_fill_the_first_batch():
+    assert compare(fit_and_transform("CountVectorizer", ["on on " * symbols._CHARACTERS_IN_FIRST_BATCH])) == "engine"
 
 
 def test_the_engine_counts_only_enough_text_to_pay():

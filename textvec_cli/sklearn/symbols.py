@@ -11,6 +11,7 @@ from textvec_cli.model.strings import Spans, pack
 from textvec_cli.text.analyzer import Analyzer
 
 _CHARACTERS_PER_BATCH = 2 << 20
+_CHARACTERS_IN_FIRST_BATCH = 1 << 17
 
 
 class Runs(NamedTuple):
@@ -52,10 +53,20 @@ def words_of(
     lexicon = Lexicon(analyzer)
     lexicon.codes_for(pack(stop_words))
     first_kept, batches = len(lexicon), []  # so all the words that are dropped have the codes below this one
-    for first, last in row_groups(_offsets(texts), _CHARACTERS_PER_BATCH, len(texts)):
-        tokens = lexicon.tokenize_cleaned(list(map(str.encode, preprocess(texts[first:last]))))
+    for batch in _batches(texts):
+        tokens = lexicon.tokenize_cleaned(list(map(str.encode, preprocess(batch))))
         batches.append(Runs(tokens.codes - first_kept, offsets_of(tokens.lengths)).without_negatives())
     return Symbols(batches, Spans.of_packed(lexicon.take_new_words()))
+
+
+def _batches(texts: list[str]) -> Iterator[list[str]]:
+    """The first batch is small, since every use of a word costs more in the batch where the lexicon first meets it."""
+    offsets = _offsets(texts)
+    start = 0 if offsets[-1] < 4 * _CHARACTERS_IN_FIRST_BATCH else int(offsets.searchsorted(_CHARACTERS_IN_FIRST_BATCH))
+    if start:
+        yield texts[:start]
+    for first, last in row_groups(offsets[start:], _CHARACTERS_PER_BATCH, len(texts)):
+        yield texts[start + first : start + last]
 
 
 def characters_of(texts: Iterable[str]) -> Symbols:
