@@ -34,7 +34,7 @@ def test_no_part_of_a_secret_is_shown(secret):
 
 @pytest.mark.parametrize("start", ["my token is", "a field that is long enough to be cut:"])
 def test_a_message_masks_a_secret(start):
-    message = refusal("check", write("c.csv", f"{start} {TOKEN} and so on,pos\nhello there,neg\n"))
+    message = refusal("vocab", write("c.csv", f"{start} {TOKEN} and so on,pos\nhello there,neg\n"))
     assert "[secret]" in message
     assert "aB3" not in message
 
