@@ -8,7 +8,7 @@ import numpy as np
 from textvec_cli.checks.facts import Records, Texts, first_of_each
 from textvec_cli.checks.near_duplicates import NO_MATCH
 from textvec_cli.counting.hash_tables import ABSENT, KeyTable, mixed
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_sums, sizes_of
+from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_sums, sizes_of, sorted_distinct
 
 _RUN_WORDS = 8
 _PERCENT_OF_RUNS = 70
@@ -53,7 +53,7 @@ class _RunIndex:
         pairs = (self._table.intern([hashes]).astype(np.int64) << 32 | owners for owners, hashes in _runs(texts, parts))
         in_order = joined(list(pairs))
         every_run, every_owner = _unpacked(in_order)
-        runs, owners = _unpacked(_distinct(in_order))
+        runs, owners = _unpacked(sorted_distinct(in_order))
         # The pairs are sorted by run and then by part, so the parts of one record stand together.
         is_in_a_new_record = (np.diff(runs, prepend=-1) != 0) | (np.diff(holdout.parts.rows[owners], prepend=-1) != 0)
         is_telling = np.bincount(runs[is_in_a_new_record], minlength=1) < _TEMPLATE_RECORDS
@@ -71,7 +71,7 @@ class _RunIndex:
     def parts_held(self, rows: Array, hashes: Array) -> tuple[Array, Array, Array]:
         """Takes the runs of some rows. Returns each row that holds enough of a part, that part, and its share."""
         runs = self._table.find([hashes])
-        present = _distinct(rows[runs != ABSENT] << 32 | runs[runs != ABSENT])
+        present = sorted_distinct(rows[runs != ABSENT] << 32 | runs[runs != ABSENT])
         rows, runs = _unpacked(present)
         starts, sizes = self._offsets[runs], self._offsets[runs + 1] - self._offsets[runs]
         pairs, counts = np.unique(
@@ -112,7 +112,7 @@ def _without_templates(holdout: Records, parts: Array) -> tuple[Array, Array]:
     """Returns those of the parts whose words few held-out records have as a whole part, and the hash of each."""
     hashes = _whole_hashes(holdout.parts.texts, parts)
     firsts = first_of_each(hashes)
-    in_records, _ = _unpacked(_distinct(firsts << 32 | holdout.parts.rows[parts]))
+    in_records, _ = _unpacked(sorted_distinct(firsts << 32 | holdout.parts.rows[parts]))
     is_rare = (np.bincount(in_records, minlength=1) < _TEMPLATE_RECORDS)[firsts]
     return parts[is_rare], hashes[is_rare]
 
@@ -125,12 +125,6 @@ def _whole_hashes(texts: Texts, rows: Array) -> Array:
         of_words = mixed([texts.word_hashes.take(words), places.astype(np.uint64), np.zeros(len(words), np.uint64)])
         found.append(row_sums(of_words.view(np.int64), offsets))
     return joined(found)
-
-
-def _distinct(pairs: Array) -> Array:
-    """Sorted, as `np.unique` gives them, but some times faster."""
-    pairs.sort()
-    return pairs.compress(np.diff(pairs, prepend=-1) != 0)
 
 
 def _unpacked(pairs: Array) -> tuple[Array, Array]:

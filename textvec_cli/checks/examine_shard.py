@@ -24,6 +24,7 @@ from textvec_cli.model.strings import pack
 from textvec_cli.text.unicode import folded
 
 _SHORTEST_PRIVATE_LABEL = 6  # a pattern such as `\d` must not make one label of 0 and 1
+_LONG_TEXT = 1000  # bytes, from which NumPy counts faster than Python
 _BLANK = re.compile(r"[\s\xad\u200b-\u200f\u2060\ufeff\u3164]*+")
 _SENTENCE_ENDS = tuple(end.encode() for end in '.!?")”»。！？।።؟۔')
 _ELLIPSES = (b"..", "…".encode())
@@ -178,7 +179,7 @@ def _facts_of(texts: list[bytes], hashes: Array | None = None) -> Array:
     texts = [text.rstrip(b"\r\n") for text in texts]
     facts["characters"] = [len(text) if text.isascii() else len(text.decode()) for text in texts]
     facts["bytes"] = list(map(len, texts))
-    facts["spaces"] = [text.count(b" ") for text in texts]
+    facts["spaces"] = [text.count(b" ") if len(text) < _LONG_TEXT else _spaces_in(text) for text in texts]
     endings = [text[-8:].rstrip() for text in texts]
     facts["trails_off"] = [end.endswith(_ELLIPSES) for end in endings]
     facts["is_finished"] = [end.endswith(_SENTENCE_ENDS) for end in endings]
@@ -187,6 +188,10 @@ def _facts_of(texts: list[bytes], hashes: Array | None = None) -> Array:
     for row in ((facts["bytes"] > facts["characters"]) & ~facts["is_finished"]).nonzero()[0].tolist():
         facts["is_blank"][row] = bool(_BLANK.fullmatch(texts[row].decode()))
     return facts
+
+
+def _spaces_in(text: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(" ")))
 
 
 def _take_secrets_out(parts: _Parts, documents: Documents, facts: Array) -> list[_Mark]:

@@ -12,7 +12,7 @@ import numpy as np
 
 from textvec_cli.checks.facts import MOST_RECORDS_AT_A_TIME, Texts
 from textvec_cli.counting.hash_tables import KeyTable, mixed
-from textvec_cli.model.arrays import Array, offsets_of, one_of_each, ranges, row_groups, sizes_of
+from textvec_cli.model.arrays import Array, offsets_of, one_of_each, ranges, row_groups, sizes_of, sorted_distinct
 
 NO_MATCH = -1
 
@@ -39,6 +39,9 @@ class _Index(NamedTuple):
     records: Array
     runs_left: Array  # how many runs the record has from this one on, in the common order
     group_starts: Array  # for each entry, where its group starts
+    # These are the record's, and stand here too so that neighbouring entries are compared without looking it up.
+    sizes: Array
+    short_sketches: Array  # folded into 64 bits
 
 
 def find_matches(texts: Texts, df: Array, rows: Array, targets: int | None = None) -> Matches:
@@ -46,6 +49,8 @@ def find_matches(texts: Texts, df: Array, rows: Array, targets: int | None = Non
 
     With `targets`, only the first `targets` rows can be matched, and only the rows after them are searched for.
     """
+    if len(rows) < 2:
+        return Matches(np.full(len(rows), NO_MATCH), np.zeros(len(rows), np.float32), 0)
     return _Search(texts, df, rows).run(targets)
 
 
@@ -60,7 +65,7 @@ class _Search:
         self._sketches = np.zeros((len(rows), sketch_words), np.uint64)
         self._other, self._share = np.full(len(rows), NO_MATCH), np.zeros(len(rows), np.float32)
         self._tried = KeyTable()
-        self._wide_sketches: dict[tuple[int, int], int] = {}
+        self._wide_sketches: dict[int, int] = {}  # of the long records, each as the bits of an integer
         self._work_left = _WORK_ALWAYS_ALLOWED + _WORK_PER_WORD * int(texts.lengths[rows].sum())
 
     def run(self, targets: int | None) -> Matches:
@@ -71,21 +76,24 @@ class _Search:
             last_target = np.maximum.accumulate(np.where(index.records < targets, entries, -1))
             entries = entries[index.records >= targets]
             partners = last_target[entries]
+        records, starts = index.records.take(entries), index.group_starts.take(entries)
         while True:
-            is_open = (partners >= index.group_starts[entries]) & (self._other[index.records[entries]] == NO_MATCH)
-            entries, partners = entries[is_open], partners[is_open]
+            is_open = (partners >= starts) & (self._other.take(records) == NO_MATCH)
+            if not is_open.all():
+                still = is_open.nonzero()[0]
+                entries, partners, records, starts = (each.take(still) for each in (entries, partners, records, starts))
             if not len(entries) or self._work_left < 0:
-                return Matches(self._other, self._share, len(np.unique(index.records[entries])))
+                return Matches(self._other, self._share, len(sorted_distinct(records)))
             # With few entries left, each meets several partners at once, or NumPy's calls would cost the most.
-            steps = np.minimum(
-                partners - index.group_starts[entries] + 1, max(_CANDIDATES_AT_A_TIME // 16 // len(entries), 1)
-            )
-            for first, last in row_groups(offsets_of(steps), _CANDIDATES_AT_A_TIME, _CANDIDATES_AT_A_TIME):
-                some = slice(first, last)
-                self._try(
-                    index, entries[some].repeat(steps[some]), ranges(partners[some] - steps[some] + 1, steps[some])
-                )
-            partners = partners - steps
+            most_steps = _CANDIDATES_AT_A_TIME // 16 // len(entries)
+            if most_steps > 1:
+                steps = np.minimum(partners - starts + 1, most_steps)
+                partners -= steps
+                self._try(index, entries.repeat(steps), ranges(partners + 1, steps))
+                continue
+            for first in range(0, len(entries), _CANDIDATES_AT_A_TIME):
+                self._try(index, *(each[first : first + _CANDIDATES_AT_A_TIME] for each in (entries, partners)))
+            partners -= 1
 
     def _keys(self, words: Array, offsets: Array) -> tuple[Array, Array]:
         """The distinct runs of each record, in the common order, and their offsets."""
@@ -100,9 +108,7 @@ class _Search:
         keys |= (first + second + third).astype(np.uint64) << _COMMONNESS_SHIFT
         row_keys = np.arange(len(lengths), dtype=np.uint64) << _ROW_SHIFT
         keys |= row_keys.repeat(lengths)
-        keys = keys[is_start]
-        keys.sort()
-        keys = keys[np.append(True, keys[1:] != keys[:-1])[: len(keys)]]
+        keys = sorted_distinct(keys.compress(is_start))
         return keys, np.append(keys.searchsorted(row_keys), len(keys))
 
     def _indexed(self) -> _Index:
@@ -113,6 +119,8 @@ class _Search:
             keys, key_offsets = self._keys(words, offsets)
             group, sizes = slice(done, done + len(rows)), sizes_of(key_offsets)
             self._sizes[group], self._sketches[group] = sizes, self._sketched(keys, len(rows))
+            for at in (5 * sizes >= 4 * _LONG).nonzero()[0].tolist():  # a shorter one cannot match a long one
+                self._wide_sketches[done + at] = _wide_sketch(keys[key_offsets[at] : key_offsets[at + 1]])
             indexed = np.minimum(sizes // 5 + 1, sizes)
             places = ranges(key_offsets[:-1], indexed)
             new = slice(filled, filled := filled + len(places))
@@ -128,7 +136,8 @@ class _Search:
         order = (runs[is_shared] & (np.uint64(1) << number_bits) - np.uint64(1)).astype(np.int32)
         is_first = np.append(True, ~continues)[:filled][is_shared]
         starts = np.maximum.accumulate(np.where(is_first, np.arange(len(order), dtype=np.int32), 0))
-        return _Index(records[order], runs_left[order], starts)
+        records, short_sketches = records.take(order), np.bitwise_xor.reduce(self._sketches, axis=1)
+        return _Index(records, runs_left.take(order), starts, self._sizes.take(records), short_sketches.take(records))
 
     def _sketched(self, keys: Array, rows: int) -> Array:
         """Returns a sketch of each record, in which each of its runs flips one bit.
@@ -142,16 +151,18 @@ class _Search:
 
     def _try(self, index: _Index, entries: Array, partners: Array) -> None:
         self._work_left -= len(entries)
-        later, earlier = index.records[entries], index.records[partners]
-        both_sizes = self._sizes[later].astype(np.int64) + self._sizes[earlier]
+        entries, partners = entries.astype(np.intp), partners.astype(np.intp)
+        both_sizes = index.sizes.take(entries).astype(np.int64) + index.sizes.take(partners)
+        differences = np.bitwise_count(index.short_sketches.take(entries) ^ index.short_sketches.take(partners))
+        left = (differences <= both_sizes // 9).nonzero()[0]
+        entries, partners, both_sizes = entries.take(left), partners.take(left), both_sizes.take(left)
+        later, earlier = index.records.take(entries), index.records.take(partners)
         # A share of 4/5 needs 4/9 of both sizes in common. If this is their first common run, the rest must do.
-        may_match = (
-            9 * np.minimum(index.runs_left[entries], index.runs_left[partners]).astype(np.int64) >= 4 * both_sizes
-        )
-        may_match &= (later != earlier) & (self._other[later] == NO_MATCH)
+        runs_left = np.minimum(index.runs_left.take(entries), index.runs_left.take(partners)).astype(np.int64)
+        may_match = (9 * runs_left >= 4 * both_sizes) & (later != earlier) & (self._other.take(later) == NO_MATCH)
         later, earlier, both_sizes = later[may_match], earlier[may_match], both_sizes[may_match]
-        differences = np.bitwise_count(self._sketches[later] ^ self._sketches[earlier]).sum(axis=1)
-        may_match = 9 * differences <= both_sizes
+        by_word = np.bitwise_count(self._sketches.take(later, axis=0) ^ self._sketches.take(earlier, axis=0))
+        may_match = sum(by_word.T, np.zeros(len(later), np.int64)) <= both_sizes // 9
         later, earlier = later[may_match], earlier[may_match]
         while len(later) and self._work_left > -_WORK_ALWAYS_ALLOWED:  # one candidate for each record at a time
             now = one_of_each(later, np.ones(len(later), bool))
@@ -165,19 +176,15 @@ class _Search:
             is_open = (self._other[later] == NO_MATCH) & (earlier != partner_now)
             later, earlier = later[is_open], earlier[is_open]
 
-    def _wide_sketch(self, record: int, bits: int) -> int:
-        if (record, bits) not in self._wide_sketches:
-            keys = self._keys(*self._texts.of(self._rows[record : record + 1]))[0]
-            flips = np.bincount((keys & np.uint64(bits - 1)).view(np.int64), minlength=bits).astype(np.uint8) & 1
-            self._wide_sketches[record, bits] = int.from_bytes(np.packbits(flips).tobytes())
-        return self._wide_sketches[record, bits]
-
     def _may_match_widely(self, later: int, earlier: int) -> bool:
         """Compares two long records by sketches that have a bit or more for each run."""
         both_sizes = int(self._sizes[later]) + int(self._sizes[earlier])
         bits = 1 << (both_sizes // 2).bit_length()
         self._work_left -= 30 + bits // 512  # it takes about as long as that many candidates
-        return 9 * (self._wide_sketch(later, bits) ^ self._wide_sketch(earlier, bits)).bit_count() <= both_sizes
+        differences = self._wide_sketches[later] ^ self._wide_sketches[earlier]
+        while differences >> bits:  # folding it gives the sketches of that width
+            differences = differences >> bits ^ differences & (1 << bits) - 1
+        return 9 * differences.bit_count() <= both_sizes
 
     def _compare(self, later: Array, earlier: Array) -> None:
         may_match = self._sizes[later] <= _LONG
@@ -195,3 +202,10 @@ class _Search:
             is_match = 5 * shared >= 4 * either
             self._other[sides[0][is_match]] = sides[1][is_match]
             self._share[sides[0][is_match]] = (shared / either)[is_match]
+
+
+def _wide_sketch(keys: Array) -> int:
+    """It has a bit for each run of any record that could match this one, and so is at least as wide as a pair needs."""
+    bits = 1 << (len(keys) * 9 // 8).bit_length()
+    flips = np.bincount((keys & np.uint64(bits - 1)).view(np.int64), minlength=bits).astype(np.uint8) & 1
+    return int.from_bytes(np.packbits(flips, bitorder="little").tobytes(), "little")

@@ -14,7 +14,7 @@ import numpy as np
 
 from textvec_cli.checks.facts import Records
 from textvec_cli.counting.hash_tables import ABSENT, KeyTable, mixed
-from textvec_cli.model.arrays import Array, with_room
+from textvec_cli.model.arrays import Array, sorted_distinct, with_room
 
 PASSAGE_WORDS, LONG_PASSAGE = 6, 12
 
@@ -36,6 +36,8 @@ _Reader = Callable[[Array], Iterator[Held]]
 
 def shared_passages(records: Records, fewest: int) -> dict[int, int]:
     """Maps the hash of each passage that `fewest` or more distinct texts hold to the number of those texts."""
+    if len(records.distinct) < fewest:
+        return {}
     return _shared(_reader(records, fewest), records.distinct, len(records.texts.words), fewest)
 
 
@@ -51,7 +53,7 @@ def _shared(passages: _Reader, rows: Array, words: int, fewest: int) -> dict[int
         likely = is_likely[(held.hashes >> shift).view(np.int64)]
         ids = table.intern([held.hashes[likely]])
         counts = with_room(counts, table.size)
-        np.add.at(counts, np.unique(held.rows[likely] << 32 | ids) & 0xFFFFFFFF, 1)  # once for each text
+        np.add.at(counts, sorted_distinct(held.rows[likely] << 32 | ids) & 0xFFFFFFFF, 1)  # once for each text
     shared = (counts >= fewest).nonzero()[0]
     return dict(zip(table.keys[0][shared].tolist(), counts[shared].tolist(), strict=True))
 

@@ -6,7 +6,7 @@ from math import log2
 
 lazy import numpy as np
 
-lazy from textvec_cli.model.arrays import offsets_of
+lazy from textvec_cli.model.arrays import offsets_of, sorted_distinct
 
 MASK = "[secret]"
 
@@ -106,7 +106,7 @@ _TOKEN_BYTES_AS_ONES = bytes(re.fullmatch(rb"[\w-]", bytes([byte])) is not None 
 def without_secrets(text: bytes, replacement: bytes = b" ") -> tuple[bytes, list[str]]:
     """The text with each secret replaced, and the kinds that it held."""
     # A quick way out. Every token has 16 such bytes in a row, but the slashes of base64 may break up a key.
-    if not (b"\1" * 16 in text.translate(_TOKEN_BYTES_AS_ONES) or b"PRIVATE KEY" in text or b"secret" in text.lower()):
+    if not (b"\1" * 16 in text.translate(_TOKEN_BYTES_AS_ONES) or b"PRIVATE KEY" in text or _has_a_secrets_name(text)):
         return text, []
     kinds: dict[str, None] = {}
     for kind, sign, pattern in _FORMATS:
@@ -143,12 +143,29 @@ def masked(name: str) -> str:
 def may_hold_secrets(texts: list[bytes]) -> list[int]:
     """Returns the indices of the few texts that are worth searching for secrets.
 
-    They include every text that has a private key's heading, or 19 bytes in a row that could be part of a token.
+    A token has 19 bytes in a row that are neither white space nor most marks. So the patterns are tried only on such
+    stretches, which are a small part even of source code. A key's heading and a secret's name are looked for apart.
     """
     together = b" ".join([*texts, b"   "])
-    data = np.frombuffer(together, np.uint8, len(together) // 4 * 4)
-    is_full = (data.view(np.int8) >= ord("+")).view(np.uint32) == 0x01010101  # four bytes at a time
-    runs = (is_full[:-3] & is_full[1:-2] & is_full[2:-1] & is_full[3:]).nonzero()[0] * 4
-    headings = [match.start() for match in re.finditer(b"PRIVATE KEY", together)] if b"E KEY" in together else []
     starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-    return list(map(int, np.unique(starts.searchsorted(np.append(runs, headings), "right") - 1)))
+    places = [match.start() for match in re.finditer(b"PRIVATE KEY", together)] if b"E KEY" in together else []
+    blocks = np.frombuffer(together, np.uint32, len(together) // 4)  # four bytes at a time
+    is_full = (blocks.view(np.int8) >= ord("+")).view(np.uint32) == 0x01010101
+    runs = (is_full[:-3] & is_full[1:-2] & is_full[2:-1] & is_full[3:]).nonzero()[0]
+    if len(runs):
+        is_kept = np.zeros(len(blocks), bool)
+        for step in range(-3, 6):  # with the bytes on both sides, at which the patterns look
+            is_kept[np.clip(runs + step, 0, len(blocks) - 1)] = True
+        kept = is_kept.nonzero()[0]
+        stretches = blocks.take(kept).tobytes()
+        patterns = (pattern for _, sign, pattern in _FORMATS if sign and sign in stretches)
+        spans = (match.span() for pattern in patterns for match in re.finditer(pattern, stretches))
+        places += [4 * int(kept[at // 4]) + at % 4 for start, end in spans for at in (start, end - 1)]
+    with_runs = sorted_distinct(starts.searchsorted(4 * runs, "right") - 1).tolist()
+    with_a_name = [at for at in with_runs if _has_a_secrets_name(texts[at])]
+    return sorted({*with_a_name, *(starts.searchsorted(places, "right") - 1).tolist()})
+
+
+def _has_a_secrets_name(text: bytes) -> bool:
+    """Whether a text has `secret` in any case, without which the secret half of an AWS key cannot be known."""
+    return b"secret" in text.lower()

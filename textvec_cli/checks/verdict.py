@@ -17,12 +17,14 @@ from textvec_cli.checks.rules import RULE_BY_NAME, RULES
 from textvec_cli.checks.rules.base import Batch, Found, Rule, Skipped
 from textvec_cli.checks.waivers import can_be_waived, waivers_for, with_waivers
 from textvec_cli.errors import TextvecError, in_python, named, spelled
+from textvec_cli.execution.threads import map_beside
 from textvec_cli.model.amounts import as_number, parse_amount, parse_share
 from textvec_cli.model.arrays import Array
 
 Status = Literal["failed", "warning", "ok", "skipped"]
 
 _FINDINGS_IN_A_REPORT = 10
+_MANY_WORDS = 200_000
 
 
 @dataclass
@@ -102,7 +104,7 @@ def secrets_in(records: Records) -> list[Finding]:
 
 
 def judge(
-    batch: Batch, limits: Mapping[str, str], ignored: set[str], new_only: bool
+    batch: Batch, limits: Mapping[str, str], ignored: set[str], new_only: bool, cores: int = 1
 ) -> tuple[list[RuleReport], AllFindings]:
     records, growth = batch.records, batch.growth
 
@@ -110,8 +112,7 @@ def judge(
     def new() -> Records:
         return records.take(np.arange(growth.old if growth else 0, len(records)))
 
-    reports, all_findings = [], {}
-    for rule in RULES:
+    def judged(rule: Rule) -> tuple[RuleReport, Callable[[], Iterator[Finding]] | None]:
         limit, its_batch = limits.get(rule.name), batch
         if batch.reference and rule.name not in batch.reference.rules:  # the rule is younger than the baseline
             its_batch = batch._replace(reference=None, growth=None)
@@ -124,11 +125,15 @@ def judge(
         except Skipped as reason:
             if limit is not None and len(records):
                 raise TextvecError(f"{spelled_limit(rule.name, limit)} cannot be checked: {reason}.") from None
-            reports.append(RuleReport(rule.name, rule.kind, "skipped", note=str(reason)))
-            continue
-        all_findings[rule.name] = partial(_findings, rule, verdict, its_batch.records)
-        reports.append(_report(rule, verdict, limit, its_batch.records))
-    return reports, all_findings
+            return RuleReport(rule.name, rule.kind, "skipped", note=str(reason)), None
+        return _report(rule, verdict, limit, its_batch.records), partial(_findings, rule, verdict, its_batch.records)
+
+    if cores > 1 and len(records.texts.words) > _MANY_WORDS:
+        records.texts.word_hashes  # noqa: B018 (or both threads would work them out)
+        results = map_beside(judged, RULES, RULE_BY_NAME["near-duplicate" if batch.holdout is None else "leak"])
+    else:
+        results = list(map(judged, RULES))
+    return [report for report, _ in results], {report.name: findings for report, findings in results if findings}
 
 
 def spelled_limit(rule: str, limit: str) -> str:

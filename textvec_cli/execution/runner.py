@@ -47,7 +47,7 @@ class Runner:
         progress: Progress = no_progress,
         in_memory: bool = False,
     ) -> None:
-        self.jobs, self.scheduler = jobs if jobs and jobs > 0 else usable_cores(), scheduler
+        self.jobs, self.scheduler = cores_for(jobs), scheduler
         self.progress = progress
         #: The key under which workers keep state between tasks. None on a cluster, which may run a task twice.
         self.run = None if scheduler else os.urandom(8).hex()
@@ -177,6 +177,10 @@ def _call(call: Ref[tuple[Any, ...]], folder: str) -> tuple[Ref[Any], Ref[Any]]:
 
 def _keeping_nothing[T](item: Any, task: Callable[..., T], *common: Any) -> tuple[T, None]:
     return task(item, *common), None
+
+
+def cores_for(jobs: int | None) -> int:
+    return jobs if jobs and jobs > 0 else usable_cores()
 
 
 def usable_cores() -> int:

@@ -69,6 +69,12 @@ def row_groups(offsets: Array, elements: int, rows: int) -> Iterator[tuple[int, 
         first = last
 
 
+def sorted_distinct(values: Array) -> Array:
+    """What `np.unique` gives, but for integers it is several times as fast. It sorts `values` in place."""
+    values.sort()
+    return values.compress(np.append([True], values[1:] != values[:-1])[: len(values)])
+
+
 def one_of_each(ids: Array, is_wanted: Array | None = None) -> Array:
     """The index of one occurrence of each wanted id: [7, 3, 7] may give [1, 2]. It is far quicker than `np.unique`."""
     if is_wanted is not None:

@@ -18,6 +18,7 @@ from textvec_cli.checks.waivers import NEVER_WAIVED
 from textvec_cli.corpus.files.sources import STANDARD_STREAM, Source
 from textvec_cli.corpus.records import NoSuchField
 from textvec_cli.errors import TextvecError, in_python, named, plural, spelled, with_value
+from textvec_cli.execution.runner import cores_for
 from textvec_cli.options.check import CheckOptions
 from textvec_cli.options.declare import require_choice
 from textvec_cli.options.reading import FORMAT_BY_SUFFIX
@@ -61,7 +62,8 @@ def check_corpus(job: Job, options: CheckOptions) -> CheckReport:
         known = from_lines(reference.record_keys)
         records, growth = as_grown(records, known, bool(reference.labels), options.new_only)
 
-    rules, findings = judge(Batch(records, reference, holdout, growth), limits, ignored, options.new_only)
+    batch = Batch(records, reference, holdout, growth)
+    rules, findings = judge(batch, limits, ignored, options.new_only, cores_for(job.execution.jobs))
     report = CheckReport(False, len(records), rules, list(records.remarks), waived_secrets=secrets)
     if growth:
         report.new_records, report.gone_records = len(records) - growth.old, growth.gone
