@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
@@ -21,10 +22,11 @@ from textvec_cli.corpus.text_hash import text_hashes
 from textvec_cli.model.arrays import Array, coded
 from textvec_cli.model.matrix import EMPTY_TEXT
 from textvec_cli.model.strings import pack
-from textvec_cli.text.unicode import folded
+from textvec_cli.text.unicode import folded, in_slices
 
 _SHORTEST_PRIVATE_LABEL = 6  # a pattern such as `\d` must not make one label of 0 and 1
 _LONG_TEXT = 1000  # bytes, from which NumPy counts faster than Python
+_SLICE_BYTES = 8 << 20  # a longer text is decoded a slice at a time
 _BLANK = re.compile(r"[\s\xad\u200b-\u200f\u2060\ufeff\u3164]*+")
 _SENTENCE_ENDS = tuple(end.encode() for end in '.!?")”»。！？।።؟۔')
 _ELLIPSES = (b"..", "…".encode())
@@ -102,9 +104,10 @@ def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, docum
     found = {"empty": blank_turns, "secret": _take_secrets_out(parts, documents, facts)}
     if forbidden:
         found["forbidden"] = _take_matches_out(parts, documents, forbidden)
+    is_sliced = max(map(len, parts.texts), default=0) > _SLICE_BYTES
     for rule in RULES if with_marks else ():
         if isinstance(rule, TextRule) and rule.name not in ("secret", "forbidden"):
-            kinds_in = rule.kinds_in
+            kinds_in = partial(_kinds_in_slices, rule) if is_sliced else rule.kinds_in
             found[rule.name] = [parts.mark(at, *each) for at, text in enumerate(parts.texts) for each in kinds_in(text)]
     if parts.details and found.get("markup"):
         whole = _joined_by_row(parts, range(len(parts.texts)), rows)
@@ -138,6 +141,10 @@ def examine_shard(forbidden: Sequence[ForbiddenPattern], with_marks: bool, docum
         part_facts,
         fields,
     )
+
+
+def _kinds_in_slices(rule: TextRule, text: bytes) -> list[tuple[str, str]]:
+    return [kind for some in in_slices(text, _SLICE_BYTES) for kind in rule.kinds_in(some)]
 
 
 def _other_hashes(documents: Documents) -> dict[str, Array]:
@@ -177,7 +184,7 @@ def _facts_of(texts: list[bytes], hashes: Array | None = None) -> Array:
     facts = np.zeros(len(texts), FACTS)
     facts["copy_hash"] = text_hashes(texts) if hashes is None else hashes
     texts = [text.rstrip(b"\r\n") for text in texts]
-    facts["characters"] = [len(text) if text.isascii() else len(text.decode()) for text in texts]
+    facts["characters"] = [len(text) if text.isascii() else _characters_in(text) for text in texts]
     facts["bytes"] = list(map(len, texts))
     facts["spaces"] = [text.count(b" ") if len(text) < _LONG_TEXT else _spaces_in(text) for text in texts]
     endings = [text[-8:].rstrip() for text in texts]
@@ -186,8 +193,14 @@ def _facts_of(texts: list[bytes], hashes: Array | None = None) -> Array:
     facts["is_finished"] &= ~facts["trails_off"]
     facts["is_blank"] = facts["copy_hash"] == EMPTY_TEXT
     for row in ((facts["bytes"] > facts["characters"]) & ~facts["is_finished"]).nonzero()[0].tolist():
-        facts["is_blank"][row] = bool(_BLANK.fullmatch(texts[row].decode()))
+        facts["is_blank"][row] = all(_BLANK.fullmatch(some.decode()) for some in in_slices(texts[row], _SLICE_BYTES))
     return facts
+
+
+def _characters_in(text: bytes) -> int:
+    if len(text) < _LONG_TEXT:
+        return len(text.decode())
+    return int(np.count_nonzero(np.frombuffer(text, np.int8) >= -64))  # all but the later bytes of a character
 
 
 def _spaces_in(text: bytes) -> int:

@@ -98,16 +98,19 @@ class _Search:
     def _keys(self, words: Array, offsets: Array) -> tuple[Array, Array]:
         """The distinct runs of each record, in the common order, and their offsets."""
         lengths = sizes_of(offsets)
-        padded = np.append(words, (-1, -1)).astype(np.intp)
+        padded = np.append(words, np.full(2, -1, words.dtype))
         three = [padded[:-2], padded[1:-1].copy(), padded[2:].copy()]
         is_start = np.ones(len(words), bool)
         is_start[offsets[1:][lengths > 1] - 1] = is_start[offsets[1:][lengths > 2] - 2] = False
         three[1][offsets[:-1][lengths == 1]] = three[2][offsets[:-1][(lengths > 0) & (lengths < 3)]] = -1
-        keys = mixed([self._hashes.take(each) for each in three]) >> np.uint64(64) - _COMMONNESS_SHIFT
-        first, second, third = (self._commonness.take(each) for each in three)
-        keys |= (first + second + third).astype(np.uint64) << _COMMONNESS_SHIFT
         row_keys = np.arange(len(lengths), dtype=np.uint64) << _ROW_SHIFT
-        keys |= row_keys.repeat(lengths)
+        keys = row_keys.repeat(lengths)
+        for start in range(0, len(keys), _WORDS_AT_A_TIME):  # one record may have millions of words
+            ids = [each[start : start + _WORDS_AT_A_TIME].astype(np.intp) for each in three]
+            first, second, third = map(self._commonness.take, ids)
+            some = keys[start : start + _WORDS_AT_A_TIME]
+            some |= mixed(list(map(self._hashes.take, ids))) >> np.uint64(64) - _COMMONNESS_SHIFT
+            some |= (first + second + third).astype(np.uint64) << _COMMONNESS_SHIFT
         keys = sorted_distinct(keys.compress(is_start))
         return keys, np.append(keys.searchsorted(row_keys), len(keys))
 

@@ -1,5 +1,6 @@
 """Files that are each one document."""
 
+import io
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -67,7 +68,10 @@ def _read_small(path: str, size: int) -> bytes:
 
 def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator[Documents]:
     """One document of any size, in fragments if it is long, so that workers can share it."""
-    digest, cutting = RunningHash(), reading.cutting
+    if (cutting := reading.cutting) is None:
+        yield _whole_text(source, label, reading)
+        return
+    digest = RunningHash()
     pending: list[str] = []
     size, is_long = 0, False
 
@@ -79,14 +83,12 @@ def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator
     for chunk in decoded_chunks(source, reading):
         if not (pending or reading.input_format):
             refuse_records_as_one_text(utf8(chunk), str(source))
-        if cutting is None and size > LARGEST_RECORD:
-            raise too_large(str(source), "the document", f"If each line is a document, use {spelled(lines=True)}.")
         is_due = size >= reading.shard_bytes
-        if cutting and (is_due or is_long):
+        if is_due or is_long:
             for text in [chunk] if is_long else [*pending, chunk]:  # a short document is hashed by a worker
                 digest.update(text)
             is_long = True
-        if not (cutting and is_due):
+        if not is_due:
             pending.append(chunk)
         elif (cut := cutting.first_cut(chunk)) is None:
             pending[-1:] = cutting.shortened(pending[-1], chunk)
@@ -102,4 +104,18 @@ def stream_text(source: Source, label: str | None, reading: Reading) -> Iterator
         Documents(pending_text(), [source.name], [label], size, known_hashes=hashes, is_fragment=is_long),
         [source.place],
         reading,
+    )
+
+
+def _whole_text(source: Source, label: str | None, reading: Reading) -> Documents:
+    text, size = io.BytesIO(), 0
+    for number, chunk in enumerate(decoded_chunks(source, reading)):
+        if not (number or reading.input_format):
+            refuse_records_as_one_text(utf8(chunk), str(source))
+        if size > LARGEST_RECORD:
+            raise too_large(str(source), "the document", f"If each line is a document, use {spelled(lines=True)}.")
+        text.write(utf8(chunk))
+        size += len(chunk)
+    return _placed(
+        Documents([with_unix_newlines(text.getvalue())], [source.name], [label], size), [source.place], reading
     )

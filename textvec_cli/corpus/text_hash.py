@@ -1,5 +1,6 @@
 """A hash that is equal for texts that differ only in line endings, decomposed letters or white space at their ends."""
 
+import io
 import re
 import unicodedata
 
@@ -7,9 +8,9 @@ import numpy as np
 import xxhash
 
 from textvec_cli.corpus.decoding import with_unix_newlines
-from textvec_cli.model.arrays import Array
+from textvec_cli.model.arrays import Array, offsets_of, row_groups
 from textvec_cli.model.matrix import EMPTY_TEXT
-from textvec_cli.text.unicode import compose, utf8
+from textvec_cli.text.unicode import compose, in_slices, utf8
 
 # NFC is slow, so only the words that need it get it. These are accents, Arabic hamza, Hangul jamo, a Balinese
 # vowel, the voicing marks of kana, and the Greek and Indic characters that NFC replaces.
@@ -32,7 +33,7 @@ _REST_OF_CHANGING_WORD = (
 )
 _FIRST_BYTES = b"\xcc\xcd\xd6\xd9\xe0\xe1\xe3"  # of all those, in UTF-8
 _BETWEEN_TEXTS = b" \xff "  # UTF-8 never has this byte
-_TEXTS_AT_A_TIME = 64
+_BYTES_AT_A_TIME = 1 << 14
 # Matches the start of a chunk that can be hashed now, because no text that follows can change its normal form.
 _SETTLED = rf"(?s).*[^\r](?=[\0-\x7f\w])(?![{_CHANGING}])"
 _STARTS_A_CHANGING_WORD = "\u0374"
@@ -81,13 +82,27 @@ class RunningHash:
 
 def _hashed_forms(texts: list[bytes]) -> list[bytes]:
     """Returns the form in which each text is hashed: with Unix line endings and composed letters."""
-    forms = []
-    for start in range(0, len(texts), _TEXTS_AT_A_TIME):
-        some = texts[start : start + _TEXTS_AT_A_TIME]
-        together = _BETWEEN_TEXTS.join(some)
-        form = _composed(with_unix_newlines(together))
-        forms += some if form is together else form.split(_BETWEEN_TEXTS)
+    forms: list[bytes] = []
+    offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+    for first, last in row_groups(offsets, _BYTES_AT_A_TIME, _BYTES_AT_A_TIME):
+        together = _BETWEEN_TEXTS.join(some := texts[first:last])
+        form = _composed_in_slices(with_unix_newlines(together))
+        if form is together or len(some) == 1:
+            forms += some if form is together else [form]
+        else:  # to split at one byte is ten times as fast as at three
+            forms += [each[1:-1] for each in b"".join([b" ", form, b" "]).split(_BETWEEN_TEXTS.strip())]
     return forms
+
+
+def _composed_in_slices(encoded: bytes) -> bytes:
+    """A long text seldom has more than a few slices with anything to compose, and only those are decoded."""
+    if encoded.isascii():
+        return encoded
+    forms, changes = io.BytesIO(), 0
+    for some in in_slices(encoded, _BYTES_AT_A_TIME):
+        forms.write(form := _composed(some))
+        changes += form is not some
+    return forms.getvalue() if changes else encoded
 
 
 def _composed(encoded: bytes) -> bytes:

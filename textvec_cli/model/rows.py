@@ -95,7 +95,7 @@ def count(columns: Array, offsets: Array, lengths: Array) -> Rows:
     for first, last in row_groups(offsets, _ELEMENTS_PER_SORT, most_rows):
         row_keys = np.arange(last - first, dtype=key_type) << column_bits
         keys = row_keys.repeat(sizes_of(offsets[first : last + 1]))
-        keys |= columns[offsets[first] : offsets[last]].astype(key_type)
+        np.bitwise_or(keys, columns[offsets[first] : offsets[last]], out=keys, dtype=key_type, casting="unsafe")
         keys.sort()
         is_edge = np.ones(len(keys) + 1, bool)
         np.not_equal(keys[1:], keys[:-1], out=is_edge[1:-1])

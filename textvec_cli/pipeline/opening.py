@@ -24,6 +24,7 @@ lazy from textvec_cli.pipeline.choosing.where import Condition
 
 SHARD_BYTES = 2 << 20
 _WITH_PARTS = frozenset({"excel", "json"})  # the formats that may have several sheets or keys
+_CHARACTER_SHARDS_ARE_SMALLER_BY = 4  # n-grams of characters give ten times as many terms as words do
 _CLUSTER_SHARDS_ARE_LARGER_BY = 4  # each starts with an empty lexicon
 
 
@@ -47,6 +48,8 @@ def corpus_and_labels(
         if (kind := kind_of(source)) != "corpus":
             raise TextvecError(f"{source} is a {kind}, and a corpus is needed here. Give the documents themselves.")
     shard_bytes = SHARD_BYTES * (_CLUSTER_SHARDS_ARE_LARGER_BY if is_on_cluster else 1)
+    if analyzer.splitter.joiner != " " and analyzer.ngram_range[1] > 1:
+        shard_bytes //= _CHARACTER_SHARDS_ARE_SMALLER_BY
     reading = Reading(**vars(options), shard_bytes=shard_bytes, cutting=Cutting(analyzer))
     of_corpus, labels = _for_the_command(reading, by_record), None
     if options.labels:

@@ -3,8 +3,9 @@
 import re
 import string
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import chain, compress, count
-from operator import not_
+from operator import itemgetter, not_
 from typing import ClassVar
 
 from textvec_cli.errors import TextvecError, named
@@ -235,14 +236,23 @@ class CharactersWithinWords(Tokenizer):
     ignored_options = _WORD_OPTIONS
 
     def split(self, text: str) -> list[str]:
-        shortest, longest = self.settings.ngram_range
         ngrams: list[str] = []
         for word in text.split():
-            padded = f" {word} "
-            # A word shorter than the shortest n-gram counts once, whole.
-            for size in range(min(shortest, len(padded)), min(longest, len(padded)) + 1):
-                ngrams += [padded[start : start + size] for start in range(len(padded) - size + 1)]
+            cutter = _cutter if len(word) < _USUAL_LENGTHS else _cutter.__wrapped__
+            ngrams += cutter(len(word) + 2, *self.settings.ngram_range)(f" {word} ")
         return ngrams
+
+
+_USUAL_LENGTHS = 64
+
+
+@lru_cache(_USUAL_LENGTHS)
+def _cutter(length: int, shortest: int, longest: int) -> Callable[[str], Iterable[str]]:
+    """Returns a function that cuts a string of this length into its n-grams, in one call."""
+    if length <= shortest:  # a word shorter than the shortest n-gram counts once, whole
+        return lambda padded: [padded]
+    sizes = range(shortest, min(longest, length) + 1)
+    return itemgetter(*(slice(start, start + size) for size in sizes for start in range(length - size + 1)))
 
 
 class Pattern(Tokenizer):

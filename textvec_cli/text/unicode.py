@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, partial
 from itertools import groupby
 from typing import Any
@@ -14,7 +15,9 @@ HANGUL_FILLERS = "\u115f\u1160\u3164\uffa0"  # Unicode calls these letters, but 
 
 _nfc = partial(unicodedata.normalize, "NFC")
 
+_WHITE_SPACE = re.compile(rb"[ \n]")
 _LONG_RUN = 64
+_SORTED_QUICKLY = 512  # in a shorter text, even the worst run of marks costs Python little
 _PERHAPS_A_RUN_OF_MARKS = rf"[^\0-\u02ff\w]{{{_LONG_RUN},}}"
 _VIRAMA_CLASS = 9
 _INVISIBLE_MARK = re.compile("[\u034f\u180b-\u180f\ufe00-\ufe0f\U000e0100-\U000e01ef]")  # variation selectors
@@ -48,9 +51,20 @@ def utf8_each(texts: list[str]) -> list[bytes]:
         return list(map(utf8, texts))
 
 
+def in_slices(text: bytes, size: int) -> Iterator[bytes]:
+    """Cuts UTF-8 before white space, into slices of at least `size` bytes.
+
+    Decoded whole, a text with one emoji would take four bytes for each character.
+    """
+    start = 0
+    while (space := _WHITE_SPACE.search(text, start + size, max(len(text) - size, 0))) is not None:
+        yield text[start : (start := space.start())]
+    yield text[start:]
+
+
 def compose(text: str) -> str:
     """The text in NFC. Python sorts a run of marks in quadratic time, so a long run is sorted here first."""
-    if len(text) >= _LONG_RUN and not text.isascii():
+    if len(text) >= _SORTED_QUICKLY and not text.isascii():
         text = re.sub(_PERHAPS_A_RUN_OF_MARKS, lambda run: _in_canonical_order(run[0]), text)
     return _nfc(text)
 
@@ -59,7 +73,7 @@ def compose_each(texts: list[str]) -> list[str]:
     together = "".join(texts)
     if together.isascii() or not _PERHAPS_NOT_COMPOSED.search(together):
         return texts
-    return list(map(compose if max(map(len, texts)) >= _LONG_RUN else _nfc, texts))
+    return list(map(compose if max(map(len, texts)) >= _SORTED_QUICKLY else _nfc, texts))
 
 
 def _in_canonical_order(run: str) -> str:
