@@ -1,11 +1,15 @@
 """Each shortcut gives the right result, on input that takes it and on input just past its edge."""
 
+import random
+import unicodedata
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import xxhash
 from support import jsonl, of_texts, refusal, textvec, tiny_limits, vectorized, vocab_of, write
+from test_check import TOKEN, checked, flagged, records
 
 from textvec_cli import Vectorizer
 
@@ -48,9 +52,9 @@ def test_the_words_of_many_shards_come_together_in_order(jobs):
 
 @pytest.mark.parametrize("name", ["c.jsonl", "c.jsonl.gz", "c.csv", "c.parquet"])
 def test_workers_find_the_records_among_quotes_and_line_breaks(name):
-    records = pd.DataFrame({"text": [f'aa "bb",\n{number}' for number in range(100)]})
-    to_lines = partial(records.to_json, orient="records", lines=True)
-    {"c.csv": records.to_csv, "c.parquet": records.to_parquet}.get(name, to_lines)(name)
+    frame = pd.DataFrame({"text": [f'aa "bb",\n{number}' for number in range(100)]})
+    to_lines = partial(frame.to_json, orient="records", lines=True)
+    {"c.csv": frame.to_csv, "c.parquet": frame.to_parquet}.get(name, to_lines)(name)
     with tiny_limits(256):
         assert vectorized(name, "--min-df", 2, "--jobs", 2).dense == [[1, 1]] * 100
 
@@ -133,3 +137,36 @@ def test_a_long_text_is_not_cut_where_that_would_change_its_words(text, options,
     write("long.txt", text)
     with tiny_limits():
         assert vectorized("long.txt", *options.split(), "--jobs", 1).bags == [bag]
+
+
+def test_a_text_that_is_composed_a_slice_at_a_time_has_the_hash_of_its_whole_normal_form():
+    chance, words = random.Random(0), ["plain", "cafe\u0301", "\u0301", "\u1112\u1161", "😀", "\n", "\r\n"]
+    texts = [f"a {' '.join(chance.choices(words, k=size))} z" for size in (0, 3, 20_000, 1, 5, 4000, 4000)]
+    forms = [unicodedata.normalize("NFC", text.replace("\r\n", "\n")).encode() for text in texts]
+    assert of_texts(texts).members["text_hash"].tolist() == list(map(xxhash.xxh3_64_intdigest, forms))
+
+
+@pytest.mark.parametrize("secret", [TOKEN, "AKIAMADEUP7QZ2MADEUP", "xoxb-1aB3dE5gH7jK9mN"])
+def test_the_shortest_secrets_are_found_at_every_alignment_and_at_both_ends_of_a_text(secret):
+    texts = [f"{'é' * (at // 4)}{' ' * (at % 4 + 1)}{secret}{' end' * (at % 3)}".lstrip() for at in range(24)]
+    checked([each for text in texts for each in (text, "a" * len(text))])
+    assert flagged("secret") == list(range(0, 48, 2))
+
+
+@pytest.mark.parametrize("options", [(), ("--holdout", "holdout.jsonl")])
+def test_slices_of_long_texts_and_a_second_thread_change_no_finding(monkeypatch, options):
+    corpus = records(200)
+    corpus += [each | {"id": f"n{at}", "text": each["text"] + " zz"} for at, each in enumerate(corpus[:20])]
+    texts = [each["text"] for each in records(20, seed=1)]
+    for at, damage in enumerate(["cafÃ©", "<br>", "&amp;", "\ufffd", TOKEN]):
+        corpus[50 + at]["text"] += " ".join([*texts[at : at + 3], damage, *texts[at + 3 : at + 9]] * 2)
+    corpus[60]["text"] = "\u200b \xa0 " * 200
+    write("holdout.jsonl", jsonl(corpus[100:110]))
+    report, findings = checked(corpus, *options, "--jobs", 1), Path("found.jsonl").read_bytes()
+    assert (flagged("empty"), flagged("secret"), flagged("markup")) == ([60], [54], [51, 52])
+    assert (flagged("mojibake"), bool(flagged("leak"))) == ([50, 53], bool(options))
+    monkeypatch.setattr("textvec_cli.checks.examine_shard._SLICE_BYTES", 400)
+    monkeypatch.setattr("textvec_cli.checks.examine_shard._LONG_TEXT", 16)
+    monkeypatch.setattr("textvec_cli.checks.verdict._MANY_WORDS", 0)
+    assert checked(corpus, *options, "--jobs", 2) == report
+    assert Path("found.jsonl").read_bytes() == findings
