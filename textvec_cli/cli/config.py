@@ -1,12 +1,12 @@
 """Defaults from `[tool.textvec]` and `[tool.textvec.<command>]` in pyproject.toml."""
 
 import os
-import shlex
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
+lazy import shlex
 lazy import tomllib
 lazy from difflib import get_close_matches
+lazy from pathlib import Path
 
 import click
 

@@ -1,6 +1,6 @@
 """What a document's path says of it: its label, and the fields of `key=value` folders as Spark and Hive write them."""
 
-from urllib.parse import unquote
+lazy from urllib.parse import unquote
 
 from textvec_cli.corpus.documents import Documents
 from textvec_cli.corpus.files.sources import split_suffixes

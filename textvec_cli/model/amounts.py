@@ -1,7 +1,7 @@
 """Numbers that users may give as a count or as a share."""
 
 import re
-from fractions import Fraction
+lazy from fractions import Fraction
 
 from textvec_cli.errors import TextvecError, in_python, with_value
 
