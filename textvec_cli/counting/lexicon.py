@@ -1,13 +1,14 @@
 """Text to word codes, running the analyzer only on pieces that have not been seen before."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from textvec_cli.counting.hash_tables import StringTable
-from textvec_cli.counting.pieces import UNSEEN, PieceCodes, batches, cleaned
+from textvec_cli.counting.pieces import UNSEEN, Batch, PieceCodes, batches, cleaned
 from textvec_cli.counting.plain_words import PlainPieces
 from textvec_cli.counting.word_places import CutBatch, WordPlaces
 from textvec_cli.errors import TextvecError, named
@@ -152,10 +153,14 @@ class Lexicon:
         return words._replace(breaks=breaks)
 
     def _tokenize(self, texts: list[bytes], cut: list[CutBatch] | None) -> Tokens:
+        return self._tokens(batches(texts, self.analyzer.splitter, self.analyzer.lowers_ascii), self._piece_codes, cut)
+
+    def _tokens(
+        self, some: Iterable[Batch], codes_of: Callable[[Spans], Array], cut: list[CutBatch] | None = None
+    ) -> Tokens:
         codes, document_ends, words_before = [], [], 0
-        is_lowered = self.analyzer.lowers_ascii
-        for batch in batches(texts, self.analyzer.splitter, is_lowered):
-            piece_codes = self._piece_codes(batch.pieces, is_lowered)
+        for batch in some:
+            piece_codes = codes_of(batch.pieces)
             batch_codes, ends = self._many_words.expand(piece_codes, batch.document_ends)
             if cut is not None:
                 cut.append(CutBatch(batch.pieces, self._many_words.sizes(piece_codes)))
@@ -164,24 +169,24 @@ class Lexicon:
             words_before += len(batch_codes)
         return Tokens(joined(codes, np.int32), np.diff(joined(document_ends), prepend=0))
 
-    def _piece_codes(self, pieces: Spans, is_lowered: bool) -> Array:
+    def _piece_codes(self, pieces: Spans) -> Array:
         ids = self._intern(pieces)
         codes = self._piece_code.take(ids)
         unseen = (codes == UNSEEN).nonzero()[0]
         if len(unseen):
             new = one_of_each(ids := ids.take(unseen))
-            self._learn(ids.take(new), pieces.take(unseen.take(new)), is_lowered)
+            self._learn(ids.take(new), pieces.take(unseen.take(new)))
             codes[unseen] = self._piece_code.take(ids)
         return codes
 
-    def _learn(self, ids: Array, pieces: Spans, is_lowered: bool) -> None:
+    def _learn(self, ids: Array, pieces: Spans) -> None:
         """Works out the codes of pieces that have not been seen before, and caches them.
 
         Most new pieces are one word that no rule drops. For those, two shortcuts avoid making a Python string of each.
         """
         self._pieces += len(ids)
         self._piece_bytes += int(pieces.sizes.sum())
-        if self.analyzer.has_plain_words and (is_lowered or not self.analyzer.lowercase):
+        if self.analyzer.has_plain_words and (self.analyzer.lowers_ascii or not self.analyzer.lowercase):
             finished = self._plain.finished_words(pieces)
             words = pieces.take(finished)
             self._learn_words(ids.take(finished), ids.take(finished), words, words.sizes)
@@ -212,22 +217,31 @@ class Lexicon:
 
     def _analyze_pieces(self, pieces: list[str]) -> Array:
         """Splits the pieces into words, and returns one code for each piece, as `PieceCodes` defines it."""
+        splitter = self.analyzer.splitter
+        if (spaced := splitter.with_word_breaks(pieces)) is not None:
+            parts = batches(spaced.encode().split(b"\n"), splitter, lowers_ascii=False)
+            tokens = self._tokens(parts, partial(self._once_each, self._codes_of_parts))
+            return self._many_words.collapse(tokens.codes, tokens.lengths)
         words, sizes = pieces, np.ones(len(pieces), np.int64)
-        if self.analyzer.splitter.separators:
-            words, sizes[:] = self.analyzer.splitter.split_each(pieces)
+        if splitter.separators:
+            words, sizes[:] = splitter.split_each(pieces)
         are_long = len(words) > 2 * len(pieces)
-        return self._many_words.collapse(self._codes_with_cache(words) if are_long else self._codes(words), sizes)
+        codes = self._once_each(self._codes, Spans.of(words)) if are_long else self._codes(words)
+        return self._many_words.collapse(codes, sizes)
 
-    def _codes_with_cache(self, words: list[str]) -> Array:
-        """Returns what `_codes` does, but analyzes each distinct raw word only once.
+    def _codes_of_parts(self, parts: list[str]) -> Array:
+        words, sizes = self.analyzer.splitter.split_at_breaks(parts)
+        return self._many_words.collapse(self._codes(words), np.array(sizes))
+
+    def _once_each(self, codes_of: Callable[[list[str]], Array], raw_words: Spans) -> Array:
+        """Returns what `codes_of` does, but shows it only the raw words that are new.
 
         This pays for long pieces, which seldom occur twice although their words do.
         """
-        spans = Spans.of(words)
-        ids = self._intern(spans)
+        ids = self._intern(raw_words)
         self._raw_word_code = with_room(self._raw_word_code, len(self._strings), UNSEEN)
-        new = one_of_each(ids, self._raw_word_code.take(ids) == UNSEEN)
-        self._raw_word_code[ids.take(new)] = self._codes(spans.take(new).decoded())
+        if len(new := one_of_each(ids, self._raw_word_code.take(ids) == UNSEEN)):
+            self._raw_word_code[ids.take(new)] = codes_of(raw_words.take(new).decoded())
         return self._raw_word_code.take(ids)
 
     def _codes(self, written: list[str]) -> Array:

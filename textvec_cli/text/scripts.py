@@ -26,9 +26,13 @@ def has_unspaced_text(text: str) -> bool:
     return re.search(_UNSPACED_RUN, text) is not None
 
 
+def may_be_unspaced(text: str) -> bool:
+    return not text.isascii() and re.search(_PERHAPS_UNSPACED, text) is not None
+
+
 def insert_spaces(text: str) -> str:
     """Puts spaces round each word of an unspaced script. ICU's dictionaries know the words."""
-    if not re.search(_PERHAPS_UNSPACED, text):
+    if not may_be_unspaced(text):
         return text
     # ICU has no dictionary for Yi, where a sign is a syllable and most often a word.
     parts = re.split(_UNSPACED_RUN, re.sub(f"([{_YI}])", r" \1 ", text))

@@ -11,7 +11,7 @@ from typing import ClassVar
 from textvec_cli.errors import TextvecError, named
 from textvec_cli.options.vectorizing import WordSettings
 from textvec_cli.text.patterns import compile_pattern, unseen_by
-from textvec_cli.text.scripts import PLAIN_FORM, fold_shapes, insert_spaces, respell_inner_punctuation
+from textvec_cli.text.scripts import PLAIN_FORM, fold_shapes, insert_spaces, may_be_unspaced, respell_inner_punctuation
 from textvec_cli.text.unicode import HANGUL_FILLERS, unicode_pattern, without_invisibles
 
 _ASCII_NON_WORD = "".join(c for c in map(chr, range(128)) if not c.isalnum() and c != "_")
@@ -64,6 +64,14 @@ class Tokenizer:
         """`split` for many pieces of text. No piece holds a separator, but for those quotation marks."""
         return _flat(map(self.split, pieces))
 
+    def with_word_breaks(self, pieces: list[str]) -> str | None:
+        """The first half of `split_each`, if the pieces hold a script without spaces: each on a line, with spaces."""
+        return None
+
+    def split_at_breaks(self, parts: list[str]) -> Split:
+        """The second half, for what stands between those spaces. Unlike whole pieces, such parts repeat."""
+        raise NotImplementedError
+
     def spans(self, text: str) -> list[tuple[int, int]]:
         """Where each word of `split` starts and ends."""
         return spans_of(self.split(text), text)
@@ -97,6 +105,15 @@ class Word(Tokenizer):
     def split_each(self, pieces: list[str]) -> Split:
         return self._split_lines(self._respelled("\n".join(pieces)))
 
+    def with_word_breaks(self, pieces: list[str]) -> str | None:
+        if not may_be_unspaced(text := "\n".join(pieces)):
+            return None
+        text, self._marks = without_invisibles(self._respelled(text), self._marks)
+        return insert_spaces(text)
+
+    def split_at_breaks(self, parts: list[str]) -> Split:
+        return self._split_lines("\n".join(parts), has_breaks=True)
+
     def _respelled(self, text: str) -> str:
         if text.isascii():
             return text
@@ -104,13 +121,13 @@ class Word(Tokenizer):
             text = text.replace(filler, " ")
         return fold_shapes(text) if self.settings.fold else text
 
-    def _split_lines(self, text: str) -> Split:
+    def _split_lines(self, text: str, has_breaks: bool = False) -> Split:
         word, marks = r"\w+", ""
         links: list[str] = []
         if not text.isascii():
             text, marks = without_invisibles(text, self._marks)
             self._marks = marks  # only a hint, as another thread may replace it
-            text, links = respell_inner_punctuation(insert_spaces(text))
+            text, links = respell_inner_punctuation(text if has_breaks else insert_spaces(text))
             word = rf"\w[{marks}\w]*"
         if self.settings.keep_apostrophes:
             text, links = text.replace("’", "'"), [*links, "'"]
@@ -143,6 +160,9 @@ class Tweet(Word):
         | \p{Regional_Indicator}{2}
         | (?=\p{Extended_Pictographic}) \X
     )"""
+
+    def with_word_breaks(self, pieces: list[str]) -> None:
+        """A tag in such a script must stay whole."""
 
     def split_each(self, pieces: list[str]) -> Split:
         # Each token to keep gives its place to a letter that is not otherwise there, and takes it back after.
