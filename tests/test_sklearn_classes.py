@@ -192,6 +192,24 @@ def test_the_engine_counts_only_enough_text_to_pay():
         assert compare(fit_and_transform("TfidfVectorizer", texts), route.FEWEST_CHARACTERS) == counter
 
 
+@pytest.mark.parametrize(("separator", "counter"), [("，", "scikit-learn"), (" ", "engine")])
+def test_the_engine_counts_only_where_what_stands_between_spaces_repeats(separator, counter):
+    words = np.random.default_rng(0).choice(["北京", "我们", "喜欢", "天气", "今天", "很好"], (3000, 12))
+    texts = list(map(separator.join, words))
+    assert compare(fit_and_transform("CountVectorizer", texts), route.FEWEST_CHARACTERS) == counter
+
+
+@pytest.mark.parametrize("is_subclass", [False, True])
+def test_the_class_above_tfidf_gives_plain_counts(is_subclass):
+    def script(module):
+        vectorizer = (type("Bm25", (module.TfidfVectorizer,), {}) if is_subclass else module.TfidfVectorizer)(min_df=2)
+        above = super(module.TfidfVectorizer, vectorizer)
+        counts = above.fit_transform(REVIEWS)
+        return counts, vectorizer.fit_transform(REVIEWS), above.transform(REVIEWS), module._document_frequency(counts)
+
+    assert compare(script) == "engine"
+
+
 def test_shares_are_rounded_as_in_scikit_learn():
     texts = [f"all {'seven' * (number < 7)} {'many' * (number < 29)} {'some' * (number < 9)}" for number in range(100)]
     assert compare(fit_and_transform("CountVectorizer", texts, min_df=0.07, max_df=0.29)) == "engine"

@@ -5,6 +5,7 @@ Otherwise the inherited code runs. The classes stand in this file because a pick
 """
 
 from collections.abc import Iterable
+from functools import wraps
 from typing import Any
 
 from textvec_cli.errors import missing_extra
@@ -66,18 +67,32 @@ class CountVectorizer(text.CountVectorizer):  # type: ignore[misc]
 
 
 # In this order, scikit-learn's tf-idf code finds our CountVectorizer when it calls `super()`.
-class TfidfVectorizer(text.TfidfVectorizer, CountVectorizer):  # type: ignore[misc]
+class _AboveTfidf(text.TfidfVectorizer, CountVectorizer):  # type: ignore[misc]
+    """Scripts get plain counts from `super(TfidfVectorizer, vectorizer)`, as for BM25. That finds this class."""
+
+    __init__, fit = CountVectorizer.__init__, CountVectorizer.fit
+    fit_transform, transform = CountVectorizer.fit_transform, CountVectorizer.transform
+
+
+class TfidfVectorizer(_AboveTfidf):
     __doc__ = text.TfidfVectorizer.__doc__
+    __init__, fit = text.TfidfVectorizer.__init__, text.TfidfVectorizer.fit
+    fit_transform, transform = text.TfidfVectorizer.fit_transform, text.TfidfVectorizer.transform
 
 
 @with_known_steps
 class HashingVectorizer(text.HashingVectorizer, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
     __doc__ = text.HashingVectorizer.__doc__
 
+    @wraps(text.HashingVectorizer.transform)
     def transform(self, X: Iterable[Any]) -> Any:
-        """Turns documents into a sparse matrix, with a row for each and `n_features` columns."""
         documents, terms = find_terms(self, X)
         if terms is None or not can_hash(self):
             return super().transform(documents)
         sparse_type = type(super().transform([""]))  # which also raises any error about the settings
         return sparse_type(hashed(terms, self))
+
+
+def __getattr__(name: str) -> Any:
+    """Passes on the private names too, since scripts import some, such as `_document_frequency`."""
+    return getattr(text, name)

@@ -27,6 +27,8 @@ _STEPS = frozenset({
 })  # fmt: skip
 _known_steps: list[list[object]] = []
 
+_NEARLY_ALL = 0.95
+
 _STRINGS = {str, np.str_}
 _BYTES = {bytes, np.bytes_}
 #: The usual ways to write "a run of word characters", such as `\w+`, `\w{3,}` and the default.
@@ -106,11 +108,21 @@ def _terms(vectorizer: Any, texts: list[str]) -> Terms | None:
         return Ngrams(characters_of(map(Characters.squeeze_spaces, preprocess(texts))), sizes, joiner="")
     if vectorizer.analyzer == "char_wb":
         return NgramsWithinWords(words_of(texts, preprocess, _analyzer("whitespace")), sizes)
-    if (analyzer := _analyzer_for_pattern(vectorizer.token_pattern)) is None:
+    if (analyzer := _analyzer_for_pattern(vectorizer.token_pattern)) is None or _hardly_repeats(texts, analyzer):
         return None
     stop_words = [word for word in vectorizer.get_stop_words() or () if isinstance(word, str)]
     words = words_of(texts, preprocess, analyzer, stop_words)
     return Words(words) if longest == 1 else Ngrams(words, sizes, joiner=" ")
+
+
+def _hardly_repeats(texts: list[str], analyzer: Analyzer) -> bool:
+    """Whether nearly all that stands between spaces is new, as in Chinese. The engine would then be the slower."""
+    size = FEWEST_CHARACTERS // 4
+    sample = " ".join(text[:size] for text in texts[:: sum(map(len, texts)) // (size + 1) + 1])
+    if sample.isascii() and analyzer.token_pattern is None:  # such words are split without Python, new or not
+        return False
+    pieces = sample.split()
+    return sum(map(len, set(pieces))) > _NEARLY_ALL * sum(map(len, pieces))
 
 
 def _analyzer_for_pattern(pattern: Any) -> Analyzer | None:
