@@ -7,7 +7,7 @@ demo: .venv/runtime
 	mkdir -p build
 	$(BIN)/textvec vectorize --min-df 5 sample_corpora/reviews/ -o build/reviews.npz
 
-# Without the tests that install, start a cluster, run the manual, read the real corpora or search at length.
+# Without the tests that are marked slow, or whose files tests/conftest.py lists.
 quick: .venv/development
 	$(BIN)/ruff check .
 	$(BIN)/pytest -n auto -m "not slow" --hypothesis-profile=quick

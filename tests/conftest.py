@@ -17,7 +17,13 @@ CORPORA = os.environ.get("TEXTVEC_CORPORA") and Path(os.environ["TEXTVEC_CORPORA
 
 SLOW_FILES = ("test_cluster", "test_docs", "test_faults", "test_install", "test_published_figures")
 SLOW_FILES += ("test_as_scikit_learn", "test_bounded_cost", "test_similar_groups", "test_table_blocks")
-SLOW_FILES += ("test_check_edges", "test_round_trip", "test_without_posix")
+SLOW_FILES += ("test_check_edges", "test_round_trip", "test_without_posix", "test_ambiguous_input", "test_lemmas")
+SLOW_FILES += ("test_real_exports", "test_workbooks_and_arrow", "test_check_thresholds", "test_sklearn_classes")
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The quick run need not even import the slow files."""
+    return (config.option.markexpr == "not slow" and collection_path.stem in SLOW_FILES) or None
 
 
 def pytest_collection_modifyitems(items):

@@ -55,6 +55,7 @@ def test_a_bad_config_names_the_file_and_the_key(config, message):
     assert message in error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["", *COMMANDS])
 def test_help_fits_80_columns_has_examples_and_needs_no_heavy_import(command):
     result = process(*command.split(), "--help", env={"COLUMNS": "80", "PYTHONPROFILEIMPORTTIME": "1"})
@@ -164,6 +165,7 @@ def test_the_corpus_is_described_once_for_every_command():
     assert "Put it under [tool.textvec.COMMAND]" in refusal("vocab", "c.csv")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["--stem", "--stop-words", "--lemmatize"])
 @pytest.mark.parametrize("spellings", [("german", "de", "DE", "German"), ("norwegian", "no", "nb")])
 def test_a_language_goes_by_its_code_or_its_name(option, spellings):

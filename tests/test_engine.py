@@ -90,6 +90,7 @@ _words_and_marks = st.sampled_from(
 phrased_text = st.lists(st.tuples(_words_and_marks, st.sampled_from([" ", " ", " ", ""])).map("".join), max_size=40)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("choice", [*CHOICES[:6], CHOICES[-2]], ids=lambda choice: choice[1])
 @given(texts=st.lists(phrased_text.map("".join) | any_text, max_size=5), is_cut_up=st.booleans(), data=st.data())
 def test_words_in_context_equal_the_plain_analyzer(choice, texts, is_cut_up, data):

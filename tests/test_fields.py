@@ -156,6 +156,7 @@ def test_chunks_are_runs_of_words(texts, options, size, drops_tail):
     assert saved.members["lengths"].tolist() == list(map(len, chunks))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [

@@ -79,6 +79,7 @@ def test_a_star_may_stand_anywhere(word, options, expected):
     assert matched(word, f"{text} f*ck flock [sa] a", *options.split()) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", ["", "--tokenizer sklearn", "--stem en", "--dedupe", "--where id~long"])
 @pytest.mark.parametrize("word", ["the,*ing", "the film,bad acting. The", "İstanbul", "电影"])
 def test_a_long_file_in_fragments_gives_the_uses_of_the_whole(word, options):

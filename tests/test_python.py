@@ -112,6 +112,7 @@ def test_a_pickle_holds_nothing_of_transformed_texts():
     assert b"secret" not in pickle.dumps(vectorizer)
 
 
+@pytest.mark.slow
 def test_grid_search_in_a_pipeline_equals_scikit_learns():
     def search(vectorizer):
         pipeline = Pipeline([("words", vectorizer), ("model", LogisticRegression())])

@@ -57,6 +57,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("saving", AS_SAVED)
 @pytest.mark.parametrize("name", FORMS)
 def test_records_in_any_form_give_the_same_rows(name, saving):

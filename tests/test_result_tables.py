@@ -138,6 +138,7 @@ def test_workers_and_chunks_change_no_table():
         assert table(*command, "-j", -1, "--top", 70) == whole[:70]
 
 
+@pytest.mark.slow
 def test_a_table_streams_before_its_input_ends():
     endless = """yes '{"text": "the cat sat on the mat"}'"""
     done = subprocess.run(
