@@ -58,7 +58,8 @@ class _RunIndex:
         is_in_a_new_record = (np.diff(runs, prepend=-1) != 0) | (np.diff(holdout.parts.rows[owners], prepend=-1) != 0)
         is_telling = np.bincount(runs[is_in_a_new_record], minlength=1) < _TEMPLATE_RECORDS
         runs, owners = runs[is_telling[runs]], owners[is_telling[runs]]
-        # One word in a blank of a form gives eight runs, which any form with that word has. So all has to be there.
+        # A form is a part with few words outside the template. One filled-in word makes eight runs, and every other
+        # form with that word has them too. So a row holds a form only if it has all of the form's runs.
         in_template = _words_in_runs((~is_telling[every_run]).nonzero()[0], every_owner, len(texts.lengths))
         is_in_a_form = (texts.lengths - in_template < _FEWEST_WORDS)[every_owner]
         self._runs_of_forms = every_run[is_in_a_form]
@@ -88,7 +89,7 @@ class _RunIndex:
         sizes = self._offsets_of_forms[parts + 1] - starts
         wanted = rows.astype(np.int64).repeat(sizes) << 32 | self._runs_of_forms[ranges(starts, sizes)]
         is_lacking = present.take(present.searchsorted(wanted), mode="clip") != wanted
-        return np.bincount(np.arange(len(parts)).repeat(sizes)[is_lacking], minlength=len(parts)) > 0
+        return row_sums(is_lacking, offsets_of(sizes)) > 0
 
 
 def _words_in_runs(chosen: Array, owners: Array, parts: int) -> Array:

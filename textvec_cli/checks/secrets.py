@@ -6,7 +6,7 @@ from math import log2
 
 lazy import numpy as np
 
-lazy from textvec_cli.model.arrays import offsets_of, sorted_distinct
+lazy from textvec_cli.model.arrays import Array, lengths_of, offsets_of, sorted_distinct
 
 MASK = "[secret]"
 
@@ -147,23 +147,28 @@ def may_hold_secrets(texts: list[bytes]) -> list[int]:
     stretches, which are a small part even of source code. A key's heading and a secret's name are looked for apart.
     """
     together = b" ".join([*texts, b"   "])
-    starts = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    starts = offsets_of(lengths_of(texts) + 1)
     places = [match.start() for match in re.finditer(b"PRIVATE KEY", together)] if b"E KEY" in together else []
     blocks = np.frombuffer(together, np.uint32, len(together) // 4)  # four bytes at a time
     is_full = (blocks.view(np.int8) >= ord("+")).view(np.uint32) == 0x01010101
     runs = (is_full[:-3] & is_full[1:-2] & is_full[2:-1] & is_full[3:]).nonzero()[0]
     if len(runs):
-        is_kept = np.zeros(len(blocks), bool)
-        for step in range(-3, 6):  # with the bytes on both sides, at which the patterns look
-            is_kept[np.clip(runs + step, 0, len(blocks) - 1)] = True
-        kept = is_kept.nonzero()[0]
-        stretches = blocks.take(kept).tobytes()
-        patterns = (pattern for _, sign, pattern in _FORMATS if sign and sign in stretches)
-        spans = (match.span() for pattern in patterns for match in re.finditer(pattern, stretches))
-        places += [4 * int(kept[at // 4]) + at % 4 for start, end in spans for at in (start, end - 1)]
+        places += _ends_of_tokens(blocks, runs)
     with_runs = sorted_distinct(starts.searchsorted(4 * runs, "right") - 1).tolist()
     with_a_name = [at for at in with_runs if _has_a_secrets_name(texts[at])]
     return sorted({*with_a_name, *(starts.searchsorted(places, "right") - 1).tolist()})
+
+
+def _ends_of_tokens(blocks: Array, runs: Array) -> list[int]:
+    """Tries the patterns on the blocks around each run. Returns the place of the first and last byte of each match."""
+    is_kept = np.zeros(len(blocks), bool)
+    for step in range(-3, 6):  # with the bytes on both sides, at which the patterns look
+        is_kept[np.clip(runs + step, 0, len(blocks) - 1)] = True
+    kept = is_kept.nonzero()[0]
+    stretches = blocks.take(kept).tobytes()
+    patterns = (pattern for _, sign, pattern in _FORMATS if sign and sign in stretches)
+    spans = (match.span() for pattern in patterns for match in re.finditer(pattern, stretches))
+    return [4 * int(kept[at // 4]) + at % 4 for start, end in spans for at in (start, end - 1)]
 
 
 def _has_a_secrets_name(text: bytes) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 import xxhash
 
 from textvec_cli.corpus.decoding import with_unix_newlines
-from textvec_cli.model.arrays import Array, offsets_of, row_groups
+from textvec_cli.model.arrays import Array, lengths_of, offsets_of, row_groups
 from textvec_cli.model.matrix import EMPTY_TEXT
 from textvec_cli.text.unicode import compose, in_slices, utf8
 
@@ -83,12 +83,14 @@ class RunningHash:
 def _hashed_forms(texts: list[bytes]) -> list[bytes]:
     """Returns the form in which each text is hashed: with Unix line endings and composed letters."""
     forms: list[bytes] = []
-    offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+    offsets = offsets_of(lengths_of(texts))
     for first, last in row_groups(offsets, _BYTES_AT_A_TIME, _BYTES_AT_A_TIME):
         together = _BETWEEN_TEXTS.join(some := texts[first:last])
         form = _composed_in_slices(with_unix_newlines(together))
-        if form is together or len(some) == 1:
-            forms += some if form is together else [form]
+        if form is together:
+            forms += some
+        elif len(some) == 1:
+            forms.append(form)
         else:  # to split at one byte is ten times as fast as at three
             forms += [each[1:-1] for each in b"".join([b" ", form, b" "]).split(_BETWEEN_TEXTS.strip())]
     return forms

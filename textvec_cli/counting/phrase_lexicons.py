@@ -14,7 +14,7 @@ from textvec_cli.counting.hash_tables import ABSENT, KeyTable
 from textvec_cli.counting.lexicon import FIRST_WORD_CODE, IN_A_PHRASE, BareLexicon, Lexicon, Tokens, rule_codes
 from textvec_cli.counting.pieces import PieceCodes
 from textvec_cli.counting.word_places import MarkedWords, WordPlaces
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, sizes_of
+from textvec_cli.model.arrays import Array, joined, lengths_of, offsets_of, ranges, sizes_of
 from textvec_cli.model.strings import Spans
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.entries import ROOT, Entries
@@ -204,7 +204,7 @@ class DictionaryLexicon(_ContextLexicon):
 
     def _codes_of_matches(self, categories_of_each: list[set[int]]) -> Array:
         categories = np.fromiter(chain.from_iterable(categories_of_each), np.int64)
-        sizes = np.fromiter(map(len, categories_of_each), np.int64)
+        sizes = lengths_of(categories_of_each)
         return self._runs.collapse(self._category_codes.take(categories), sizes)
 
     def _codes_of_new(self, words: list[str], written: list[str], symbols: list[list[int]]) -> Array:

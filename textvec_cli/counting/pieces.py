@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array, offsets_of, ranges, row_groups, with_room
+from textvec_cli.model.arrays import Array, lengths_of, offsets_of, ranges, row_groups, with_room
 from textvec_cli.model.strings import NUL_STAND_IN, PADDING, Spans, pack
 from textvec_cli.text.analyzer import Analyzer
 from textvec_cli.text.tokenizers import Characters, Tokenizer
@@ -51,7 +51,7 @@ def _between_separators(texts: list[bytes], splitter: Tokenizer, lowers_ascii: b
     end_of_text = len(buffer) - len(PADDING)
     if "\0" not in separators and buffer.find(0) < end_of_text:
         buffer = buffer[:end_of_text].replace(b"\0", NUL_STAND_IN) + PADDING
-    document_ends = np.cumsum(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
+    document_ends = np.cumsum(lengths_of(texts) + 1)
     start = 0
     while start < end_of_text - 1:
         end = _next_separator(buffer, min(start + BATCH_BYTES, end_of_text - 1), separators)
@@ -128,7 +128,7 @@ def _non_separator_ranges(separators: str, is_lowered: bool) -> list[tuple[int, 
 def _characters(texts: list[str]) -> Iterator[Batch]:
     """Yields batches in which each piece is one character, for the `char` tokenizer."""
     text = "".join(texts)
-    document_ends = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))[1:]
+    document_ends = offsets_of(lengths_of(texts))[1:]
     step = BATCH_BYTES // 16
     for start in range(0, max(len(text), 1), step):
         encoded = utf8(text[start : start + step]).replace(b"\0", NUL_STAND_IN)
@@ -139,7 +139,7 @@ def _characters(texts: list[str]) -> Iterator[Batch]:
 
 def _whole_words(texts: list[str], splitter: Tokenizer) -> Iterator[Batch]:
     """Yields a batch in which each piece is one word, for a tokenizer that has to see whole documents."""
-    offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+    offsets = offsets_of(lengths_of(texts))
     packed, sizes = [], []
     for first, last in row_groups(offsets, _BYTES_IN_CACHE // 8, len(texts)):  # a string takes far more than its text
         words, some_sizes = splitter.split_each(texts[first:last])

@@ -10,7 +10,7 @@ from textvec_cli.counting.hash_tables import ABSENT, StringTable
 from textvec_cli.counting.lexicon import Tokens
 from textvec_cli.counting.ngrams import NgramColumns, Passage
 from textvec_cli.counting.words import Words
-from textvec_cli.model.arrays import Array, among, offsets_of, row_sums, sizes_of, taken
+from textvec_cli.model.arrays import Array, among, lengths_of, offsets_of, row_sums, sizes_of, taken
 from textvec_cli.model.rows import IGNORED, UNKNOWN, Rows, count
 from textvec_cli.model.sequences import to_sequences
 from textvec_cli.model.strings import Spans, unpack
@@ -39,7 +39,7 @@ class WordColumns:
                 sizes = np.fromiter(map(str.count, terms, repeat(" ")), np.int64, len(terms)) + 1
                 ids = words.ids(terms, are_ngrams=True)
             else:
-                sizes, ids = np.fromiter(map(len, terms), np.int64, len(terms)), words.ids(list("".join(terms)))
+                sizes, ids = lengths_of(terms), words.ids(list("".join(terms)))
             ngrams = NgramColumns(ids, sizes, analyzer.ngram_sizes, len(words) + 2)
             is_single = sizes == 1
             known, columns = ids[offsets_of(sizes)[:-1][is_single]], is_single.nonzero()[0]

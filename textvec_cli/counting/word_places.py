@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges
+from textvec_cli.model.arrays import Array, joined, lengths_of, offsets_of, ranges
 from textvec_cli.model.strings import NUL_STAND_IN, PADDING, Spans
 from textvec_cli.text.breaks import (
     APOSTROPHES,
@@ -55,7 +55,7 @@ class WordPlaces:
     """
 
     def __init__(self, cleaned: list[bytes], batches: Sequence[CutBatch], lengths: Array, splitter: Tokenizer) -> None:
-        sizes = np.fromiter(map(len, cleaned), np.int64, len(cleaned))
+        sizes = lengths_of(cleaned)
         self.document_starts = offsets_of(sizes + 1)[:-1] + 1
         self.document_ends = self.document_starts + sizes
         self._cleaned, self._word_offsets, self._splitter = cleaned, offsets_of(lengths), splitter

@@ -1,6 +1,6 @@
 """Idioms for ragged arrays: many short lists laid end to end, with the offsets that part them."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,11 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 _LARGE_BYTES = 8 << 20
+
+
+def lengths_of(items: Collection[Sized]) -> Array:
+    """The items ["ab", "", "cde"] give [2, 0, 3]."""
+    return np.fromiter(map(len, items), np.int64, len(items))
 
 
 def offsets_of(sizes: Array) -> Array:

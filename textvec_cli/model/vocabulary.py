@@ -11,7 +11,7 @@ import numpy as np
 import xxhash
 
 from textvec_cli.errors import TextvecError, in_python, named, spelled
-from textvec_cli.model.arrays import Array
+from textvec_cli.model.arrays import Array, lengths_of
 from textvec_cli.model.column_rules import AlwaysKeep, Rule, SpellingRule, protected_terms, protecting
 from textvec_cli.model.tally import Tally, alphabetical, ranked
 from textvec_cli.model.weighting import Weigher, Weighting
@@ -50,7 +50,7 @@ class Vocabulary:
         settings = self.analyzer.changed_settings()
         digest = xxhash.xxh3_128(json.dumps([settings, self.documents, self.tokens], sort_keys=True).encode())
         digest.update(utf8("".join(self.terms)))
-        for column in (np.fromiter(map(len, self.terms), np.int64), *self.tally.columns().values()):
+        for column in (lengths_of(self.terms), *self.tally.columns().values()):
             digest.update(column.astype("<i8").tobytes())
         return digest.hexdigest()
 

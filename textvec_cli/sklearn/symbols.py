@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from textvec_cli.counting.lexicon import Lexicon
-from textvec_cli.model.arrays import Array, offsets_of, row_groups
+from textvec_cli.model.arrays import Array, lengths_of, offsets_of, row_groups
 from textvec_cli.model.strings import Spans, pack
 from textvec_cli.text.analyzer import Analyzer
 
@@ -61,7 +61,7 @@ def words_of(
 
 def _batches(texts: list[str]) -> Iterator[list[str]]:
     """The first batch is small, since every use of a word costs more in the batch where the lexicon first meets it."""
-    offsets = _offsets(texts)
+    offsets = offsets_of(lengths_of(texts))
     start = 0 if offsets[-1] < 4 * _CHARACTERS_IN_FIRST_BATCH else int(offsets.searchsorted(_CHARACTERS_IN_FIRST_BATCH))
     if start:
         yield texts[:start]
@@ -75,8 +75,4 @@ def characters_of(texts: Iterable[str]) -> Symbols:
     is_used = np.zeros(code_points.max(initial=0) + 1, bool)
     is_used[code_points] = True
     ids = (is_used.cumsum(dtype=np.int32) - 1)[code_points]
-    return Symbols([Runs(ids, _offsets(texts))], Spans.of(list(map(chr, is_used.nonzero()[0].tolist()))))
-
-
-def _offsets(texts: list[str]) -> Array:
-    return offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+    return Symbols([Runs(ids, offsets_of(lengths_of(texts)))], Spans.of(list(map(chr, is_used.nonzero()[0].tolist()))))

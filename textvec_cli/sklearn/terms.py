@@ -10,7 +10,7 @@ import numpy as np
 from textvec_cli.counting.hash_tables import ABSENT, KeyTable
 from textvec_cli.counting.ngrams import Packing, Passage, by_document
 from textvec_cli.counting.word_columns import places_in
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, sizes_of
+from textvec_cli.model.arrays import Array, joined, lengths_of, offsets_of, ranges, sizes_of
 from textvec_cli.model.strings import NUL_STAND_IN, Spans
 from textvec_cli.model.tally import alphabetical
 from textvec_cli.sklearn.symbols import Runs, Symbols, characters_of
@@ -72,7 +72,7 @@ class Ngrams:
             parts = self._joiner.join(terms).split(self._joiner)
             sizes = np.fromiter(map(str.count, terms, repeat(self._joiner)), np.int64, len(terms)) + 1
         else:
-            parts, sizes = list("".join(terms)), np.fromiter(map(len, terms), np.int64, len(terms))
+            parts, sizes = list("".join(terms)), lengths_of(terms)
         symbols = places_in(self._symbols.spellings.decoded(), parts)
         symbols[symbols == ABSENT] = self._symbols.distinct  # an id that no document has
         ids, starts = np.full(len(terms), ABSENT), offsets_of(sizes)

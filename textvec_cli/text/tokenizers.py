@@ -65,7 +65,10 @@ class Tokenizer:
         return _flat(map(self.split, pieces))
 
     def with_word_breaks(self, pieces: list[str]) -> str | None:
-        """The first half of `split_each`, if the pieces hold a script without spaces: each on a line, with spaces."""
+        """The first half of `split_each`, for pieces that hold a script without spaces. For others it returns None.
+
+        It returns one line for each piece, with a space between the words.
+        """
         return None
 
     def split_at_breaks(self, parts: list[str]) -> Split:
@@ -162,7 +165,7 @@ class Tweet(Word):
     )"""
 
     def with_word_breaks(self, pieces: list[str]) -> None:
-        """A tag in such a script must stay whole."""
+        return None  # a #tag has to be set aside before its words are broken apart, so `split_each` does it all
 
     def split_each(self, pieces: list[str]) -> Split:
         # Each token to keep gives its place to a letter that is not otherwise there, and takes it back after.

@@ -17,7 +17,7 @@ from textvec_cli.corpus.settings import Reading
 from textvec_cli.errors import TextvecError, named, spelled
 from textvec_cli.execution.runner import Runner
 from textvec_cli.execution.spool import Ref
-from textvec_cli.model.arrays import Array, joined, offsets_of, ranges, row_groups, row_sums, sizes_of
+from textvec_cli.model.arrays import Array, joined, lengths_of, offsets_of, ranges, row_groups, row_sums, sizes_of
 from textvec_cli.model.fields import Grouping, Groups, in_order
 from textvec_cli.pipeline.choosing import Step
 from textvec_cli.pipeline.choosing.bins import group_names
@@ -181,7 +181,7 @@ def _sort_by_group(shard: Shard, reading: Reading, grouping: Grouping) -> tuple[
     order = groups.codes.argsort(kind="stable")[keys.count(None) :]
     runs = offsets_of(np.bincount(groups.codes[order]))
     texts = list(map(documents.texts.__getitem__, order.tolist()))
-    offsets = offsets_of(np.fromiter(map(len, texts), np.int64, len(texts)))
+    offsets = offsets_of(lengths_of(texts))
     columns: dict[Hashable, list[Any]] = {_LABEL: documents.labels}
     columns |= {name: documents.values_of(name) for name in reading.saved_fields if name != "id"}
     if reading.with_places:
